@@ -1,0 +1,34 @@
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+
+add_library(tandem_settings INTERFACE)
+target_include_directories(tandem_settings INTERFACE "${PROJECT_SOURCE_DIR}/src")
+target_compile_options(tandem_settings INTERFACE -Wall -Wextra -Wpedantic -Wshadow
+                                                 -Wno-missing-field-initializers)
+target_compile_definitions(tandem_settings INTERFACE BOOST_ALL_NO_LIB)
+target_link_libraries(tandem_settings INTERFACE Boost::headers fmt::fmt pugixml::pugixml Threads::Threads)
+
+# Adds a folder's sources to a target as one translation unit, because parsing the standard headers is most
+# of the cost of a small file. A source that wraps a heavy library says "// Compiled alone: <why>" and is.
+function(_tandem_add_folder target folder)
+  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
+  cmake_path(GET folder FILENAME group)
+  foreach(source IN LISTS sources)
+    file(STRINGS "${source}" alone LIMIT_COUNT 1 REGEX "^// Compiled alone")
+    if(NOT alone)
+      set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+    endif()
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endfunction()
+
+# Sets <out> to the folders directly inside <parent>.
+function(_tandem_list_folders out parent)
+  file(GLOB sources CONFIGURE_DEPENDS "${parent}/*/*.cpp")
+  list(TRANSFORM sources REPLACE "/[^/]*$" "")
+  list(REMOVE_DUPLICATES sources)
+  set(${out} "${sources}" PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,31 @@
+#include <cstdio>
+#include <iostream>
+
+#include "cli/subcommand.hpp"
+#include "process/run.hpp"
+#include "process/signals.hpp"
+
+namespace {
+
+tandem::ExitStatus complain(const std::exception& error, tandem::ExitStatus status) {
+  std::cout.flush();
+  std::cerr << "tandem: error: " << error.what() << '\n';
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  auto status = tandem::ExitStatus::failed;
+  try {
+    tandem::start_spawner();
+    tandem::catch_interrupts();
+    status = tandem::dispatch(std::vector<std::string>(argv + 1, argv + argc));
+  } catch (const tandem::UsageError& error) {
+    status = complain(error, tandem::ExitStatus::usage);
+  } catch (const std::exception& error) {
+    status = complain(error, tandem::ExitStatus::failed);
+  }
+  tandem::resume_interrupt();
+  return static_cast<int>(status);
+}

@@ -1,0 +1,48 @@
+#include "cli/subcommand.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace tandem {
+namespace {
+
+std::vector<Subcommand (*)()>& registered_subcommands() {
+  static std::vector<Subcommand (*)()> all;
+  return all;
+}
+
+}  // namespace
+
+std::optional<std::string> Arguments::value(const std::string& name) const {
+  const auto given = values(name);
+  return given.empty() ? std::nullopt : std::optional(given.back());
+}
+
+std::vector<std::string> Arguments::values(const std::string& name) const {
+  const auto found = options.find(name);
+  return found == options.end() ? std::vector<std::string>() : found->second;
+}
+
+std::string Arguments::required(const std::string& name) const {
+  const auto given = value(name);
+  if (!given) {
+    throw UsageError(fmt::format("{} is required; see --help", name));
+  }
+  return *given;
+}
+
+Registration::Registration(Subcommand (*describe)()) noexcept {
+  registered_subcommands().push_back(describe);
+}
+
+std::vector<Subcommand> subcommands() {
+  std::vector<Subcommand> all;
+  for (const auto describe : registered_subcommands()) {
+    all.push_back(describe());
+  }
+  std::sort(all.begin(), all.end(), [](const auto& a, const auto& b) { return a.name < b.name; });
+  return all;
+}
+
+}  // namespace tandem

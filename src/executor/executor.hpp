@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/job.hpp"
+
+namespace tandem {
+
+/// Knows where programs run, and never what they are. Paths that it takes and returns are the target's,
+/// except for `Launch::log` and where a parameter says otherwise. Faults of the way there throw DeviceError.
+class Executor {
+ public:
+  virtual ~Executor() = default;
+
+  /// Makes the side's artifacts and the data files available, and returns the side as the target sees it.
+  virtual Side stage(const Side& side, std::span<const fs::path> data) = 0;
+
+  /// A private folder, removed with the executor.
+  virtual fs::path scratch() = 0;
+
+  /// Runs to the end and leaves no descendant behind. Time is taken on the target. Throws Interrupted.
+  virtual Output run(const Launch& launch) = 0;
+
+  /// Whether `run_together` works, and whether it honours `Launch::guarded`.
+  virtual bool can_share_core() const { return false; }
+  virtual bool can_guard() const { return false; }
+
+  /// Starts all at once, in order. One that ends early is restarted, unmeasured, until the last has ended.
+  virtual std::vector<Output> run_together(std::span<const Launch> /*launches*/) {
+    throw Error("this device cannot run two programs on one core; use --schedule turns");
+  }
+
+  /// A core to pin the next round to, where the executor can choose one.
+  virtual std::optional<int> quiet_core() { return std::nullopt; }
+
+  /// A file on the driver's machine with the content of the target's file, valid until the next run.
+  /// Absent if the target has no such file.
+  virtual std::optional<fs::path> fetch(const fs::path& file) = 0;
+
+  virtual std::optional<std::uintmax_t> file_size(const fs::path& file) = 0;
+
+  /// Does nothing if there is no such file.
+  virtual void remove(const fs::path& file) = 0;
+
+  /// What a reader of the results should know about this place, such as that its time is emulated.
+  virtual std::vector<std::string> notes() const { return {}; }
+};
+
+/// The executor for the job's device or emulator, or for this machine. Throws UsageError for a bad URL.
+std::unique_ptr<Executor> make_executor(const Job& job);
+
+}  // namespace tandem

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/job.hpp"
+#include "model/observation.hpp"
+
+namespace tandem {
+
+/// What to ask of one launch.
+struct Request {
+  std::vector<std::string> selectors;      ///< Empty runs everything.
+  std::optional<Seconds> sample_time;      ///< Unset leaves the harness's default.
+  std::optional<std::int64_t> iterations;  ///< Only where `Traits::fixed_iterations`; beats `sample_time`.
+  fs::path result_file;                    ///< Where to write, if `Traits::writes_result_file`.
+};
+
+/// A file of harness output, and what to call it in messages.
+struct Source {
+  fs::path path;
+  std::string label;
+};
+
+struct Traits {
+  bool measures_process = false;    ///< It prints no results: the process itself is the one case.
+  bool writes_result_file = false;  ///< Otherwise results are read from stdout and stderr, merged.
+  bool selects = false;             ///< It obeys `Request::selectors`.
+  bool short_samples = false;       ///< It obeys `Request::sample_time`, down to a millisecond.
+  bool fixed_iterations = false;    ///< It obeys `Request::iterations`. May depend on `Harness::learn`.
+  Seconds timeout{60};              ///< The default limit on one run.
+  Seconds budget{60};               ///< The least default budget.
+};
+
+/// Knows one benchmark framework's flags and formats, and never where or how often it runs.
+/// An instance serves one side, because the sides may be built with different versions of the framework.
+class Harness {
+ public:
+  virtual ~Harness() = default;
+
+  virtual Traits traits() const = 0;
+
+  /// A command, such as --help, whose output tells the framework's version. It may exit with any status.
+  virtual std::optional<Command> version_command(const Command& /*program*/) const { return std::nullopt; }
+  virtual void learn(const Source& /*version_output*/) {}
+
+  /// A command that lists selectors, with its stdout going to `parse_list`. A harness that lists applies the
+  /// filter there; for the others the caller filters the cases that `parse` returns.
+  virtual std::optional<Command> list_command(const Command& /*program*/) const { return std::nullopt; }
+  virtual std::vector<std::string> parse_list(const Source& /*listing*/) const { return {}; }
+  virtual bool listing_succeeded(const Output& output) const { return output.succeeded(); }
+
+  /// The user's command with this harness's flags and environment added.
+  virtual Command command(const Command& program, const Request& /*request*/) const { return program; }
+
+  /// Throws Error, naming the label and the place, for truncated output or another harness's.
+  virtual Observation parse(const Source& source) const = 0;
+};
+
+/// Throws UsageError for an unknown name, listing the known ones, and for a bad pattern.
+std::unique_ptr<Harness> make_harness(const HarnessSettings& settings);
+
+std::vector<std::string> harness_names();
+
+}  // namespace tandem

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <variant>
+
+#include "executor/executor.hpp"
+#include "harness/harness.hpp"
+#include "process/files.hpp"
+
+namespace tandem {
+
+/// One finished launch.
+struct Trial {
+  Command command;
+  Output output;
+  Observation observation;         ///< Empty on failure. A timed process is one case, named after the job.
+  std::optional<Failure> failure;  ///< It crashed, hung, exited non-zero or printed nothing readable.
+};
+
+/// Runs one side through its harness on an executor. Everything that launches a benchmark goes through here:
+/// timed rounds, counters, profiles, scoring, training and stress runs.
+class Runner {
+ public:
+  /// Stages the side. The job and the executor must outlive the runner.
+  Runner(const Job& job, const Side& side, Executor& executor);
+
+  Traits traits() const { return harness_->traits(); }
+
+  /// The side as the target sees it. A caller may add to its launcher or environment.
+  Side& side() { return side_; }
+
+  /// Learns the framework's version and lists the selectors that pass the filter; call it before `prepare`.
+  /// A harness that cannot list gives one empty selector, which runs everything.
+  std::variant<std::vector<std::string>, Failure> list(std::optional<Seconds> limit = std::nullopt);
+
+  /// The launch for a request, with the result file and time-out filled in. The caller may adjust it.
+  Launch prepare(Request request);
+
+  /// Reads the results of a launch made by the last call of `prepare`.
+  Trial finish(const Launch& launch, Output output);
+
+  /// Runs the launch and finishes it.
+  Trial run(const Launch& launch) { return finish(launch, executor_.run(launch)); }
+
+ private:
+  const Job& job_;
+  Executor& executor_;
+  Side side_;
+  std::unique_ptr<Harness> harness_;
+  TemporaryDirectory logs_;
+  fs::path result_file_;
+  bool filtered_by_listing_ = false;
+};
+
+}  // namespace tandem

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tandem {
+
+namespace fs = std::filesystem;
+using Seconds = std::chrono::duration<double>;
+
+/// Changes to the inherited environment; an empty optional removes the variable.
+using Environment = std::map<std::string, std::optional<std::string>>;
+
+/// A program to start without a shell. A first word with no slash is looked up on PATH.
+struct Command {
+  std::vector<std::string> argv;
+  Environment environment;
+  fs::path directory;  ///< Empty means the driver's own.
+};
+
+/// A command and how to run it once. Standard input is empty.
+struct Launch {
+  Command command;
+  std::optional<Seconds> timeout;
+  std::optional<int> core;
+  /// A file on the driver's machine that receives all of stdout and stderr. Without it only a tail is kept.
+  fs::path log;
+  fs::path error_log;                 ///< If set, stderr goes here instead of into `log`.
+  std::vector<std::string> counters;  ///< Metrics to count through perf_event_open.
+  /// Ends the program at its first attempt to write a file, open a socket or start a thread or process.
+  bool guarded = false;
+};
+
+struct CounterReading {
+  std::string metric;
+  double value = 0;
+  bool scaled = false;  ///< The kernel multiplexed the counter, so the value is an extrapolation.
+};
+
+/// What a run cost, its waited-for children included. What a machine cannot tell is absent, never zero.
+struct Usage {
+  Seconds wall{};
+  std::optional<Seconds> cpu;
+  std::optional<Seconds> main_thread_cpu;
+  std::optional<Seconds> run_queue;  ///< How long the main thread was runnable without a core.
+  std::optional<std::int64_t> max_rss_bytes;
+  std::optional<std::int64_t> page_faults;
+  std::optional<std::int64_t> voluntary_switches;
+  std::optional<std::int64_t> involuntary_switches;
+  std::vector<CounterReading> counters;
+};
+
+enum class Ending {
+  exited,       ///< `code` is the exit status.
+  signalled,    ///< `code` is the signal.
+  timed_out,    ///< Killed, with all its descendants.
+  not_started,  ///< `code` is the errno.
+  guard,        ///< A guarded launch tried something that two copies could collide on.
+  flooded,      ///< Killed for writing more to its log than `max_log_bytes`.
+};
+
+inline constexpr std::int64_t max_log_bytes = std::int64_t{1} << 30;
+
+struct Output {
+  Ending ending = Ending::exited;
+  int code = 0;
+  std::string tail;  ///< The last few kilobytes of stdout and stderr, as raw bytes.
+  Usage usage;
+
+  bool succeeded() const { return ending == Ending::exited && code == 0; }
+};
+
+}  // namespace tandem

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/command.hpp"
+#include "model/policy.hpp"
+#include "model/results.hpp"
+
+namespace tandem {
+
+/// One program to measure: a variant of a declared benchmark, or a command line.
+struct Side {
+  VariantInfo info;
+  std::vector<std::string> launcher;  ///< Words before the program, such as a VM and its options.
+  Command command;
+  /// The program and the project's libraries that it loads, for `code-size` and for staging on a device.
+  std::vector<fs::path> artifacts;
+  /// The old side has no such benchmark, so the other sides' cases are `added`.
+  bool absent = false;
+  /// Set when its code is byte for byte that of the first side, and it runs the same way.
+  bool identical = false;
+
+  /// The launcher, then the command.
+  Command full_command() const {
+    Command full = command;
+    full.argv.insert(full.argv.begin(), launcher.begin(), launcher.end());
+    return full;
+  }
+};
+
+/// A user's pattern for a named score, for the `regex` harness.
+struct ScorePattern {
+  std::string name;
+  std::string pattern;
+  std::string unit;
+  Better better = Better::lower;
+};
+
+struct HarnessSettings {
+  std::string name = "command";
+  std::string filter;  ///< A regular expression searched in case names; empty selects all.
+  std::vector<ScorePattern> scores;
+  std::vector<std::string> success_patterns;
+  std::vector<std::string> failure_patterns;
+  std::optional<int> samples;  ///< For each launch, where the harness can take several.
+};
+
+/// Everything needed to measure one benchmark.
+struct Job {
+  std::string name;
+  std::string group;
+  std::string config;
+  std::vector<Side> sides;  ///< Each after the first is compared with the first.
+  HarnessSettings harness;
+  Policy policy;
+  std::string device;                 ///< A device URL; empty for this machine.
+  std::vector<std::string> emulator;  ///< CMAKE_CROSSCOMPILING_EMULATOR, used when there is no device.
+  std::vector<fs::path> data;         ///< Input files and folders to stage on a device.
+  fs::path file_size;                 ///< A file that each run writes, relative to its working directory.
+  std::string gc_log;                 ///< "dart", "jvm", "auto" (from the command line) or empty.
+  bool cache_counters = false;
+  std::vector<std::string> notes;
+};
+
+}  // namespace tandem

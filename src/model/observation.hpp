@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace tandem {
+
+enum class Better { lower, higher };
+
+struct Metric {
+  std::string name;
+  std::string unit;  ///< Times are always "ns" and sizes "bytes"; a plain count has the unit "count".
+  Better better = Better::lower;
+  bool exact = false;  ///< Every run gives the same value, so a comparison needs no interval.
+};
+
+/// The values that one run gave for one metric of one case. All are finite.
+struct Sample {
+  Metric metric;
+  std::vector<double> values;
+};
+
+enum class CaseStatus { measured, skipped, failed };
+
+/// What one run said about one case.
+struct CaseObservation {
+  std::string name;      ///< Unique within a run: the second case called "a" is "a #2".
+  std::string selector;  ///< What to ask the harness for to run this case again. Cases may share one.
+  CaseStatus status = CaseStatus::measured;
+  std::string message;  ///< Why it was skipped or failed.
+  /// The first is the case's main metric, "time" or "score", which is the default gate.
+  std::vector<Sample> samples;
+  std::optional<std::int64_t> iterations;  ///< Behind each value, where the harness says.
+  bool wall_time_only = false;             ///< The case asked for real or manual time, or for threads.
+};
+
+using Observation = std::vector<CaseObservation>;
+
+}  // namespace tandem

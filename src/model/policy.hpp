@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/command.hpp"
+
+namespace tandem {
+
+enum class Schedule { automatic, turns, shared };
+
+/// A metric that can fail the run. All thresholds are fractions: 0.05 is 5%.
+struct Gate {
+  std::string metric;
+  std::optional<double> threshold;
+};
+
+/// Replaces the benchmark's threshold for cases whose name the regular expression finds. The last match wins.
+struct CaseThreshold {
+  std::string pattern;
+  double threshold = 0;
+};
+
+/// Part `index` (from 1) of `count`.
+struct Shard {
+  int index = 1;
+  int count = 1;
+};
+
+/// How one benchmark is sampled and judged.
+struct Policy {
+  double threshold = 0.05;
+  std::vector<Gate> gates;  ///< Empty gates each case's main metric.
+  std::vector<CaseThreshold> case_thresholds;
+  /// This benchmark's part of the whole run's 1% chance of a false alarm.
+  double false_alarm_rate = 0.01;
+  std::optional<Seconds> budget;   ///< For the whole benchmark. Unset, it follows the cost of a round.
+  std::optional<Seconds> timeout;  ///< For one run. Unset, the harness decides.
+  std::optional<int> rounds;       ///< Exactly this many, instead of stopping when certain.
+  Schedule schedule = Schedule::automatic;
+  std::optional<int> core;
+  std::uint64_t seed = 0;
+  Shard shard;
+  bool report_only = false;        ///< Regressions are shown and do not fail.
+  bool fail_inconclusive = false;  ///< An inconclusive gate fails like a regression.
+  /// Regular expressions, searched in "<benchmark>/<case>", for regressions that are intended.
+  std::vector<std::string> accepted;
+};
+
+}  // namespace tandem

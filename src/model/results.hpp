@@ -1,0 +1,146 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/error.hpp"
+#include "model/observation.hpp"
+#include "model/policy.hpp"
+
+namespace tandem {
+
+enum class Verdict { regressed, improved, unchanged, inconclusive, added, removed, skipped, error };
+
+std::string_view to_string(Verdict verdict);
+
+/// One paired measurement.
+struct Round {
+  double old_value = 0;
+  double new_value = 0;
+  bool old_first = true;
+};
+
+/// Bounds on new/old - 1.
+struct Interval {
+  double low = 0;
+  double high = 0;
+};
+
+/// The interval as it stood after some number of rounds.
+struct IntervalStep {
+  int rounds = 0;
+  Interval interval;
+};
+
+/// Why a case has the verdict `error`.
+struct Failure {
+  std::string message;
+  std::string command;  ///< The run that failed, quoted for a shell.
+  std::string output;   ///< The tail of what it printed, as raw bytes.
+};
+
+/// A function whose cost differs between the sides. An absent cost means the side has no such function.
+struct FunctionChange {
+  std::string function;
+  std::string file;
+  int line = 0;
+  std::optional<double> old_instructions;  ///< For each iteration.
+  std::optional<double> new_instructions;
+};
+
+/// One metric of one case, on one pair of variants.
+struct Comparison {
+  std::string benchmark;  ///< The name of a BenchmarkRun.
+  std::string case_name;
+  std::string old_variant;
+  std::string new_variant;
+  Metric metric;
+  bool gated = true;
+  double threshold = 0;
+  Verdict verdict = Verdict::inconclusive;
+  bool fails = false;     ///< Whether this row fails the run. Reports show it and never work it out.
+  bool accepted = false;  ///< A regression that was declared intended.
+  /// new/old - 1, whichever direction is better. Absent where undefined.
+  std::optional<double> change;
+  std::optional<Interval> interval;  ///< 95%. Absent while unbounded; a point for an exact metric.
+  std::optional<double> old_value;
+  std::optional<double> new_value;
+  std::vector<Round> rounds;
+  std::vector<IntervalStep> narrowing;  ///< At most about twenty steps, for plots.
+  Schedule schedule = Schedule::turns;
+  std::string schedule_reason;
+  Seconds spent{};
+  std::vector<std::string> notes;
+  std::optional<Failure> failure;
+  std::string reproduce;  ///< A shell command that repeats this comparison.
+  std::vector<FunctionChange> functions;
+};
+
+/// What one side of a benchmark was.
+struct VariantInfo {
+  std::string name;
+  std::string command;  ///< Quoted for a shell.
+  std::string commit;
+  std::string reason;  ///< Why that commit was chosen.
+  std::string compiler;
+  std::string build_type;
+};
+
+/// One benchmark as it was run: what its comparisons have in common.
+struct BenchmarkRun {
+  std::string name;  ///< Unique within a run; a benchmark repeated by CONFIGS is "<name>.<config>".
+  std::string group;
+  std::string config;
+  std::string harness;
+  std::string device;
+  std::vector<VariantInfo> variants;
+  Policy policy;
+  Seconds spent{};
+  bool interrupted = false;
+  std::vector<std::string> notes;  ///< Such as how the builds' settings differ.
+};
+
+struct HotBlock {
+  std::uint64_t count = 0;
+  bool estimated = false;
+  std::string dump;
+  std::string function;
+  std::string block;
+  std::string file;
+  int line = 0;
+  std::string statement;
+};
+
+/// The evidence that a profile-guided variant used its profile.
+struct PgoSummary {
+  std::string variant;
+  std::string profile;
+  int functions_applied = 0;
+  int files_applied = 0;
+  std::vector<std::string> stale;
+  std::vector<std::string> untrained;
+  std::vector<HotBlock> hot_blocks;  ///< The top few.
+};
+
+/// Everything that a report needs.
+struct Results {
+  std::string run;      ///< Tells one CTest run or invocation from another.
+  std::string started;  ///< UTC, as 2026-01-02T03:04:05Z.
+  std::map<std::string, std::string> machine;
+  std::vector<BenchmarkRun> benchmarks;
+  std::vector<Comparison> comparisons;
+  std::vector<PgoSummary> pgo;
+};
+
+/// Sets `fails` from the verdict and the policy. An error on the old side alone is not the change's fault.
+void decide_failure(Comparison& comparison, const Policy& policy, bool only_old_side_broken = false);
+
+/// A failing error wins over a regression. No comparisons at all is a failure: nothing was measured.
+ExitStatus exit_status(std::span<const Comparison> comparisons);
+
+}  // namespace tandem

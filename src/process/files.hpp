@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <iosfwd>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "model/command.hpp"
+
+namespace tandem {
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  Descriptor() = default;
+  explicit Descriptor(int number) : number_(number) {}
+  Descriptor(Descriptor&& other) noexcept;
+  Descriptor& operator=(Descriptor&& other) noexcept;
+  ~Descriptor();
+
+  int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_ = -1;
+};
+
+/// Returns false if the descriptor took less than all of it; errno says why.
+bool write_all(int descriptor, std::string_view bytes);
+
+/// The bytes of a file, undecoded; absent if it cannot be read.
+std::optional<std::string> read_bytes(const fs::path& path);
+
+/// Creates parent folders, writes beside the file and renames, so that a reader sees all or nothing.
+/// A device or pipe, such as /dev/stdout, is written in place. Throws Error.
+void write_atomically(const fs::path& path, const std::function<void(std::ostream&)>& write);
+void write_atomically(const fs::path& path, std::string_view content);
+
+/// Throws UsageError unless write_atomically could create the file; call it before long work.
+void require_writable(const fs::path& path);
+
+/// A new private folder, removed with everything in it.
+class TemporaryDirectory {
+ public:
+  TemporaryDirectory();
+  TemporaryDirectory(const TemporaryDirectory&) = delete;
+  TemporaryDirectory& operator=(const TemporaryDirectory&) = delete;
+  ~TemporaryDirectory();
+
+  const fs::path& path() const { return path_; }
+
+ private:
+  fs::path path_;
+};
+
+/// An advisory lock between processes, released on destruction or death. Throws Interrupted while waiting.
+class FileLock {
+ public:
+  enum class Mode { exclusive, shared };
+
+  /// Calls `on_wait` once if someone else holds the lock.
+  explicit FileLock(const fs::path& path, Mode mode = Mode::exclusive,
+                    const std::function<void()>& on_wait = {});
+
+  /// Absent if someone else holds the lock.
+  static std::optional<FileLock> try_exclusive(const fs::path& path);
+
+ private:
+  explicit FileLock(Descriptor file) : file_(std::move(file)) {}
+
+  Descriptor file_;
+};
+
+}  // namespace tandem

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/command.hpp"
+
+namespace tandem {
+
+struct SpawnRequest {
+  std::string program;  ///< A path: PATH is not searched.
+  std::vector<std::string> argv;
+  std::vector<std::string> environment;  ///< Complete, as NAME=value.
+  std::string directory;
+  int input = 0;  ///< Descriptors that become the child's first three.
+  int output = 1;
+  int error = 2;
+  std::optional<int> core;
+  bool guarded = false;
+};
+
+/// Resolves the program and the environment. Absent if the program is not on PATH.
+std::optional<SpawnRequest> to_spawn_request(const Command& command);
+
+/// Starts a child in a process group of its own, to be killed if the calling thread ends. The caller reaps
+/// it. Returns its process id, or minus the errno. For a run to its end, use run_process instead.
+int spawn(const SpawnRequest& request);
+
+}  // namespace tandem

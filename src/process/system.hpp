@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/command.hpp"
+
+namespace tandem {
+
+/// Absent if unset or empty.
+std::optional<std::string> environment_variable(const char* name);
+
+/// Searches PATH, or `search_path` if given. A name with a slash is only checked.
+std::optional<fs::path> find_program(const std::string& name,
+                                     const std::optional<std::string>& search_path = std::nullopt);
+
+/// The driver's own executable.
+fs::path driver_path();
+
+/// The terminal's width in columns; absent if the descriptor is not a terminal.
+std::optional<int> terminal_width(int descriptor);
+
+/// The cores that this process may run on.
+std::vector<int> allowed_cores();
+
+/// The core this thread is on. The kernel has just chosen it, so it tends to be a free one.
+int current_core();
+
+std::optional<std::int64_t> available_memory_bytes();
+
+/// Host name, kernel, processor, cores and memory, for results.
+std::map<std::string, std::string> describe_machine();
+
+/// UTC, as 2026-01-02T03:04:05Z.
+std::string timestamp_now();
+
+}  // namespace tandem

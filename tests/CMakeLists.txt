@@ -1,0 +1,35 @@
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS unit_test_framework)
+
+# One executable for each folder of unit tests, so that a change relinks and reruns little.
+add_library(tandem_test_main OBJECT support/unit_main.cpp)
+target_link_libraries(tandem_test_main PUBLIC tandem_core Boost::unit_test_framework)
+target_include_directories(tandem_test_main PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(tandem_test_main PUBLIC BOOST_TEST_DYN_LINK)
+
+_tandem_list_folders(folders "${CMAKE_CURRENT_SOURCE_DIR}/unit")
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder FILENAME name)
+  add_executable(unit_${name})
+  _tandem_add_folder(unit_${name} "${folder}")
+  target_link_libraries(unit_${name} PRIVATE tandem_test_main)
+  add_test(NAME unit.${name} COMMAND unit_${name} WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/data")
+  set_tests_properties(unit.${name} PROPERTIES LABELS unit TIMEOUT 600)
+endforeach()
+
+# A folder of tests/ with its own CMakeLists.txt builds programs that the tests run.
+file(GLOB lists CONFIGURE_DEPENDS "*/CMakeLists.txt")
+foreach(list_file IN LISTS lists)
+  cmake_path(GET list_file PARENT_PATH folder)
+  add_subdirectory("${folder}")
+endforeach()
+
+# End-to-end tests drive the built driver and an installed copy of it, one CTest test for each file.
+find_program(TANDEM_PYTEST NAMES pytest-3 pytest REQUIRED)
+file(GLOB_RECURSE scripts CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "test_*.py")
+foreach(script IN LISTS scripts)
+  string(REGEX REPLACE "test_(.*)\\.py$" "\\1" name "${script}")
+  string(REPLACE "/" "." name "${name}")
+  add_test(NAME ${name} COMMAND "${TANDEM_PYTEST}" -q "${CMAKE_CURRENT_SOURCE_DIR}/${script}")
+  set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 1500
+                                          ENVIRONMENT "TANDEM_TEST_BUILD=${PROJECT_BINARY_DIR}")
+endforeach()
