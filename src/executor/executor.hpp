@@ -46,6 +46,15 @@ class Executor {
   /// Does nothing if there is no such file.
   virtual void remove(const fs::path& file) = 0;
 
+  /// Copies the files under a target folder into `destination`, a folder on the driver's machine that is
+  /// created if need be. From a device they come as one archive, and no entry is written outside
+  /// `destination`. A missing folder copies nothing. Throws DeviceError if files may have been lost since the
+  /// executor was made, and Error for an entry that is not a plain file or folder.
+  virtual void fetch_folder(const fs::path& folder, const fs::path& destination);
+
+  /// Removes a target folder with everything in it. Does nothing if there is none.
+  virtual void remove_folder(const fs::path& folder);
+
   /// What a reader of the results should know about this place, such as that its time is emulated.
   virtual std::vector<std::string> notes() const { return {}; }
 };

@@ -1,0 +1,42 @@
+// The folder calls of an executor whose target sees the driver's own files.
+
+#include <fmt/core.h>
+
+#include "executor/executor.hpp"
+
+namespace tandem {
+
+void Executor::fetch_folder(const fs::path& folder, const fs::path& destination) {
+  try {
+    fs::create_directories(destination);
+    if (!fs::exists(folder) || fs::equivalent(folder, destination)) {
+      return;
+    }
+    for (const auto& entry : fs::recursive_directory_iterator(folder)) {
+      const fs::path copy = destination / entry.path().lexically_relative(folder);
+      if (entry.is_symlink() || entry.is_other() || fs::is_symlink(copy)) {
+        throw Error(
+            fmt::format("cannot copy {} to {}: only plain files and folders are copied; remove the link",
+                        entry.path().string(), copy.string()));
+      }
+      if (entry.is_directory()) {
+        fs::create_directory(copy);
+      } else {
+        fs::copy_file(entry, copy, fs::copy_options::overwrite_existing);
+      }
+    }
+  } catch (const fs::filesystem_error& error) {
+    throw Error(fmt::format("cannot copy {} to {}: {}; check permissions and free space", folder.string(),
+                            destination.string(), error.code().message()));
+  }
+}
+
+void Executor::remove_folder(const fs::path& folder) {
+  std::error_code error;
+  fs::remove_all(folder, error);
+  if (error) {
+    throw Error(fmt::format("cannot remove {}: {}", folder.string(), error.message()));
+  }
+}
+
+}  // namespace tandem
