@@ -1,0 +1,23 @@
+# Tandem's entry point: defines every tandem_add_* function. Before it is included, the imported executable
+# Tandem::tandem must exist.
+
+get_property(_tandem_loaded GLOBAL PROPERTY _TANDEM_LOADED)
+if(_tandem_loaded)
+  return()
+endif()
+set_property(GLOBAL PROPERTY _TANDEM_LOADED TRUE)
+
+if(CMAKE_VERSION VERSION_LESS 3.24)
+  message(FATAL_ERROR "Tandem needs CMake 3.24 or newer, and this is ${CMAKE_VERSION}")
+endif()
+
+# Functions keep the policies that they were defined under, whatever the caller's are.
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.24)
+file(GLOB _tandem_modules "${CMAKE_CURRENT_LIST_DIR}/internal/*.cmake" "${CMAKE_CURRENT_LIST_DIR}/Tandem?*.cmake")
+foreach(_tandem_module IN LISTS _tandem_modules)
+  include("${_tandem_module}")
+endforeach()
+cmake_policy(POP)
+unset(_tandem_modules)
+unset(_tandem_loaded)

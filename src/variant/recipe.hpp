@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/plan.hpp"
+
+namespace tandem {
+
+/// How a variant differs from the working tree as the user's build folder builds it. Empty means no
+/// difference.
+struct Recipe {
+  std::string name;
+
+  // Where the code comes from; at most one is set.
+  bool at_baseline = false;
+  std::string git_ref;
+  fs::path source_dir;
+  fs::path prebuilt_dir;
+
+  std::string build_type;
+  std::string c_compiler;
+  std::string cxx_compiler;
+  std::vector<std::string> flags;  ///< For C and C++, when compiling and linking; one word each.
+  std::vector<std::string> link_flags;
+  std::vector<std::string> cache;  ///< NAME=value or NAME:TYPE=value.
+  /// CMake files to include before the first project() call. A change to one makes CMake run again.
+  std::vector<fs::path> includes;
+  /// Build here instead of in the cache. When the rest of the recipe changes the folder is configured afresh,
+  /// and the build tool decides what to recompile.
+  fs::path build_dir;
+
+  std::vector<std::string> launcher;
+  Environment environment;
+
+  /// Whether the user's own build folder cannot serve.
+  bool needs_own_build() const;
+};
+
+/// Applies the keywords of tandem_add_variant that the declaration has. Lists are appended to.
+void apply_variant_keywords(const Declaration& declaration, Recipe& recipe);
+
+/// Adds NAME=value words. Throws UsageError for any other.
+void add_to_environment(const std::vector<std::string>& assignments, Environment& environment);
+
+}  // namespace tandem
