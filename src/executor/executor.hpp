@@ -29,7 +29,7 @@ class Executor {
   virtual bool can_share_core() const { return false; }
   virtual bool can_guard() const { return false; }
 
-  /// Starts all at once, in order. One that ends early is restarted, unmeasured, until the last has ended.
+  /// Starts all at once, in order. If one trips its guard, all end with Ending::guard.
   virtual std::vector<Output> run_together(std::span<const Launch> /*launches*/) {
     throw Error("this device cannot run two programs on one core; use --schedule turns");
   }

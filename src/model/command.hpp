@@ -34,6 +34,8 @@ struct Launch {
   std::vector<std::string> counters;  ///< Metrics to count through perf_event_open.
   /// Ends the program at its first attempt to write a file, open a socket or start a thread or process.
   bool guarded = false;
+  /// Among launches that run together: if it ends early, restart it unmeasured until the last has ended.
+  bool filler = false;
 };
 
 struct CounterReading {

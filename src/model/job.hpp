@@ -57,9 +57,11 @@ struct Job {
   Policy policy;
   std::string device;                 ///< A device URL; empty for this machine.
   std::vector<std::string> emulator;  ///< CMAKE_CROSSCOMPILING_EMULATOR, used when there is no device.
-  std::vector<fs::path> data;         ///< Input files and folders to stage on a device.
-  fs::path file_size;                 ///< A file that each run writes, relative to its working directory.
-  std::string gc_log;                 ///< "dart", "jvm", "auto" (from the command line) or empty.
+  /// The compiler and flags that build programs for the device; may be empty.
+  std::vector<std::string> device_compiler;
+  std::vector<fs::path> data;  ///< Input files and folders to stage on a device.
+  fs::path file_size;          ///< A file that each run writes, relative to its working directory.
+  std::string gc_log;          ///< "dart", "jvm", "auto" (from the command line) or empty.
   bool cache_counters = false;
   std::vector<std::string> notes;
 };

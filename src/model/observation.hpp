@@ -16,10 +16,16 @@ struct Metric {
   bool exact = false;  ///< Every run gives the same value, so a comparison needs no interval.
 };
 
+struct Spread {
+  double deviation = 0;
+  std::int64_t count = 0;
+};
+
 /// The values that one run gave for one metric of one case. All are finite.
 struct Sample {
   Metric metric;
   std::vector<double> values;
+  std::optional<Spread> spread;  ///< Set when the one value is the mean of values that the harness hides.
 };
 
 enum class CaseStatus { measured, skipped, failed };

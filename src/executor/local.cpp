@@ -1,0 +1,34 @@
+#include "executor/local.hpp"
+
+#include "process/guard.hpp"
+#include "process/run.hpp"
+#include "process/system.hpp"
+
+namespace tandem {
+
+Output LocalExecutor::run(const Launch& launch) { return run_process(launch); }
+
+bool LocalExecutor::can_guard() const { return guard_available(); }
+
+std::vector<Output> LocalExecutor::run_together(std::span<const Launch> launches) {
+  return run_processes_together(launches);
+}
+
+std::optional<int> LocalExecutor::quiet_core() { return current_core(); }
+
+std::optional<fs::path> LocalExecutor::fetch(const fs::path& file) {
+  return file_size(file) ? std::optional(file) : std::nullopt;
+}
+
+std::optional<std::uintmax_t> LocalExecutor::file_size(const fs::path& file) {
+  std::error_code error;
+  const auto size = fs::file_size(file, error);
+  return error ? std::nullopt : std::optional(size);
+}
+
+void LocalExecutor::remove(const fs::path& file) {
+  std::error_code ignored;
+  fs::remove(file, ignored);
+}
+
+}  // namespace tandem

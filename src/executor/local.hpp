@@ -1,0 +1,26 @@
+#pragma once
+
+#include "executor/executor.hpp"
+#include "process/files.hpp"
+
+namespace tandem {
+
+/// Runs programs where they are, on the driver's own machine.
+class LocalExecutor : public Executor {
+ public:
+  Side stage(const Side& side, std::span<const fs::path> /*data*/) override { return side; }
+  fs::path scratch() override { return scratch_.path(); }
+  Output run(const Launch& launch) override;
+  bool can_share_core() const override { return true; }
+  bool can_guard() const override;
+  std::vector<Output> run_together(std::span<const Launch> launches) override;
+  std::optional<int> quiet_core() override;
+  std::optional<fs::path> fetch(const fs::path& file) override;
+  std::optional<std::uintmax_t> file_size(const fs::path& file) override;
+  void remove(const fs::path& file) override;
+
+ private:
+  TemporaryDirectory scratch_;
+};
+
+}  // namespace tandem

@@ -1,0 +1,274 @@
+#include "process/supervisor.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <deque>
+#include <tuple>
+
+#include "process/capture.hpp"
+#include "process/counters.hpp"
+#include "process/spawn.hpp"
+#include "process/strays.hpp"
+
+namespace tandem {
+namespace {
+
+using Clock = Capture::Clock;
+
+bool has_ended(pid_t pid) {
+  siginfo_t info{};
+  return ::waitid(P_PID, static_cast<id_t>(pid), &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0;
+}
+
+Seconds to_seconds(const timeval& time) {
+  return Seconds(static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) * 1e-6);
+}
+
+/// The scheduler's account of the main thread, which stays readable until the child is reaped.
+void read_schedstat(pid_t pid, Usage& usage) {
+  const std::string text = read_bytes(fmt::format("/proc/{}/schedstat", pid)).value_or("");
+  char* rest = nullptr;
+  if (const double running = std::strtod(text.c_str(), &rest); running > 0) {
+    usage.main_thread_cpu = Seconds(running * 1e-9);
+    usage.run_queue = Seconds(std::strtod(rest, nullptr) * 1e-9);
+  }
+}
+
+/// One launch, from its start until it is reaped, and then its unmeasured restarts.
+class Child {
+ public:
+  Child(const Launch& launch, Purpose purpose, int null)
+      : launch_(launch), purpose_(purpose), null_(null), request_(to_spawn_request(launch.command)) {
+    captures_.emplace_back(launch.log, purpose == Purpose::tool);
+    if (!launch.error_log.empty()) {
+      captures_.emplace_back(launch.error_log, purpose == Purpose::tool);
+    }
+  }
+  Child(const Child&) = delete;
+  Child& operator=(const Child&) = delete;
+  ~Child() {
+    if (running() && purpose_ == Purpose::tool) {
+      ask_to_end();
+    }
+    reap();
+  }
+
+  void start() {
+    const Descriptor out = captures_.front().take_write_end();
+    const Descriptor err = captures_.back().take_write_end();
+    if (!launch_.counters.empty()) {
+      counters_.emplace(launch_.counters);
+    }
+    started_ = Clock::now();
+    pid_ = start_with(out.get(), err ? err.get() : out.get());
+    if (pid_ < 0) {
+      output_ = {.ending = Ending::not_started, .code = -pid_};
+      finished_ = true;
+    }
+  }
+
+  bool finished() const { return finished_; }
+  const Output& output() const { return output_; }
+
+  /// Adds what to wait for, and brings `wake` forward to when it next needs attention.
+  void watch(Clock::time_point now, std::vector<pollfd>& descriptors, Clock::time_point& wake) const {
+    if (finished_) {
+      return;
+    }
+    wake = std::min(wake, deadline());
+    for (const auto& capture : captures_) {
+      descriptors.push_back({capture.poll_descriptor(now), POLLIN, 0});
+      wake = capture.rest_until() > now ? std::min(wake, capture.rest_until()) : wake;
+    }
+  }
+
+  void attend(Clock::time_point now, bool readable) {
+    if (finished_) {
+      return;
+    }
+    if (has_ended(pid_)) {
+      finish(now, std::nullopt);
+    } else if (now >= deadline()) {
+      finish(now, Ending::timed_out);
+    } else if (readable && !drain()) {
+      finish(now, Ending::flooded);
+    }
+  }
+
+  /// Keeps the core as contended for the slower side as it was at the start.
+  void fill() {
+    if (finished_ && launch_.filler && output_.succeeded() && (!running() || has_ended(pid_))) {
+      reap();
+      pid_ = start_with(null_, null_);
+    }
+  }
+
+ private:
+  bool running() const { return pid_ > 0; }
+
+  Clock::time_point deadline() const {
+    return launch_.timeout ? started_ + std::chrono::duration_cast<Clock::duration>(*launch_.timeout)
+                           : Clock::time_point::max();
+  }
+
+  pid_t start_with(int out, int err) {
+    if (!request_) {
+      return -ENOENT;
+    }
+    request_->input = null_;
+    request_->output = out;
+    request_->error = err;
+    request_->core = launch_.core;
+    request_->guarded = launch_.guarded;
+    return spawn(*request_);
+  }
+
+  /// Returns false if the program has printed too much.
+  bool drain() {
+    for (auto& capture : captures_) {
+      capture.drain(output_.tail);
+    }
+    return std::none_of(captures_.begin(), captures_.end(), [](const auto& c) { return c.flooded(); });
+  }
+
+  /// A build tool that is killed outright leaves half-written objects that look up to date.
+  void ask_to_end() const {
+    ::kill(-pid_, SIGTERM);
+    for (int waits = 0; waits < 100 && !has_ended(pid_); ++waits) {
+      ::usleep(10000);
+    }
+  }
+
+  std::pair<int, rusage> reap() {
+    std::pair<int, rusage> ended{};
+    if (running()) {
+      if (purpose_ == Purpose::benchmark || !has_ended(pid_)) {
+        ::kill(-pid_, SIGKILL);
+        ::kill(pid_, SIGKILL);  // it may have left its group
+      }
+      ::wait4(pid_, &ended.first, 0, &ended.second);
+      pid_ = 0;
+    }
+    return ended;
+  }
+
+  void finish(Clock::time_point now, std::optional<Ending> forced) {
+    Usage& usage = output_.usage;
+    usage.wall = now - started_;
+    read_schedstat(pid_, usage);
+    const auto [status, used] = reap();
+    usage.cpu = to_seconds(used.ru_utime) + to_seconds(used.ru_stime);
+    usage.max_rss_bytes = used.ru_maxrss * 1024;
+    usage.page_faults = used.ru_minflt + used.ru_majflt;
+    usage.voluntary_switches = used.ru_nvcsw;
+    usage.involuntary_switches = used.ru_nivcsw;
+    if (counters_) {
+      usage.counters = counters_->read();
+      counters_.reset();
+    }
+    const bool guard_tripped = launch_.guarded && WIFSIGNALED(status) && WTERMSIG(status) == SIGSYS;
+    const Ending natural = WIFEXITED(status) ? Ending::exited : Ending::signalled;
+    output_.ending = forced.value_or(guard_tripped ? Ending::guard : natural);
+    output_.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+    finished_ = true;
+    drain();
+  }
+
+  const Launch& launch_;
+  Purpose purpose_;
+  int null_;
+  std::optional<SpawnRequest> request_;
+  std::vector<Capture> captures_;
+  std::optional<CounterSet> counters_;
+  pid_t pid_ = 0;
+  bool finished_ = false;
+  Clock::time_point started_;
+  Output output_;
+};
+
+/// Waits for the next event and deals with it. Returns false if the run was cancelled.
+bool step(std::deque<Child>& children, int control, int child_signals) {
+  std::vector<pollfd> descriptors{{control, POLLIN, 0}, {child_signals, POLLIN, 0}};
+  const auto before = Clock::now();
+  auto wake = before + std::chrono::hours(1);
+  for (auto& child : children) {
+    child.fill();
+    child.watch(before, descriptors, wake);
+  }
+  const auto wait = std::max(std::chrono::nanoseconds(wake - before).count(), std::int64_t{0});
+  const timespec limit{wait / 1'000'000'000, wait % 1'000'000'000};
+  ::ppoll(descriptors.data(), descriptors.size(), &limit, nullptr);
+  const auto now = Clock::now();
+  signalfd_siginfo unused{};
+  std::ignore = ::read(child_signals, &unused, sizeof unused);
+  const bool readable =
+      std::any_of(descriptors.begin() + 2, descriptors.end(), [](const pollfd& d) { return d.revents != 0; });
+  for (auto& child : children) {
+    child.attend(now, readable);
+  }
+  return descriptors[0].revents == 0;
+}
+
+std::vector<Output> supervise(std::deque<Child> children, int control, int child_signals) {
+  for (auto& child : children) {
+    child.start();
+  }
+  const auto tripped = [](const Child& child) { return child.output().ending == Ending::guard; };
+  while (!std::all_of(children.begin(), children.end(), std::mem_fn(&Child::finished))) {
+    if (!step(children, control, child_signals)) {
+      return {};
+    }
+    if (std::any_of(children.begin(), children.end(), tripped)) {
+      return std::vector<Output>(children.size(), Output{.ending = Ending::guard});
+    }
+  }
+  std::vector<Output> outputs;
+  outputs.reserve(children.size());
+  for (const auto& child : children) {
+    outputs.push_back(child.output());
+  }
+  return outputs;
+}
+
+}  // namespace
+
+Supervisor::Supervisor(int control) : control_(control), null_(::open("/dev/null", O_RDWR | O_CLOEXEC)) {
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1);
+  std::signal(SIGCHLD, SIG_DFL);
+  // The driver decides what a signal means; this process must outlive it to clean up.
+  sigset_t signals;
+  ::sigfillset(&signals);
+  ::sigprocmask(SIG_SETMASK, &signals, nullptr);
+  ::sigemptyset(&signals);
+  ::sigaddset(&signals, SIGCHLD);
+  child_signals_ = Descriptor(::signalfd(-1, &signals, SFD_CLOEXEC | SFD_NONBLOCK));
+}
+
+Supervisor::~Supervisor() { kill_strays(); }
+
+std::vector<Output> Supervisor::run(std::span<const Launch> launches, Purpose purpose) {
+  std::deque<Child> children;
+  for (const auto& launch : launches) {
+    children.emplace_back(launch, purpose, null_.get());
+  }
+  auto outputs = supervise(std::move(children), control_, child_signals_.get());
+  if (purpose == Purpose::tool && !outputs.empty() && outputs[0].ending == Ending::exited) {
+    while (::waitpid(-1, nullptr, WNOHANG) > 0) {
+    }
+    servers_ = child_processes();
+  } else {
+    kill_strays(servers_);
+  }
+  return outputs;
+}
+
+}  // namespace tandem

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <set>
+#include <span>
+#include <vector>
+
+#include "process/files.hpp"
+
+namespace tandem {
+
+/// What launches are for. A tool's log is appended to, it gets time to clean up before it is killed, and it
+/// may leave a server behind.
+enum class Purpose { benchmark, tool };
+
+/// The spawner's work: starts programs, watches them to their end and accounts for them.
+class Supervisor {
+ public:
+  /// Makes this process a subreaper and blocks its signals. Activity on `control` cancels a run.
+  explicit Supervisor(int control);
+  Supervisor(const Supervisor&) = delete;
+  Supervisor& operator=(const Supervisor&) = delete;
+  ~Supervisor();
+
+  /// Returns nothing if it was cancelled. Throws Error.
+  std::vector<Output> run(std::span<const Launch> launches, Purpose purpose);
+
+ private:
+  int control_;
+  Descriptor child_signals_;
+  Descriptor null_;
+  std::set<int> servers_;
+};
+
+}  // namespace tandem
