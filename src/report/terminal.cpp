@@ -1,0 +1,245 @@
+#include "report/terminal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <ostream>
+
+#include "report/numbers.hpp"
+#include "report/wording.hpp"
+#include "text/escape.hpp"
+
+namespace tandem {
+namespace {
+
+constexpr std::size_t terminal_output_lines = 20;
+
+/// A longer cell pushes its own line out, instead of widening every line.
+constexpr std::size_t widest_column = 56;
+
+struct TerminalColumn {
+  std::string_view gap;
+  bool right_aligned = false;
+};
+
+constexpr std::array<TerminalColumn, 13> terminal_columns{{
+    {""},          // verdict
+    {"  "},        // benchmark
+    {"  "},        // case
+    {"  "},        // variants
+    {"  "},        // metric
+    {"  ", true},  // change
+    {" "},         // interval
+    {"  ", true},  // old value
+    {" "},         // arrow
+    {" ", true},   // new value
+    {" "},         // difference
+    {"  ", true},  // rounds
+    {"  "},        // remarks and footnote marks
+}};
+
+using TerminalCells = std::array<std::string, terminal_columns.size()>;
+
+std::size_t width_of(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::count_if(text.begin(), text.end(), [](unsigned char byte) { return (byte & 0xC0U) != 0x80; }));
+}
+
+std::string_view colour_of(const Comparison& row) {
+  if (row.fails) {
+    return "1;31";
+  }
+  if (row.verdict == Verdict::improved) {
+    return "32";
+  }
+  const bool doubtful = row.verdict == Verdict::regressed || row.verdict == Verdict::inconclusive ||
+                        row.verdict == Verdict::error;
+  return doubtful ? "33" : "2";
+}
+
+class TerminalReport {
+ public:
+  TerminalReport(std::ostream& out, const Results& results, const TerminalStyle& style)
+      : out_(out), outline_(results), style_(style) {
+    for (const auto* row : outline_.by_importance()) {
+      if (style.quiet ? row->fails : style.verbose || outline_.is_notable(*row)) {
+        rows_.push_back(row);
+        names_metrics_ |= !row->metric.name.empty() && row->metric.name != "time";
+        names_cases_ |= row->case_name != row->benchmark;
+      }
+    }
+    number_repeated_notes();
+  }
+
+  void write() {
+    const auto status = exit_status(outline_.results().comparisons);
+    const bool failed =
+        status == ExitStatus::regressed || (status == ExitStatus::failed && !outline_.is_empty_shard());
+    if (style_.quiet && !failed) {
+      return;
+    }
+    write_table();
+    out_ << (rows_.empty() ? "" : "\n");
+    for (std::size_t index = 0; index < footnotes_.size(); ++index) {
+      write_indented("", fmt::format("[{}] {}", index + 1, footnotes_[index]));
+    }
+    write_context();
+    out_ << paint(describe_outcome(outline_), failed ? "1;31" : "1") << '\n';
+  }
+
+ private:
+  std::string paint(const std::string& text, std::string_view colour) const {
+    return style_.colour ? fmt::format("\x1b[{}m{}\x1b[0m", colour, text) : text;
+  }
+
+  /// Later lines are indented further, so that only a verdict or a heading starts a line.
+  void write_indented(std::string_view indent, std::string_view text) {
+    std::string_view further;
+    for (const auto& line : printable_lines(text)) {
+      out_ << indent << further << line << '\n';
+      further = "    ";
+    }
+  }
+
+  void number_repeated_notes() {
+    std::set<std::string_view> seen;
+    for (const auto* row : rows_) {
+      for (const auto& note : row->notes) {
+        if (!seen.insert(note).second && footnote_numbers_.try_emplace(note, footnotes_.size() + 1).second) {
+          footnotes_.push_back(note);
+        }
+      }
+    }
+  }
+
+  TerminalCells cells_of(const Comparison& row) const {
+    const auto figures = figures_of(row);
+    const bool has_value = row.old_value || row.new_value;
+    const auto side = [&](const std::string& value) { return value.empty() && has_value ? "-" : value; };
+    Lines remarks{remarks_on(outline_, row)};
+    for (const auto& note : row.notes) {
+      if (const auto found = footnote_numbers_.find(note); found != footnote_numbers_.end()) {
+        remarks.push_back(fmt::format("[{}]", found->second));
+      }
+    }
+    const bool names_pair = outline_.has_several_pairs() && !row.new_variant.empty();
+    return {std::string(to_string(row.verdict)),
+            printable_line(row.benchmark),
+            names_cases_ ? printable_line(row.case_name) : "",
+            names_pair ? printable_line(row.new_variant + " vs " + row.old_variant) : "",
+            names_metrics_ ? printable_line(row.metric.name) : "",
+            figures.change,
+            figures.interval,
+            side(figures.old_value),
+            has_value ? "->" : "",
+            side(figures.new_value),
+            figures.difference.empty() ? "" : "(" + figures.difference + ")",
+            figures.rounds,
+            join_parts(remarks, " ")};
+  }
+
+  void write_table() {
+    std::array<std::size_t, terminal_columns.size()> widths{};
+    for (const auto* row : rows_) {
+      const auto cells = cells_of(*row);
+      for (std::size_t column = 0; column < cells.size(); ++column) {
+        widths[column] = std::max(widths[column], std::min(width_of(cells[column]), widest_column));
+      }
+    }
+    for (const auto* row : rows_) {
+      const auto cells = cells_of(*row);
+      std::string line;
+      for (std::size_t column = 0; column < cells.size(); ++column) {
+        const auto& [gap, right_aligned] = terminal_columns[column];
+        const std::string padding(widths[column] - std::min(widths[column], width_of(cells[column])), ' ');
+        const auto cell = column == 0 ? paint(cells[column], colour_of(*row)) : cells[column];
+        line.append(widths[column] == 0 ? "" : gap).append(right_aligned ? padding + cell : cell + padding);
+      }
+      out_ << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+      write_details(*row);
+    }
+  }
+
+  void write_details(const Comparison& row) {
+    const auto write_all = [&](const Lines& lines) {
+      for (const auto& line : lines) {
+        write_indented("    ", line);
+      }
+    };
+    if (row.failure) {
+      // One crash of a harness fails all its cases in the same way.
+      const auto lines = describe_failure(*row.failure, style_.verbose ? SIZE_MAX : terminal_output_lines);
+      const bool repeated = !failures_shown_.insert(lines).second && lines.size() > 1;
+      write_all(repeated ? Lines{lines.front() + " (as above)"} : lines);
+    }
+    if (outline_.is_main(row)) {
+      write_all({describe_precision(row), style_.verbose ? describe_schedule(row) : ""});
+    }
+    write_all(describe_functions(row.functions));
+    for (const auto& note : row.notes) {
+      if (!footnote_numbers_.contains(note)) {
+        write_all({"note: " + note});
+      }
+    }
+    if (row.fails && !row.reproduce.empty()) {
+      // Not indented further after a newline, which would change a quoted argument.
+      out_ << "    reproduce: " << printable(row.reproduce) << '\n';
+    }
+  }
+
+  void write_context() {
+    const Results& results = outline_.results();
+    for (const auto& line : describe_variants(results)) {
+      out_ << line << '\n';
+    }
+    if (style_.quiet) {
+      return;
+    }
+    for (const auto& summary : results.pgo) {
+      out_ << describe_pgo(summary) << '\n';
+    }
+    if (style_.verbose) {
+      write_settings();
+    }
+    for (const auto& note : describe_benchmark_notes(results)) {
+      write_indented("", "note: " + note);
+    }
+    for (const auto& mean : outline_.geometric_means()) {
+      out_ << describe_mean(outline_, mean) << '\n';
+    }
+  }
+
+  void write_settings() {
+    for (const auto& [name, description] : outline_.results().machine) {
+      out_ << printable_line(fmt::format("{}: {}", name, description)) << '\n';
+    }
+    for (const auto& run : outline_.results().benchmarks) {
+      out_ << printable_line(fmt::format("{}: harness {}, threshold {}, seed {}, took {:.1f} s", run.name,
+                                         run.harness, format_threshold(run.policy.threshold), run.policy.seed,
+                                         run.spent.count()))
+           << '\n';
+      for (const auto& variant : run.variants) {
+        write_indented("    ", variant.command.empty() ? "" : variant.name + " runs " + variant.command);
+      }
+    }
+  }
+
+  std::ostream& out_;
+  Outline outline_;
+  TerminalStyle style_;
+  Rows rows_;
+  bool names_metrics_ = false;
+  bool names_cases_ = false;
+  Lines footnotes_;
+  std::map<std::string, std::size_t> footnote_numbers_;
+  std::set<Lines> failures_shown_;
+};
+
+}  // namespace
+
+void write_terminal(std::ostream& out, const Results& results, const TerminalStyle& style) {
+  TerminalReport(out, results, style).write();
+}
+
+}  // namespace tandem

@@ -1,0 +1,308 @@
+#include "report/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+#include "report/numbers.hpp"
+#include "text/escape.hpp"
+#include "text/quantities.hpp"
+#include "text/strings.hpp"
+
+namespace tandem {
+namespace {
+
+constexpr std::size_t commit_digits = 12;
+constexpr std::size_t most_output_bytes = 8000;
+
+std::string value_or_nothing(const std::optional<double>& value, std::string_view unit) {
+  return value ? format_value(*value, unit) : "";
+}
+
+std::string in_brackets(const std::string& text) { return text.empty() ? "" : "(" + text + ")"; }
+
+void append_lines(Lines& lines, const Lines& more) { lines.insert(lines.end(), more.begin(), more.end()); }
+
+void append_once(Lines& lines, const std::string& line) {
+  if (!line.empty() && std::find(lines.begin(), lines.end(), line) == lines.end()) {
+    lines.push_back(line);
+  }
+}
+
+std::string verdict_counts(const Outline& outline) {
+  Lines parts;
+  for (const auto verdict : {Verdict::error, Verdict::regressed, Verdict::improved, Verdict::inconclusive,
+                             Verdict::unchanged, Verdict::added, Verdict::removed, Verdict::skipped}) {
+    if (const auto count = outline.count(verdict); count > 0) {
+      parts.push_back(verdict == Verdict::error ? count_of(count, "error")
+                                                : fmt::format("{} {}", count, to_string(verdict)));
+    }
+  }
+  return join_parts(parts, ", ");
+}
+
+std::string_view passing_headline(const Outline& outline) {
+  const auto& rows = outline.by_importance();
+  if (outline.count(Verdict::regressed) > 0) {
+    return "Passed, with regressions that do not fail the run";
+  }
+  if (outline.count(Verdict::inconclusive) > 0) {
+    return "Passed, but not every case was decided";
+  }
+  if (outline.count(Verdict::unchanged) + outline.count(Verdict::improved) == 0) {
+    return "Passed, with no case on both sides to compare";
+  }
+  if (outline.count(Verdict::improved) > 0) {
+    return "Passed";
+  }
+  return std::any_of(rows.begin(), rows.end(), [](const Comparison* row) { return has_moved(*row); })
+             ? "Passed, no significant change in a gated metric"
+             : "Passed, no significant change";
+}
+
+}  // namespace
+
+Figures figures_of(const Comparison& row) {
+  Figures figures;
+  if (row.change) {
+    figures.change = format_change(*row.change);
+    if (row.metric.exact) {
+      figures.interval = "exact";
+    } else if (row.interval) {
+      figures.interval = format_interval(*row.interval);
+    } else if (row.verdict == Verdict::inconclusive) {
+      figures.interval = "[unbounded]";
+    }
+  }
+  figures.old_value = value_or_nothing(row.old_value, row.metric.unit);
+  figures.new_value = value_or_nothing(row.new_value, row.metric.unit);
+  if (row.old_value && row.new_value) {
+    figures.difference = format_difference(*row.new_value - *row.old_value, row.metric.unit);
+  }
+  if (!row.rounds.empty()) {
+    figures.rounds = count_of(row.rounds.size(), "round");
+  }
+  return figures;
+}
+
+std::string remarks_on(const Outline& outline, const Comparison& row) {
+  Lines remarks;
+  const bool regressed = row.verdict == Verdict::regressed;
+  if (row.metric.better == Better::higher && row.change) {
+    remarks.emplace_back("higher is better");
+  }
+  if (!row.gated && !row.fails) {
+    remarks.emplace_back("not a gate");
+  } else if (row.accepted) {
+    remarks.emplace_back("accepted");
+  } else if (regressed && !row.fails && outline.benchmark(row.benchmark).policy.report_only) {
+    remarks.emplace_back("report only");
+  } else if (!row.fails && (regressed || row.verdict == Verdict::error)) {
+    remarks.emplace_back("does not fail the run");
+  } else if (row.fails && regressed) {
+    remarks.push_back("limit " + format_threshold(row.threshold));
+  } else if (row.fails && row.verdict == Verdict::inconclusive) {
+    remarks.emplace_back("fails the run");
+  }
+  return join_parts(remarks, ", ");
+}
+
+std::string describe_row(const Outline& outline, const Comparison& row) {
+  const auto figures = figures_of(row);
+  const auto values = join_parts({figures.old_value, figures.new_value}, " -> ");
+  const auto change = join_parts({figures.change, figures.interval}, " ");
+  const auto facts =
+      row.failure
+          ? join_parts(printable_lines(row.failure->message), " ")
+          : join_parts({join_parts({change.empty() ? "" : printable_line(row.metric.name), change}, " "),
+                        join_parts({values, in_brackets(figures.difference)}, " "), figures.rounds},
+                       ", ");
+  const auto verdict = join_parts({std::string(to_string(row.verdict)), facts}, ": ");
+  return join_parts({verdict, in_brackets(remarks_on(outline, row))}, " ");
+}
+
+std::string describe_precision(const Comparison& row) {
+  if (row.verdict != Verdict::inconclusive) {
+    return "";
+  }
+  const auto limit = format_threshold(row.threshold);
+  if (!row.interval) {
+    return fmt::format("undecided at a limit of {}: too little data to bound the change", limit);
+  }
+  return fmt::format("undecided at a limit of {}: the precision reached is +/-{}", limit,
+                     format_change((row.interval->high - row.interval->low) / 2).substr(1));
+}
+
+std::string describe_schedule(const Comparison& row) {
+  if (row.rounds.empty()) {
+    return "";
+  }
+  return join_parts({fmt::format("schedule: {}", to_string(row.schedule)),
+                     in_brackets(printable_line(row.schedule_reason))},
+                    " ");
+}
+
+Lines describe_failure(const Failure& failure, std::size_t most_output_lines) {
+  Lines lines = printable_lines(failure.message);
+  if (!failure.command.empty()) {
+    append_lines(lines, printable_lines("command: " + failure.command));
+  }
+  const auto output = printable_lines(keep_end(valid_utf8(failure.output), most_output_bytes));
+  const auto first = output.size() - std::min(output.size(), most_output_lines);
+  if (first < output.size()) {
+    lines.emplace_back(first == 0 ? "output:" : "end of output:");
+  }
+  for (auto index = first; index < output.size(); ++index) {
+    lines.push_back("| " + output[index]);
+  }
+  return lines;
+}
+
+Lines describe_functions(const std::vector<FunctionChange>& functions) {
+  Lines lines;
+  for (const auto& change : functions) {
+    if (lines.empty()) {
+      lines.emplace_back("functions that moved, in instructions per iteration:");
+    }
+    const auto cost = [](const std::optional<double>& count) {
+      return count ? format_value(*count, "count") : "-";
+    };
+    const auto* fate = !change.old_instructions ? "(appeared)" : !change.new_instructions ? "(vanished)" : "";
+    const double difference = change.new_instructions.value_or(0) - change.old_instructions.value_or(0);
+    lines.push_back(fmt::format(
+        "{:>9}  {:>7} -> {:>7}  {}", format_difference(difference, "count"), cost(change.old_instructions),
+        cost(change.new_instructions),
+        join_parts({printable_line(change.function), describe_place(change.file, change.line), fate}, "  ")));
+  }
+  return lines;
+}
+
+Lines describe_evidence(const Comparison& row, std::size_t most_output_lines) {
+  Lines lines;
+  if (row.failure) {
+    lines = describe_failure(*row.failure, most_output_lines);
+  }
+  append_once(lines, describe_precision(row));
+  append_lines(lines, describe_functions(row.functions));
+  for (const auto& note : row.notes) {
+    append_lines(lines, printable_lines("note: " + note));
+  }
+  if (!row.reproduce.empty()) {
+    append_lines(lines, printable_lines("reproduce: " + row.reproduce));
+  }
+  return lines;
+}
+
+std::string describe_variant(const VariantInfo& variant) {
+  const bool is_hash = variant.commit.find_first_not_of("0123456789abcdef") == std::string::npos;
+  const auto commit = is_hash ? variant.commit.substr(0, commit_digits) : variant.commit;
+  const auto source =
+      commit.empty() ? variant.reason : join_parts({commit, in_brackets(variant.reason)}, " ");
+  auto facts = join_parts({source, variant.compiler, variant.build_type}, ", ");
+  if (facts.empty() && variant.command != variant.name) {
+    facts = variant.command;
+  }
+  return facts.empty() ? "" : printable_line(variant.name + ": " + facts);
+}
+
+Lines describe_variants(const Results& results) {
+  Lines lines;
+  for (const auto& run : results.benchmarks) {
+    for (const auto& variant : run.variants) {
+      append_once(lines, describe_variant(variant));
+    }
+    if (!run.device.empty()) {
+      append_once(lines, printable_line("device: " + run.device));
+    }
+  }
+  return lines;
+}
+
+Lines describe_benchmark_notes(const Results& results) {
+  constexpr std::size_t most_named = 4;
+  Lines notes;
+  std::map<std::string, Lines> subjects;
+  for (const auto& run : results.benchmarks) {
+    Lines own = run.notes;
+    if (run.interrupted) {
+      own.emplace_back("interrupted; only what had finished is reported");
+    }
+    for (const auto& note : own) {
+      append_once(notes, note);
+      append_once(subjects[note], run.name);
+    }
+  }
+  Lines lines;
+  for (const auto& note : notes) {
+    const auto& names = subjects[note];
+    const auto subject =
+        names.size() > most_named ? count_of(names.size(), "benchmark") : join_parts(names, ", ");
+    lines.push_back(join_parts({printable_line(subject), printable(note)}, ": "));
+  }
+  return lines;
+}
+
+std::string describe_mean(const Outline& outline, const GeometricMean& mean) {
+  return printable_line(fmt::format(
+      "geometric mean of {}{}: {} {} over {}{}{}", mean.group,
+      outline.has_several_pairs() ? fmt::format(" ({} vs {})", mean.new_variant, mean.old_variant) : "",
+      mean.metric.name, format_change(mean.change), count_of(mean.cases, "case"),
+      mean.left_out > 0 ? fmt::format(", {} left out", mean.left_out) : "",
+      mean.metric.better == Better::higher ? " (higher is better)" : ""));
+}
+
+std::string describe_pgo(const PgoSummary& summary) {
+  return fmt::format("{}: profile applied to {} in {}; {} stale, {} never trained",
+                     printable_line(summary.variant),
+                     count_of(static_cast<std::size_t>(summary.functions_applied), "function"),
+                     count_of(static_cast<std::size_t>(summary.files_applied), "file"), summary.stale.size(),
+                     summary.untrained.size());
+}
+
+std::string describe_place(const std::string& file, int line) {
+  return printable_line(file.empty() || line <= 0 ? file : fmt::format("{}:{}", file, line));
+}
+
+std::string describe_outcome(const Outline& outline) {
+  const Results& results = outline.results();
+  const auto status = exit_status(results.comparisons);
+  std::string_view headline = "Failed";
+  if (std::any_of(results.benchmarks.begin(), results.benchmarks.end(),
+                  [](const BenchmarkRun& run) { return run.interrupted; })) {
+    headline = "Interrupted";
+  } else if (outline.is_empty_shard()) {
+    return "No case fell to this shard.";
+  } else if (status == ExitStatus::skipped) {
+    headline = "Nothing was measured";
+  } else if (status == ExitStatus::passed) {
+    headline = passing_headline(outline);
+  }
+  return fmt::format("{}: {}.", headline,
+                     results.comparisons.empty() ? "nothing was measured" : verdict_counts(outline));
+}
+
+std::string join_parts(const Lines& parts, std::string_view separator) {
+  std::string text;
+  for (const auto& part : parts) {
+    if (!part.empty()) {
+      text.append(text.empty() ? "" : separator).append(part);
+    }
+  }
+  return text;
+}
+
+Lines printable_lines(std::string_view bytes) {
+  Lines lines;
+  std::istringstream text(printable(bytes));
+  for (std::string line; std::getline(text, line);) {
+    lines.push_back(line);
+  }
+  while (!lines.empty() && lines.back().empty()) {
+    lines.pop_back();
+  }
+  return lines;
+}
+
+}  // namespace tandem

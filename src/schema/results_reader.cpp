@@ -1,0 +1,331 @@
+#include <fmt/core.h>
+
+#include <cmath>
+#include <limits>
+
+#include "model/version.hpp"
+#include "schema/results_json.hpp"
+#include "text/json.hpp"
+#include "text/lines.hpp"
+#include "text/quantities.hpp"
+
+namespace tandem {
+namespace {
+
+constexpr std::size_t max_results_bytes = std::size_t{512} << 20;
+constexpr int max_shard_count = 100000;
+constexpr int max_unrecorded_rounds = 100000;
+constexpr double unrecorded = std::numeric_limits<double>::quiet_NaN();
+
+// One overload of `load` for each type. Those that the templates cannot find by argument come first.
+
+void load(const Json& json, std::string& text) { text = json.string(); }
+void load(const Json& json, bool& truth) { truth = json.boolean(); }
+
+void load(const Json& json, double& number) {
+  number = json.number();
+  if (!std::isfinite(number)) {
+    json.fail("must be a finite number");
+  }
+}
+
+void load(const Json& json, int& count) {
+  if (json.integer() < 0 || json.integer() > std::numeric_limits<int>::max()) {
+    json.fail("must be a whole number from 0 to 2147483647");
+  }
+  count = static_cast<int>(json.integer());
+}
+
+void load(const Json& json, std::uint64_t& count) {
+  constexpr auto most = std::numeric_limits<std::uint64_t>::max();
+  if (json.is_string()) {
+    try {
+      count = parse_whole(json.string(), "", 0, most);
+    } catch (const UsageError&) {
+      json.fail("must be a whole number");
+    }
+  } else if (json.number() >= 0x1p63) {
+    count = json.number() >= 0x1p64 ? most : static_cast<std::uint64_t>(json.number());
+  } else if (json.integer() < 0) {
+    json.fail("must not be negative");
+  } else {
+    count = static_cast<std::uint64_t>(json.integer());
+  }
+}
+
+void load(const Json& json, Seconds& duration) {
+  if (!std::isfinite(json.number()) || json.number() < 0) {
+    json.fail("must be a number of seconds");
+  }
+  duration = Seconds(json.number());
+}
+
+template <typename Enum>
+void load_named(const Json& json, Enum& value, Enum last) {
+  std::string names;
+  for (int index = 0; index <= static_cast<int>(last); ++index) {
+    value = static_cast<Enum>(index);
+    if (json.string() == to_string(value)) {
+      return;
+    }
+    names.append(index == 0 ? "" : ", ").append(to_string(value));
+  }
+  json.fail("must be one of " + names);
+}
+
+void load(const Json& json, Verdict& verdict) { load_named(json, verdict, Verdict::error); }
+void load(const Json& json, Schedule& schedule) { load_named(json, schedule, Schedule::shared); }
+
+void load(const Json& json, Better& better) {
+  if (json.string() != "lower" && json.string() != "higher") {
+    json.fail("must be lower or higher");
+  }
+  better = json.string() == "lower" ? Better::lower : Better::higher;
+}
+
+void load(const Json& json, Interval& interval) {
+  const auto bounds = json.items();
+  if (bounds.size() != 2 || bounds[0].number() > bounds[1].number()) {
+    json.fail("must be [low, high]");
+  }
+  load(bounds[0], interval.low);
+  load(bounds[1], interval.high);
+}
+
+/// Reads the fields of an object. One that is missing or null keeps its default.
+class ResultFields {
+ public:
+  explicit ResultFields(const Json& object) : object_(object) {}
+
+  template <typename Value>
+  void operator()(std::string_view key, Value& value) const {
+    if (const auto field = object_.find(key)) {
+      fill(*field, value);
+    }
+  }
+
+ private:
+  template <typename Value>
+  static void fill(const Json& json, std::optional<Value>& value) {
+    fill(json, value.emplace());
+  }
+
+  template <typename Value>
+  static void fill(const Json& json, std::vector<Value>& values) {
+    for (const auto& item : json.items()) {
+      fill(item, values.emplace_back());
+    }
+  }
+
+  template <typename Value>
+  static void fill(const Json& json, Value& value) {
+    if constexpr (requires { load(json, value); }) {
+      load(json, value);
+    } else {
+      load_fields(ResultFields(json), json, value);
+    }
+  }
+
+  const Json& object_;
+};
+
+void load_fields(const ResultFields& field, const Json& /*json*/, Gate& gate) {
+  field("metric", gate.metric);
+  field("threshold", gate.threshold);
+}
+
+void load_fields(const ResultFields& field, const Json& /*json*/, CaseThreshold& rule) {
+  field("pattern", rule.pattern);
+  field("threshold", rule.threshold);
+}
+
+void load_fields(const ResultFields& field, const Json& json, Shard& shard) {
+  field("index", shard.index);
+  field("count", shard.count);
+  if (shard.index < 1 || shard.index > shard.count || shard.count > max_shard_count) {
+    json.fail(fmt::format("must have 1 <= index <= count <= {}", max_shard_count));
+  }
+}
+
+void load_fields(const ResultFields& field, const Json& /*json*/, Policy& policy) {
+  field("threshold", policy.threshold);
+  field("gates", policy.gates);
+  field("case_thresholds", policy.case_thresholds);
+  field("false_alarm_rate", policy.false_alarm_rate);
+  field("budget", policy.budget);
+  field("timeout", policy.timeout);
+  field("rounds", policy.rounds);
+  field("schedule", policy.schedule);
+  field("core", policy.core);
+  field("seed", policy.seed);
+  field("shard", policy.shard);
+  field("report_only", policy.report_only);
+  field("fail_inconclusive", policy.fail_inconclusive);
+  field("accepted", policy.accepted);
+}
+
+void load_fields(const ResultFields& field, const Json& /*json*/, VariantInfo& variant) {
+  field("name", variant.name);
+  field("command", variant.command);
+  field("commit", variant.commit);
+  field("reason", variant.reason);
+  field("compiler", variant.compiler);
+  field("build_type", variant.build_type);
+}
+
+void load_fields(const ResultFields& field, const Json& json, BenchmarkRun& run) {
+  load(json.at("name"), run.name);
+  field("group", run.group);
+  field("config", run.config);
+  field("harness", run.harness);
+  field("device", run.device);
+  field("variants", run.variants);
+  field("policy", run.policy);
+  field("seconds", run.spent);
+  field("interrupted", run.interrupted);
+  field("notes", run.notes);
+}
+
+void load_fields(const ResultFields& field, const Json& /*json*/, Failure& failure) {
+  field("message", failure.message);
+  field("command", failure.command);
+  field("output", failure.output);
+}
+
+void load_fields(const ResultFields& field, const Json& /*json*/, FunctionChange& change) {
+  field("function", change.function);
+  field("file", change.file);
+  field("line", change.line);
+  field("old_instructions", change.old_instructions);
+  field("new_instructions", change.new_instructions);
+}
+
+void load_fields(const ResultFields& field, const Json& json, IntervalStep& step) {
+  field("rounds", step.rounds);
+  load(json.at("interval"), step.interval);
+}
+
+std::vector<Round> load_rounds(const Json& comparison) {
+  const auto raw = comparison.find("raw_rounds");
+  if (!raw) {
+    int count = 0;
+    ResultFields{comparison}("rounds", count);
+    if (count > max_unrecorded_rounds) {
+      comparison.at("rounds").fail(fmt::format("must be at most {}", max_unrecorded_rounds));
+    }
+    return {static_cast<std::size_t>(count), Round{unrecorded, unrecorded}};
+  }
+  const auto old_values = raw->at("old").items();
+  const auto new_values = raw->at("new").items();
+  const auto orders = raw->at("old_first").items();
+  if (new_values.size() != old_values.size() || orders.size() != old_values.size()) {
+    raw->fail("must hold lists of one length");
+  }
+  const auto value = [](const Json& json) { return json.is_null() ? unrecorded : json.number(); };
+  std::vector<Round> rounds;
+  rounds.reserve(orders.size());
+  for (std::size_t index = 0; index < orders.size(); ++index) {
+    rounds.push_back({value(old_values[index]), value(new_values[index]), orders[index].boolean()});
+  }
+  return rounds;
+}
+
+void load_fields(const ResultFields& field, const Json& json, Comparison& row) {
+  load(json.at("benchmark"), row.benchmark);
+  load(json.at("case"), row.case_name);
+  load(json.at("verdict"), row.verdict);
+  field("old", row.old_variant);
+  field("new", row.new_variant);
+  field("metric", row.metric.name);
+  field("unit", row.metric.unit);
+  field("better", row.metric.better);
+  field("exact", row.metric.exact);
+  field("gated", row.gated);
+  field("accepted", row.accepted);
+  // A file that leaves these out was judged by the default policy.
+  row.threshold = Policy().threshold;
+  decide_failure(row, Policy());
+  field("threshold", row.threshold);
+  field("fails", row.fails);
+  field("change", row.change);
+  field("interval", row.interval);
+  field("old_value", row.old_value);
+  field("new_value", row.new_value);
+  field("schedule", row.schedule);
+  field("schedule_reason", row.schedule_reason);
+  field("seconds", row.spent);
+  field("notes", row.notes);
+  field("reproduce", row.reproduce);
+  field("failure", row.failure);
+  field("functions", row.functions);
+  field("narrowing", row.narrowing);
+  row.rounds = load_rounds(json);
+}
+
+void load_fields(const ResultFields& field, const Json& /*json*/, HotBlock& block) {
+  field("count", block.count);
+  field("estimated", block.estimated);
+  field("dump", block.dump);
+  field("function", block.function);
+  field("block", block.block);
+  field("file", block.file);
+  field("line", block.line);
+  field("statement", block.statement);
+}
+
+void load_fields(const ResultFields& field, const Json& /*json*/, PgoSummary& summary) {
+  field("variant", summary.variant);
+  field("profile", summary.profile);
+  field("functions_applied", summary.functions_applied);
+  field("files_applied", summary.files_applied);
+  field("stale", summary.stale);
+  field("untrained", summary.untrained);
+  field("hot_blocks", summary.hot_blocks);
+}
+
+void check_results_header(const Json& root) {
+  const auto format = root.is_object() ? root.find("format") : std::nullopt;
+  if (!format || !format->is_string() || format->string() != results_format) {
+    root.fail(fmt::format(
+        "is not in the format \"{}\"; give a file that --json or ctest wrote, or use tandem diff for a "
+        "harness's own output",
+        results_format));
+  }
+  const auto version = root.at("version");
+  if (version.integer() > results_version) {
+    version.fail(fmt::format("{} is newer than version {}, which tandem {} reads; upgrade Tandem",
+                             version.integer(), results_version, driver_version));
+  }
+  if (version.integer() < 1) {
+    version.fail("must be at least 1");
+  }
+}
+
+Results load_results(const Json& root) {
+  check_results_header(root);
+  if (!root.at("comparisons").is_array()) {
+    root.at("comparisons").fail("must be a list");
+  }
+  Results results;
+  const ResultFields field(root);
+  field("run", results.run);
+  field("started", results.started);
+  field("benchmarks", results.benchmarks);
+  field("comparisons", results.comparisons);
+  field("pgo", results.pgo);
+  if (const auto machine = root.find("machine")) {
+    for (const auto& [name, description] : machine->members()) {
+      results.machine.emplace(name, description.string());
+    }
+  }
+  return results;
+}
+
+}  // namespace
+
+Results read_results(const fs::path& path) {
+  const auto root = Json::parse(read_text(path, {}, max_results_bytes), path.string());
+  return load_results(root);
+}
+
+}  // namespace tandem
