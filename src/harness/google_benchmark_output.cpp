@@ -219,7 +219,7 @@ class GoogleTable {
     } else if (auto row = prefix_ ? row_from_table(prefix_->strip(line)) : std::nullopt) {
       rows_.push_back(std::move(*row));
     } else if (prefix_ && !lines_.line_complete() && contains(line, "   ")) {
-      lines_.fail("the table stops in the middle of a row; the output is truncated");
+      fail_truncated(lines_, "a row");
     }
     if (rows_.size() > max_cases) {
       lines_.fail(fmt::format("the table has more than the limit of {} rows", max_cases));

@@ -63,8 +63,8 @@ std::string_view JsonFinder::append(std::string_view text) {
 }
 
 void JsonFinder::close() {
-  depth_ = 0;
-  if (std::exchange(has_key_, false)) {
+  const bool too_deep = std::exchange(depth_, 0) > max_json_depth;
+  if (std::exchange(has_key_, false) || too_deep) {
     on_document_(Json::parse(text_, lines_.label(), first_line_));
   }
   text_.clear();

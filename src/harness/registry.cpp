@@ -28,8 +28,11 @@ struct Framework {
 };
 
 constexpr std::array frameworks{
-    Framework{"command", make_command},
-    Framework{"google-benchmark", make_google_benchmark},
+    Framework{"command", make_command}, Framework{"google-benchmark", make_google_benchmark},
+    Framework{"catch2", make_catch2},   Framework{"nanobench", make_nanobench},
+    Framework{"swift", make_swift},     Framework{"jmh", make_jmh},
+    Framework{"dacapo", make_dacapo},   Framework{"specjvm2008", make_specjvm2008},
+    Framework{"specjbb", make_specjbb}, Framework{"regex", make_regex},
 };
 
 }  // namespace

@@ -27,6 +27,25 @@ std::vector<std::string_view> split_fields(std::string_view text, char separator
   return fields;
 }
 
+std::vector<std::string> split_csv(std::string_view line, char separator) {
+  std::vector<std::string> fields(1);
+  bool quoted = false;
+  for (std::size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == separator && !quoted) {
+      fields.emplace_back();
+    } else if (line[i] != '"' || (quoted && line.substr(i + 1).starts_with('"'))) {
+      fields.back() += line[i];
+      i += line[i] == '"' ? 1 : 0;
+    } else {
+      quoted = !quoted;
+    }
+  }
+  for (auto& field : fields) {
+    field = std::string(trimmed(field));
+  }
+  return fields;
+}
+
 std::vector<std::string_view> split_blanks(std::string_view text) {
   std::vector<std::string_view> words;
   for (auto start = text.find_first_not_of(" \t"); start != std::string_view::npos;) {

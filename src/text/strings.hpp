@@ -22,6 +22,9 @@ std::optional<std::string_view> text_after(std::string_view text, std::string_vi
 /// The fields between separators, trimmed, empty ones included.
 std::vector<std::string_view> split_fields(std::string_view text, char separator);
 
+/// As split_fields, where a field in double quotes may hold the separator, and "" for a quote.
+std::vector<std::string> split_csv(std::string_view line, char separator);
+
 /// The runs of characters between spaces and tabs.
 std::vector<std::string_view> split_blanks(std::string_view text);
 

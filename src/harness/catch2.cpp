@@ -1,0 +1,125 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "harness/catch2_output.hpp"
+#include "harness/frameworks.hpp"
+#include "text/strings.hpp"
+
+namespace tandem {
+namespace {
+
+/// The places of the words that say which test cases to run. A word after an unknown option is taken for that
+/// option's value.
+std::vector<std::size_t> test_spec_places(const Command& command) {
+  static constexpr std::array<std::string_view, 18> without_value{"-s",
+                                                                  "--success",
+                                                                  "-b",
+                                                                  "--break",
+                                                                  "-e",
+                                                                  "--nothrow",
+                                                                  "-i",
+                                                                  "--invisibles",
+                                                                  "-a",
+                                                                  "--abort",
+                                                                  "-#",
+                                                                  "--filenames-as-tags",
+                                                                  "--skip-benchmarks",
+                                                                  "--benchmark-no-analysis",
+                                                                  "--allow-running-no-tests",
+                                                                  "--libidentify",
+                                                                  "--list-tests",
+                                                                  "--list-tags"};
+  std::vector<std::size_t> places;
+  for (std::size_t i = 1; i < command.argv.size(); ++i) {
+    const std::string& word = command.argv[i];
+    if (!word.starts_with('-')) {
+      places.push_back(i);
+    } else if (!contains(word, "=") &&
+               std::find(without_value.begin(), without_value.end(), word) == without_value.end()) {
+      ++i;
+    }
+  }
+  return places;
+}
+
+/// Every character that a test spec could read as syntax gets a backslash.
+std::string exact_test_spec(const std::vector<std::string>& names) {
+  std::string spec;
+  for (const auto& name : names) {
+    spec += spec.empty() ? "" : ",";
+    for (std::size_t i = 0; i < name.size(); ++i) {
+      if (contains("\\,[]\"~", name.substr(i, 1)) || (i == 0 && name[i] == '-')) {
+        spec += '\\';
+      }
+      spec += name[i];
+    }
+  }
+  return spec;
+}
+
+/// It does not list, because a listing names test cases and not the benchmarks in them: the first run does.
+class Catch2 : public Harness {
+ public:
+  explicit Catch2(const HarnessSettings& settings) : samples_(settings.samples) {}
+
+  Traits traits() const override {
+    return {.writes_result_file = true, .selects = true, .timeout = Seconds(600), .budget = Seconds(120)};
+  }
+
+  std::optional<Command> version_command(const Command& program) const override {
+    Command help = program;
+    help.argv.emplace_back("--help");
+    return help;
+  }
+
+  void learn(const Source& help) override {
+    LineReader lines(help.path, help.label);
+    while (const auto line = lines.next()) {
+      sets_warm_up_ = sets_warm_up_ || contains(*line, "--benchmark-warmup-time");
+    }
+  }
+
+  Command command(const Command& program, const Request& request) const override {
+    Command run = program;
+    remove_options(run, {"-r", "--reporter", "-o", "--out", "--order"});
+    remove_flags(run, {"--skip-benchmarks", "--benchmark-no-analysis"});
+    if (!request.selectors.empty()) {
+      // Catch2 requires all the words of a spec at once, but a comma in the user's would escape that.
+      for (const auto place : test_spec_places(run)) {
+        if (contains(run.argv[place], ",")) {
+          run.argv[place] = "*";
+        }
+      }
+      run.argv.push_back(exact_test_spec(request.selectors));
+    } else if (test_spec_places(run).empty()) {
+      // The tag for benchmarks hides them from a run that names nothing.
+      run.argv.emplace_back("[!benchmark],*~[.]");
+    }
+    if (samples_ && !has_flag(run, "--benchmark-samples")) {
+      run.argv.insert(run.argv.end(), {"--benchmark-samples", std::to_string(*samples_)});
+    }
+    if (sets_warm_up_ && !has_flag(run, "--benchmark-warmup-time")) {
+      run.argv.insert(run.argv.end(), {"--benchmark-warmup-time", "10"});
+    }
+    // Only the XML reporter keeps benchmarks, and only the mean is used, so the bootstrap would be wasted.
+    run.argv.insert(run.argv.end(), {"--benchmark-no-analysis", "--order", "decl", "-r", "xml", "-o",
+                                     request.result_file.string()});
+    return run;
+  }
+
+  Observation parse(const Source& source) const override { return read_catch2(source); }
+
+ private:
+  std::optional<int> samples_;
+  bool sets_warm_up_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Harness> make_catch2(const HarnessSettings& settings) {
+  return std::make_unique<Catch2>(settings);
+}
+
+}  // namespace tandem

@@ -1,0 +1,169 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "harness/case_list.hpp"
+#include "harness/frameworks.hpp"
+#include "harness/json_finder.hpp"
+#include "text/numbers.hpp"
+#include "text/regex.hpp"
+#include "text/strings.hpp"
+
+namespace tandem {
+namespace {
+
+/// JMH writes what is not finite as a string: "NaN", "+INF".
+double jmh_number(const Json& number) {
+  return number.is_string() ? parse_number(number.string()).value_or(NAN) : number.number();
+}
+
+/// Every measured iteration of every fork, or just the score where the file lacks them.
+std::vector<double> jmh_values(const Json& metric) {
+  std::vector<double> values;
+  const auto forks = metric.find("rawData");
+  for (const auto& fork : forks ? forks->items() : std::vector<Json>()) {
+    for (const auto& iteration : fork.items()) {
+      values.push_back(jmh_number(iteration));
+    }
+  }
+  const double score = jmh_number(metric.at("score"));
+  return values.empty() || !std::isfinite(score) ? std::vector{score} : values;
+}
+
+/// An empty name stands for the primary metric.
+void record_jmh_metric(CaseList& cases, CaseObservation& observed, std::string_view name,
+                       const Json& metric) {
+  std::string unit = metric.at("scoreUnit").string();
+  const auto scale = nanoseconds_in(unit.ends_with("/op") ? unit.substr(0, unit.size() - 3) : unit);
+  const Better better = unit.starts_with("ops/") ? Better::higher : Better::lower;
+  if (scale) {
+    unit = "ns";
+  } else if (unit == "B/op" || unit == "counts" || unit == "#") {
+    unit = unit == "B/op" ? "bytes" : "count";
+  }
+  const std::string_view main_name = scale ? "time" : "score";
+  for (const double value : jmh_values(metric)) {
+    cases.record(observed, {std::string(name.empty() ? main_name : name), unit, better},
+                 value * scale.value_or(1));
+  }
+}
+
+std::string jmh_case_name(const Json& entry) {
+  std::string parameters;
+  if (const auto given = entry.find("params")) {
+    for (const auto& [key, value] : given->members()) {
+      parameters += fmt::format("{}{}={}", parameters.empty() ? ":" : ",", key, value.string());
+    }
+  }
+  return entry.at("benchmark").string() + parameters;
+}
+
+void add_jmh_run(CaseList& cases, const std::vector<Json>& entries) {
+  std::map<std::string, int> uses;
+  for (const auto& entry : entries) {
+    ++uses[jmh_case_name(entry)];
+  }
+  cases.start_run();
+  for (const auto& entry : entries) {
+    std::string name = jmh_case_name(entry);
+    if (uses[name] > 1) {
+      name += fmt::format(" ({})", entry.at("mode").string());
+    }
+    auto& observed = cases.another(name, entry.at("benchmark").string());
+    observed.wall_time_only = true;
+    record_jmh_metric(cases, observed, "", entry.at("primaryMetric"));
+    if (const auto secondary = entry.find("secondaryMetrics")) {
+      for (const auto& [key, metric] : secondary->members()) {
+        // Up to 1.36, a profiler's metrics begin with a middle dot.
+        const auto plain = key.substr(key.starts_with("\u00B7") ? 2 : 0);
+        const bool taken = plain.empty() || plain == "time" || plain == "score";
+        record_jmh_metric(cases, observed, fmt::format("{}{}", plain, taken ? " #2" : ""), metric);
+      }
+    }
+  }
+}
+
+class Jmh : public Harness {
+ public:
+  explicit Jmh(const HarnessSettings& settings) : filter_(settings.filter), iterations_(settings.samples) {}
+
+  // With JMH's own times, one fork of one benchmark takes 100 s for each set of parameters.
+  Traits traits() const override {
+    return {.writes_result_file = true, .selects = true, .timeout = Seconds(3600), .budget = Seconds(1800)};
+  }
+
+  std::optional<Command> list_command(const Command& program) const override {
+    Command list = program;
+    list.argv.emplace_back("-l");
+    return list;
+  }
+
+  std::vector<std::string> parse_list(const Source& listing) const override {
+    LineReader lines(listing.path, listing.label);
+    std::vector<std::string> names;
+    bool after_heading = false;
+    while (const auto line = lines.next()) {
+      const auto name = trimmed(*line);
+      if (after_heading && contains(name, ".") && !contains(name, " ") && filter_.search(name)) {
+        names.emplace_back(name);
+      }
+      after_heading = after_heading || name == "Benchmarks:";
+    }
+    if (!after_heading) {
+      fail_without_results(lines, "jmh", "the heading 'Benchmarks:'");
+    }
+    return names;
+  }
+
+  Command command(const Command& program, const Request& request) const override {
+    Command run = program;
+    remove_options(run, {"-rf", "-rff"});
+    const auto add_default = [&](const std::string& option, const std::string& value) {
+      if (!has_flag(run, option)) {
+        run.argv.insert(run.argv.end(), {option, value});
+      }
+    };
+    if (!request.selectors.empty()) {
+      // A pattern to include would widen the user's own patterns, so everything else is excluded.
+      std::string names;
+      for (const auto& name : request.selectors) {
+        names += (names.empty() ? "" : "|") + escape_regex(name);
+      }
+      run.argv.insert(run.argv.end(), {"-e", fmt::format("^(?!({})$)", names)});
+    }
+    add_default("-f", "1");       // Each round is a fork already.
+    add_default("-foe", "true");  // Otherwise a benchmark that throws is merely missing.
+    add_default("-tu", "s");      // So that both sides use one unit, whatever their annotations say.
+    if (iterations_) {
+      add_default("-i", std::to_string(*iterations_));
+    }
+    run.argv.insert(run.argv.end(), {"-rf", "json", "-rff", request.result_file.string()});
+    return run;
+  }
+
+  Observation parse(const Source& source) const override {
+    LineReader lines(source.path, source.label);
+    CaseList cases(lines.label());
+    JsonFinder json(lines, {'[', "\"benchmark\""}, [&](const Json& run) { add_jmh_run(cases, run.items()); });
+    while (const auto line = lines.next()) {
+      json.take(*line);
+    }
+    json.finish();
+    if (cases.empty()) {
+      fail_without_results(lines, "jmh", "a benchmark in the JSON that '-rf json' writes");
+    }
+    return cases.finish();
+  }
+
+ private:
+  Regex filter_;
+  std::optional<int> iterations_;
+};
+
+}  // namespace
+
+std::unique_ptr<Harness> make_jmh(const HarnessSettings& settings) { return std::make_unique<Jmh>(settings); }
+
+}  // namespace tandem
