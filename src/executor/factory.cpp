@@ -1,10 +1,15 @@
+#include "executor/emulator.hpp"
 #include "executor/local.hpp"
+#include "executor/remote.hpp"
 
 namespace tandem {
 
 std::unique_ptr<Executor> make_executor(const Job& job) {
-  if (!job.device.empty() || !job.emulator.empty()) {
-    throw UsageError("this driver measures on its own machine only");
+  if (!job.device.empty()) {
+    return std::make_unique<RemoteExecutor>(job);
+  }
+  if (!job.emulator.empty()) {
+    return std::make_unique<EmulatorExecutor>(job.emulator);
   }
   return std::make_unique<LocalExecutor>();
 }
