@@ -12,12 +12,6 @@
 namespace tandem {
 namespace {
 
-using CaseKey = std::array<std::string_view, 4>;
-
-CaseKey case_key(const Comparison& row) {
-  return {row.benchmark, row.case_name, row.old_variant, row.new_variant};
-}
-
 auto importance(const Comparison& row, bool main) {
   static constexpr std::array order{Verdict::error,    Verdict::regressed, Verdict::inconclusive,
                                     Verdict::improved, Verdict::added,     Verdict::removed,
@@ -40,6 +34,10 @@ std::string group_of(const BenchmarkRun& run, const Comparison& row) {
 }
 
 }  // namespace
+
+CaseKey case_key(const Comparison& row) {
+  return {row.benchmark, row.case_name, row.old_variant, row.new_variant};
+}
 
 bool has_moved(const Comparison& row) {
   return row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
@@ -100,6 +98,12 @@ std::string Outline::title(const Comparison& row) const {
   return printable_line(text);
 }
 
+std::string Outline::title(const GeometricMean& mean) const {
+  return printable_line(has_several_pairs()
+                            ? fmt::format("{} ({} vs {})", mean.group, mean.new_variant, mean.old_variant)
+                            : mean.group);
+}
+
 std::size_t Outline::count(Verdict verdict) const {
   return static_cast<std::size_t>(std::count_if(
       main_.begin(), main_.end(), [&](const Comparison* row) { return row->verdict == verdict; }));
@@ -141,6 +145,18 @@ bool Outline::is_empty_shard() const {
   };
   return ordered_.empty() && !results_.benchmarks.empty() &&
          std::all_of(results_.benchmarks.begin(), results_.benchmarks.end(), is_part);
+}
+
+ExitStatus Outline::status() const {
+  if (is_empty_shard()) {
+    return ExitStatus::passed;
+  }
+  return was_interrupted() ? ExitStatus::failed : exit_status(results_.comparisons);
+}
+
+bool Outline::was_interrupted() const {
+  return std::any_of(results_.benchmarks.begin(), results_.benchmarks.end(),
+                     [](const BenchmarkRun& run) { return run.interrupted; });
 }
 
 std::string UniqueNames::claim(const std::string& name) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <set>
 #include <string>
@@ -11,6 +12,10 @@
 namespace tandem {
 
 using Rows = std::vector<const Comparison*>;
+
+/// What the rows for the metrics of one case share: benchmark, case and both variants.
+using CaseKey = std::array<std::string_view, 4>;
+CaseKey case_key(const Comparison& row);
 
 /// The geometric mean of new/old over the cases of one group that were measured on both sides.
 struct GeometricMean {
@@ -50,6 +55,7 @@ class Outline {
   /// One line that is the same in every run: the case, then the metric unless it is time, then the variants
   /// if the benchmark compares several.
   std::string title(const Comparison& row) const;
+  std::string title(const GeometricMean& mean) const;
 
   /// How many main rows have the verdict.
   std::size_t count(Verdict verdict) const;
@@ -59,6 +65,11 @@ class Outline {
 
   /// No comparisons, and rightly so: these are shards to which no case fell.
   bool is_empty_shard() const;
+
+  bool was_interrupted() const;
+
+  /// As exit_status, except that an empty shard passes and an interrupted run fails.
+  ExitStatus status() const;
 
  private:
   const Results& results_;

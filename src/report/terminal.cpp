@@ -6,7 +6,6 @@
 #include <array>
 #include <ostream>
 
-#include "report/numbers.hpp"
 #include "report/wording.hpp"
 #include "text/escape.hpp"
 
@@ -73,9 +72,8 @@ class TerminalReport {
   }
 
   void write() {
-    const auto status = exit_status(outline_.results().comparisons);
-    const bool failed =
-        status == ExitStatus::regressed || (status == ExitStatus::failed && !outline_.is_empty_shard());
+    const auto status = outline_.status();
+    const bool failed = status == ExitStatus::regressed || status == ExitStatus::failed;
     if (style_.quiet && !failed) {
       return;
     }
@@ -215,10 +213,7 @@ class TerminalReport {
       out_ << printable_line(fmt::format("{}: {}", name, description)) << '\n';
     }
     for (const auto& run : outline_.results().benchmarks) {
-      out_ << printable_line(fmt::format("{}: harness {}, threshold {}, seed {}, took {:.1f} s", run.name,
-                                         run.harness, format_threshold(run.policy.threshold), run.policy.seed,
-                                         run.spent.count()))
-           << '\n';
+      out_ << printable_line(run.name) << ": " << describe_settings(run) << '\n';
       for (const auto& variant : run.variants) {
         write_indented("    ", variant.command.empty() ? "" : variant.name + " runs " + variant.command);
       }

@@ -87,6 +87,19 @@ Figures figures_of(const Comparison& row) {
   return figures;
 }
 
+Figures figures_of(const FunctionChange& change) {
+  const auto& before = change.old_instructions;
+  const auto& after = change.new_instructions;
+  Figures figures;
+  figures.old_value = before ? format_value(*before, "count") : "-";
+  figures.new_value = after ? format_value(*after, "count") : "-";
+  figures.difference = format_difference(after.value_or(0) - before.value_or(0), "count");
+  if (!before || !after) {
+    figures.change = before ? "(vanished)" : "(appeared)";
+  }
+  return figures;
+}
+
 std::string remarks_on(const Outline& outline, const Comparison& row) {
   Lines remarks;
   const bool regressed = row.verdict == Verdict::regressed;
@@ -166,15 +179,11 @@ Lines describe_functions(const std::vector<FunctionChange>& functions) {
     if (lines.empty()) {
       lines.emplace_back("functions that moved, in instructions per iteration:");
     }
-    const auto cost = [](const std::optional<double>& count) {
-      return count ? format_value(*count, "count") : "-";
-    };
-    const auto* fate = !change.old_instructions ? "(appeared)" : !change.new_instructions ? "(vanished)" : "";
-    const double difference = change.new_instructions.value_or(0) - change.old_instructions.value_or(0);
-    lines.push_back(fmt::format(
-        "{:>9}  {:>7} -> {:>7}  {}", format_difference(difference, "count"), cost(change.old_instructions),
-        cost(change.new_instructions),
-        join_parts({printable_line(change.function), describe_place(change.file, change.line), fate}, "  ")));
+    const auto figures = figures_of(change);
+    const auto subject = join_parts(
+        {printable_line(change.function), describe_place(change.file, change.line), figures.change}, "  ");
+    lines.push_back(fmt::format("{:>9}  {:>7} -> {:>7}  {}", figures.difference, figures.old_value,
+                                figures.new_value, subject));
   }
   return lines;
 }
@@ -244,13 +253,23 @@ Lines describe_benchmark_notes(const Results& results) {
   return lines;
 }
 
+std::string describe_settings(const BenchmarkRun& run) {
+  const Shard shard = run.policy.shard;
+  return join_parts({shard.count > 1 ? fmt::format("shard {}/{}", shard.index, shard.count) : "",
+                     run.harness.empty() ? "" : "harness " + printable_line(run.harness),
+                     fmt::format("threshold {}, seed {}, took {:.1f} s",
+                                 format_threshold(run.policy.threshold), run.policy.seed, run.spent.count())},
+                    ", ");
+}
+
+std::string describe_metric(const Metric& metric) {
+  return printable_line(metric.name) + (metric.better == Better::higher ? " (higher is better)" : "");
+}
+
 std::string describe_mean(const Outline& outline, const GeometricMean& mean) {
-  return printable_line(fmt::format(
-      "geometric mean of {}{}: {} {} over {}{}{}", mean.group,
-      outline.has_several_pairs() ? fmt::format(" ({} vs {})", mean.new_variant, mean.old_variant) : "",
-      mean.metric.name, format_change(mean.change), count_of(mean.cases, "case"),
-      mean.left_out > 0 ? fmt::format(", {} left out", mean.left_out) : "",
-      mean.metric.better == Better::higher ? " (higher is better)" : ""));
+  return fmt::format("geometric mean of {}: {} {} over {}{}", outline.title(mean),
+                     describe_metric(mean.metric), format_change(mean.change), count_of(mean.cases, "case"),
+                     mean.left_out > 0 ? fmt::format(", {} left out", mean.left_out) : "");
 }
 
 std::string describe_pgo(const PgoSummary& summary) {
@@ -267,10 +286,9 @@ std::string describe_place(const std::string& file, int line) {
 
 std::string describe_outcome(const Outline& outline) {
   const Results& results = outline.results();
-  const auto status = exit_status(results.comparisons);
+  const auto status = outline.status();
   std::string_view headline = "Failed";
-  if (std::any_of(results.benchmarks.begin(), results.benchmarks.end(),
-                  [](const BenchmarkRun& run) { return run.interrupted; })) {
+  if (outline.was_interrupted()) {
     headline = "Interrupted";
   } else if (outline.is_empty_shard()) {
     return "No case fell to this shard.";

@@ -24,6 +24,9 @@ struct Figures {
 
 Figures figures_of(const Comparison& row);
 
+/// In instructions. `change` is "(appeared)" or "(vanished)" where only one side has the function.
+Figures figures_of(const FunctionChange& change);
+
 /// What the verdict alone would hide, such as "accepted" or "not a gate", joined by commas.
 std::string remarks_on(const Outline& outline, const Comparison& row);
 
@@ -52,6 +55,12 @@ Lines describe_variants(const Results& results);
 
 /// The benchmarks' notes and interruptions, each once, with the benchmarks that it is about.
 Lines describe_benchmark_notes(const Results& results);
+
+/// "harness command, threshold 5%, seed 7, took 1.2 s".
+std::string describe_settings(const BenchmarkRun& run);
+
+/// Its name, and its direction if that is the unusual one.
+std::string describe_metric(const Metric& metric);
 
 std::string describe_mean(const Outline& outline, const GeometricMean& mean);
 std::string describe_pgo(const PgoSummary& summary);

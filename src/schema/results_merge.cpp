@@ -8,6 +8,7 @@
 namespace tandem {
 namespace {
 
+constexpr std::string_view shard_metric = "shards";
 constexpr std::string_view missing_shards_case = "missing shards";
 
 Comparison shard_problem(const BenchmarkRun& run, std::string_view case_name, std::string message) {
@@ -18,6 +19,7 @@ Comparison shard_problem(const BenchmarkRun& run, std::string_view case_name, st
     row.old_variant = run.variants.front().name;
     row.new_variant = run.variants.back().name;
   }
+  row.metric.name = shard_metric;
   row.verdict = Verdict::error;
   row.fails = true;
   row.failure = Failure{std::move(message)};
@@ -50,7 +52,7 @@ class Merger {
   void add(Results part) {
     // Whether they are still missing is worked out afresh.
     std::erase_if(part.comparisons, [](const Comparison& row) {
-      return row.case_name == missing_shards_case && row.metric.name.empty();
+      return row.case_name == missing_shards_case && is_shard_problem(row);
     });
     std::map<std::string, std::vector<BenchmarkRun>> shards_by_name;
     std::vector<std::string> order;
@@ -185,6 +187,10 @@ class Merger {
 };
 
 }  // namespace
+
+bool is_shard_problem(const Comparison& row) {
+  return row.verdict == Verdict::error && row.metric.name == shard_metric;
+}
 
 Results merge_results(std::vector<Results> parts, ExpectedShards expected) {
   Merger merger;

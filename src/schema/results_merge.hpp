@@ -16,4 +16,7 @@ enum class ExpectedShards { all, any };
 /// so every report and the exit status show it. The comparisons of a repeat are left out.
 Results merge_results(std::vector<Results> parts, ExpectedShards expected);
 
+/// Whether merge_results added the row.
+bool is_shard_problem(const Comparison& row);
+
 }  // namespace tandem

@@ -1,0 +1,200 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <iostream>
+
+#include "cli/subcommand.hpp"
+#include "process/files.hpp"
+#include "process/system.hpp"
+#include "report/exports.hpp"
+#include "report/html.hpp"
+#include "report/junit.hpp"
+#include "report/markdown.hpp"
+#include "report/numbers.hpp"
+#include "report/outline.hpp"
+#include "report/terminal.hpp"
+#include "schema/results_json.hpp"
+#include "schema/results_merge.hpp"
+#include "text/choices.hpp"
+#include "text/escape.hpp"
+
+namespace tandem {
+namespace {
+
+struct ReportFormat {
+  std::string_view name;
+  std::string_view extension;  ///< Of an --output that implies this format.
+  void (*write)(std::ostream&, const Results&, const Arguments&);
+};
+
+template <void (*write)(std::ostream&, const Results&)>
+void without_options(std::ostream& out, const Results& results, const Arguments& /*arguments*/) {
+  write(out, results);
+}
+
+void report_table(std::ostream& out, const Results& results, const Arguments& arguments) {
+  const bool colour = &out == &std::cout && terminal_width(STDOUT_FILENO) &&
+                      !environment_variable("NO_COLOR") && environment_variable("TERM") != "dumb";
+  write_terminal(out, results, {colour, arguments.has("--verbose"), arguments.has("--quiet")});
+}
+
+void report_github_benchmark(std::ostream& out, const Results& results, const Arguments& arguments) {
+  const auto count = [&](Better better) {
+    return static_cast<std::size_t>(
+        std::count_if(results.comparisons.begin(), results.comparisons.end(),
+                      [&](const Comparison& row) { return row.new_value && row.metric.better == better; }));
+  };
+  const auto lower = count(Better::lower);
+  const auto higher = count(Better::higher);
+  const auto given = arguments.value("--better");
+  const auto direction = given.value_or(lower == 0 && higher > 0 ? "higher" : "lower");
+  if (direction != "lower" && direction != "higher") {
+    throw UsageError(unknown_choice("direction", direction, {"lower", "higher"}));
+  }
+  if (!given && direction == "higher") {
+    std::cerr
+        << "tandem: note: higher is better for all these values, so use the tool customBiggerIsBetter\n";
+  } else if (!given && higher > 0) {
+    std::cerr << fmt::format(
+        "tandem: note: left out {} where higher is better; --better higher writes those\n",
+        count_of(higher, "value"));
+  }
+  write_github_benchmark(out, results, direction == "lower" ? Better::lower : Better::higher);
+}
+
+constexpr std::array<ReportFormat, 8> report_formats{{
+    {"terminal", ".txt", report_table},
+    {"json", ".json", without_options<write_results_json>},
+    {"junit", ".xml", without_options<write_junit>},
+    {"markdown", ".md", without_options<write_markdown>},
+    {"html", ".html", without_options<write_html>},
+    {"csv", ".csv", without_options<write_csv>},
+    {"bencher", ".json", without_options<write_bencher>},
+    {"github-benchmark", ".json", report_github_benchmark},
+}};
+
+const ReportFormat& chosen_format(const Arguments& arguments) {
+  const auto name = arguments.value("--format");
+  const auto extension = fs::path(arguments.value("--output").value_or("")).extension().string();
+  std::vector<std::string> names;
+  for (const auto& format : report_formats) {
+    if (name ? *name == format.name : extension == format.extension) {
+      return format;
+    }
+    names.emplace_back(format.name);
+  }
+  if (name) {
+    throw UsageError(unknown_choice("format", *name, names));
+  }
+  return report_formats.front();
+}
+
+/// A build folder stands for the results of its last CTest run.
+fs::path results_file(const fs::path& operand) {
+  std::error_code ignored;
+  return fs::is_directory(operand / "tandem", ignored) ? operand / "tandem" / "results.json" : operand;
+}
+
+Results merge_operands(const Arguments& arguments) {
+  std::vector<Results> parts;
+  for (const auto& operand : arguments.operands) {
+    try {
+      parts.push_back(read_results(results_file(operand)));
+    } catch (const Error& error) {
+      throw UsageError(error.what());
+    }
+  }
+  return merge_results(std::move(parts),
+                       arguments.has("--partial") ? ExpectedShards::any : ExpectedShards::all);
+}
+
+void keep_metrics(Results& results, const std::vector<std::string>& wanted) {
+  std::set<std::string> known;
+  for (const auto& row : results.comparisons) {
+    known.insert(row.metric.name);
+  }
+  known.erase("");
+  for (const auto& name : wanted) {
+    if (!known.empty() && !known.contains(name)) {
+      throw UsageError(unknown_choice("metric", name, {known.begin(), known.end()}));
+    }
+  }
+  std::erase_if(results.comparisons, [&](const Comparison& row) {
+    return !wanted.empty() && !row.fails &&
+           std::find(wanted.begin(), wanted.end(), row.metric.name) == wanted.end();
+  });
+}
+
+/// Only the whole of the results, as JSON, may replace a file that they came from.
+void check_report_output(const fs::path& output, const ReportFormat& format, const Arguments& arguments) {
+  require_writable(output);
+  const bool lossless = format.name == "json" && !arguments.has("--metric");
+  for (const auto& operand : arguments.operands) {
+    if (std::error_code ignored; !lossless && fs::equivalent(results_file(operand), output, ignored)) {
+      throw UsageError(fmt::format("the report would replace the results in {}; give --output another name",
+                                   output.string()));
+    }
+  }
+}
+
+/// A file on standard output or on disk would otherwise hide the reason for exit status 3.
+void announce_shard_problems(const Results& results) {
+  for (const auto& row : results.comparisons) {
+    if (is_shard_problem(row) && row.failure) {
+      std::cerr << fmt::format("tandem: error: {}: {}\n", printable_line(row.benchmark),
+                               printable_line(row.failure->message));
+    }
+  }
+}
+
+ExitStatus run_report(const Arguments& arguments) {
+  if (arguments.operands.empty()) {
+    throw UsageError("name at least one results file, such as build/tandem/results.json");
+  }
+  const auto& format = chosen_format(arguments);
+  const auto output = arguments.value("--output").value_or("-");
+  if (output != "-") {
+    check_report_output(output, format, arguments);
+  }
+  auto results = merge_operands(arguments);
+  const auto status = Outline(results).status();
+  keep_metrics(results, arguments.values("--metric"));
+  if (output == "-") {
+    format.write(std::cout, results, arguments);
+    if (!std::cout.flush()) {
+      throw Error("cannot write the report to standard output; check the disk or the pipe");
+    }
+  } else {
+    write_atomically(output, [&](std::ostream& out) { format.write(out, results, arguments); });
+  }
+  if (output != "-" || format.name != "terminal") {
+    announce_shard_problems(results);
+  }
+  return arguments.has("--exit-zero") ? ExitStatus::passed : status;
+}
+
+Subcommand describe_report() {
+  return {
+      "report",
+      "RESULTS...",
+      "Merge saved results and write them in another format",
+      {{"--format", "FORMAT",
+        "By default it follows the name of --output: terminal, json, junit, markdown, html, csv, bencher or "
+        "github-benchmark",
+        "-f"},
+       {"--output", "FILE", "Write here instead of to standard output", "-o"},
+       {"--metric", "NAME", "Keep only this metric and whatever fails; repeatable"},
+       {"--better", "DIRECTION", "Which metrics github-benchmark holds: lower or higher"},
+       {"--partial", "", "Do not count a missing shard as an error"},
+       {"--exit-zero", "", "Exit with 0 once the report is written, instead of with the run's status"},
+       {"--quiet", "", "In the table, only the rows that fail"},
+       {"--verbose", "", "In the table, every metric, the commands and the machine"}},
+      run_report};
+}
+
+const Registration report_registration(describe_report);
+
+}  // namespace
+}  // namespace tandem

@@ -1,0 +1,41 @@
+/* global element, list, table, titled, tone, roundsPlot, narrowingPlot */
+/* exported evidence, figuresTable */
+
+/**
+ * @param {string} heading
+ * @param {Row[]} rows
+ * @param {(row: Row) => string} label
+ * @returns {HTMLElement}
+ */
+function figuresTable(heading, rows, label) {
+  return table(
+    {[heading]: '', Verdict: '', Change: 'number', '95% interval': 'number', Old: 'number', New: 'number',
+      Difference: 'number'},
+    rows.map((row) => [label(row), element('span', {class: `verdict ${tone(row)}`}, [row.verdict]), ...row.figures]));
+}
+
+/**
+ * What opens below a row.
+ * @param {Row} row
+ * @param {Row[]} all
+ * @returns {Child[]}
+ */
+function evidence(row, all) {
+  const metrics = all.filter((other) =>
+    other.name === row.name && other.benchmark === row.benchmark && other.old === row.old && other.new === row.new);
+  const sample = row.plot && row.plot.stride > 1 ? `, one in ${row.plot.stride} shown` : '';
+  const columns = {Function: 'code', Where: 'code', Old: 'number', New: 'number', Difference: 'number'};
+  return [
+    row.failure && titled('What failed', element('pre', {}, [row.failure.join('\n')])),
+    element('div', {class: 'panels'}, [
+      row.plot && titled(`Rounds: \u25cb ${row.old}, \u25cf ${row.new}${sample}`, roundsPlot(row, row.plot)),
+      row.narrowing.length > 0 && titled('The interval as it narrowed, against the threshold', narrowingPlot(row)),
+    ]),
+    row.functions.length > 0 &&
+      titled('Functions that moved, in instructions per iteration', table(columns, row.functions)),
+    metrics.some((other) => other.value !== null) &&
+      titled('All metrics of this case', figuresTable('Metric', metrics, (other) => other.metric)),
+    row.notes.length > 0 && titled('Notes', list(row.notes)),
+    row.reproduce && titled('Reproduce', element('pre', {class: 'command'}, [row.reproduce])),
+  ];
+}

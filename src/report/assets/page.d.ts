@@ -1,0 +1,61 @@
+// What html.cpp writes into the page. The scripts beside this file are joined into one module.
+
+interface Row {
+  benchmark: string;
+  name: string;
+  old: string;
+  new: string;
+  metric: string;
+  verdict: string;
+  fails: boolean;
+  main: boolean;
+  notable: boolean;
+  threshold: number;
+  change: number | null;
+  value: number | null;
+  rounds: number;
+  interval?: [low: number, high: number];
+  figures: [change: string, interval: string, before: string, after: string, difference: string];
+  remarks: string;
+  notes: string[];
+  failure?: string[];
+  reproduce?: string;
+  functions: string[][];
+  plot?: RoundsPlot;
+  narrowing: [rounds: number, low: number, high: number][];
+}
+
+/** Every `stride`th round, as heights from 0 (`least`) to 200 (`most`). */
+interface RoundsPlot {
+  least: string;
+  most: string;
+  stride: number;
+  old: number[];
+  new: number[];
+}
+
+interface Pgo {
+  variant: string;
+  summary: string;
+  profile: string;
+  stale: string[];
+  untrained: string[];
+  blocks: string[][];
+}
+
+interface PageData {
+  severalPairs: boolean;
+  variants: string[];
+  notes: string[];
+  /** Most important first. */
+  rows: Row[];
+  means: string[][];
+  pgo: Pgo[];
+  facts: string[][];
+}
+
+/** Strings become text, never markup; what is empty or false is left out. */
+type Child = Node | string | false | undefined;
+
+/** From a change to a position across the forest plot, from 0 to 100. */
+type Scale = (change: number) => number;

@@ -1,0 +1,134 @@
+/* global element, shape, tone */
+/* exported forestScale, forestTicks, forestMarks, roundsPlot, narrowingPlot */
+
+const FRAME = {width: 560, height: 160, left: 64, right: 544, top: 14, bottom: 132};
+
+/** @type {(change: number) => string} */
+const percent = (change) => `${change > 0 ? '+' : ''}${Number((change * 100).toPrecision(3))}%`;
+
+/** @type {(value: number, least: number, most: number) => number} */
+const clamp = (value, least, most) => Math.min(most, Math.max(least, value));
+
+/**
+ * Linear near zero and compressed beyond, so that one tenfold slowdown does not flatten the threshold band.
+ * @param {Row[]} rows
+ * @returns {Scale}
+ */
+function forestScale(rows) {
+  const knee = 2 * clamp(rows[0]?.threshold ?? 0, 0.005, 0.5);
+  /** @type {Scale} */
+  const bend = (change) => Math.asinh(Math.log1p(clamp(change, -0.99, 99)) / knee);
+  let [least, most] = [bend(-knee), bend(knee)];
+  for (const row of rows) {
+    const decided = row.verdict !== 'inconclusive';
+    for (const change of [row.change ?? 0, ...((decided && row.interval) || [])]) {
+      [least, most] = [Math.min(least, bend(change)), Math.max(most, bend(change))];
+    }
+  }
+  return (change) => clamp(6 + (88 * (bend(change) - least)) / (most - least), 1, 99);
+}
+
+/**
+ * @param {Scale} scale
+ * @returns {HTMLElement[]} Labels for round changes, as many as keep clear of each other.
+ */
+function forestTicks(scale) {
+  const ticks = [0];
+  for (const change of [0.05, -0.05, 0.1, -0.1, 1, -0.5, 0.2, -0.2, 0.5, 10, -0.9, 3, 0.02, -0.02, 0.01, -0.01]) {
+    const at = scale(change);
+    if (at > 4 && at < 96 && ticks.every((tick) => Math.abs(scale(tick) - at) > 12)) {
+      ticks.push(change);
+    }
+  }
+  return ticks.map((change) =>
+    element('span', {class: change ? '' : 'origin', style: `left:${scale(change)}%`}, [percent(change)]));
+}
+
+/**
+ * @param {Row} row
+ * @param {Scale} scale
+ * @returns {Child[]}
+ */
+function forestMarks(row, scale) {
+  /** @type {(kind: string, low: number, high: number) => HTMLElement} */
+  const span = (kind, low, high) => element('i', {class: kind, style: `left:${low}%;width:${high - low}%`});
+  /** @type {(kind: string, change: number) => HTMLElement} */
+  const point = (kind, change) => element('i', {class: kind, style: `left:${scale(change)}%`});
+  return [
+    span('band', scale(-row.threshold), scale(row.threshold)),
+    point('zero', 0),
+    row.interval && span('whisker', scale(row.interval[0]), scale(row.interval[1])),
+    !row.interval && row.verdict === 'inconclusive' && span('whisker unbounded', 1, 99),
+    row.change !== null && point('dot', row.change),
+  ];
+}
+
+/** @type {(round: number, row: Row) => number} */
+const roundX = (round, row) => FRAME.left + ((round - 0.5) / Math.max(row.rounds, 1)) * (FRAME.right - FRAME.left);
+
+/** @type {(fraction: number) => number} */
+const heightY = (fraction) => FRAME.bottom - clamp(fraction, 0, 1) * (FRAME.bottom - FRAME.top);
+
+/** @type {(y: number, label: string) => SVGElement[]} */
+const gridLine = (y, label) => [
+  shape('line', {class: 'grid', x1: FRAME.left, x2: FRAME.right, y1: y, y2: y}),
+  shape('text', {x: FRAME.left - 6, y: y + 4, 'text-anchor': 'end'}, [label]),
+];
+
+/** @type {(row: Row, label: string, shapes: SVGElement[]) => SVGElement} */
+const chart = (row, label, shapes) =>
+  shape('svg', {class: tone(row), viewBox: `0 0 ${FRAME.width} ${FRAME.height}`, role: 'img', 'aria-label': label}, [
+    ...shapes,
+    shape('text', {x: FRAME.left, y: FRAME.height - 8}, ['round 1']),
+    shape('text', {x: FRAME.right, y: FRAME.height - 8, 'text-anchor': 'end'}, [`round ${row.rounds}`]),
+  ]);
+
+/**
+ * @param {Row} row
+ * @param {RoundsPlot} plot
+ * @returns {SVGElement}
+ */
+function roundsPlot(row, plot) {
+  const r = plot.old.length > 60 ? 1.8 : 3.2;
+  const pairs = plot.old.flatMap((old, index) => {
+    const x = roundX(index * plot.stride + 1, row);
+    const [y1, y2] = [heightY(old / 200), heightY(plot.new[index] / 200)];
+    return [
+      shape('line', {class: 'link', x1: x, x2: x, y1, y2}),
+      shape('circle', {class: 'old', cx: x, cy: y1, r}),
+      shape('circle', {class: 'new', cx: x, cy: y2, r}),
+    ];
+  });
+  return chart(row, 'Rounds', [...gridLine(FRAME.top, plot.most), ...gridLine(FRAME.bottom, plot.least), ...pairs]);
+}
+
+/**
+ * @param {Row} row With at least one step.
+ * @returns {SVGElement}
+ */
+function narrowingPlot(row) {
+  // The first intervals can be vast, so the last one sets the range.
+  const [, low, high] = row.narrowing[row.narrowing.length - 1];
+  const margin = Math.max(high - low, row.threshold / 2, 0.001);
+  const least = Math.min(low, -row.threshold) - margin;
+  const most = Math.max(high, row.threshold) + margin;
+  /** @type {Scale} */
+  const y = (change) => heightY((change - least) / (most - least));
+  const [bandTop, bandBottom] = [y(row.threshold), y(-row.threshold)];
+  /** @type {(bound: 1 | 2) => string[]} */
+  const edge = (bound) => row.narrowing.flatMap((step) =>
+    [-0.1, 0.1].map((side) => `${roundX(step[0] + side, row)},${y(step[bound])}`));
+  /** @type {number[]} */
+  const levels = [];
+  for (const level of [0, row.threshold, -row.threshold, row.change ?? 0, most, least]) {
+    if (level > -1 && levels.every((other) => Math.abs(y(other) - y(level)) > 13)) {
+      levels.push(level);
+    }
+  }
+  return chart(row, 'Interval after each round', [
+    shape('rect', {class: 'band', x: FRAME.left, y: bandTop, width: FRAME.right - FRAME.left,
+      height: bandBottom - bandTop}),
+    ...levels.flatMap((level) => gridLine(y(level), percent(level))),
+    shape('polygon', {class: 'funnel', points: [...edge(2), ...edge(1).reverse()].join(' ')}),
+  ]);
+}
