@@ -4,6 +4,7 @@
 
 #include "cli/subcommand.hpp"
 #include "model/job.hpp"
+#include "report/terminal.hpp"
 
 namespace tandem {
 
@@ -12,6 +13,9 @@ std::vector<Option> output_options();
 
 /// Throws UsageError now if a file that the output options name could not be written later.
 void check_outputs(const Arguments& arguments);
+
+/// Colour only on a terminal, and never with NO_COLOR.
+TerminalStyle terminal_style(const Arguments& arguments);
 
 /// Measures a job wherever it says, with live progress on a terminal, and stamps the results with the time
 /// and the machine. Each failing row gets a `tandem compare` command that reproduces it.

@@ -16,6 +16,11 @@ struct Trial {
   Output output;
   Observation observation;         ///< Empty on failure. A timed process is one case, named after the job.
   std::optional<Failure> failure;  ///< It crashed, hung, exited non-zero or printed nothing readable.
+
+  bool matched_nothing = false;  ///< The harness left its result file empty: it knows none of the selectors.
+
+  /// A failure with this launch's command and output.
+  Failure failing(std::string message) const;
 };
 
 /// Runs one side through its harness on an executor. Everything that launches a benchmark goes through here:
@@ -34,6 +39,15 @@ class Runner {
   /// A harness that cannot list gives one empty selector, which runs everything.
   std::variant<std::vector<std::string>, Failure> list(std::optional<Seconds> limit = std::nullopt);
 
+  /// Whether `list` failed only because there was nothing to list.
+  bool listed_nothing() const { return listed_nothing_; }
+
+  /// Whether the program could be started at all, on any launch so far.
+  bool has_started() const { return started_; }
+
+  /// What it costs to launch the program and run no case, as far as `list` could tell.
+  Seconds startup() const { return startup_; }
+
   /// The launch for a request, with the result file and time-out filled in. The caller may adjust it.
   Launch prepare(Request request);
 
@@ -44,6 +58,11 @@ class Runner {
   Trial run(const Launch& launch) { return finish(launch, executor_.run(launch)); }
 
  private:
+  /// The launcher is added last, so that a harness never takes its words for the program's flags.
+  std::optional<Command> launched(std::optional<Command> command) const;
+  Observation read_results(const Launch& launch);
+  Failure nothing_selected() const;
+
   const Job& job_;
   Executor& executor_;
   Side side_;
@@ -51,6 +70,9 @@ class Runner {
   TemporaryDirectory logs_;
   fs::path result_file_;
   bool filtered_by_listing_ = false;
+  bool listed_nothing_ = false;
+  bool started_ = false;
+  Seconds startup_{};
 };
 
 }  // namespace tandem

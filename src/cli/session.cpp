@@ -1,0 +1,104 @@
+#include "cli/session.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <iostream>
+#include <random>
+
+#include "cli/reproduce.hpp"
+#include "measure/measure.hpp"
+#include "process/files.hpp"
+#include "process/system.hpp"
+#include "report/junit.hpp"
+#include "report/outline.hpp"
+#include "report/terminal.hpp"
+#include "schema/results_json.hpp"
+
+namespace tandem {
+namespace {
+
+bool is_capable_terminal(int descriptor) {
+  return terminal_width(descriptor) && environment_variable("TERM") != "dumb";
+}
+
+/// One line on stderr that rewrites itself, and is gone when the work is done.
+class StatusLine {
+ public:
+  explicit StatusLine(std::string name) : name_(std::move(name)) {}
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+  ~StatusLine() {
+    if (shown_at_) {
+      std::fputs("\r\033[K", stderr);
+    }
+  }
+
+  void show(const Progress& progress) {
+    // Each redraw wakes the terminal, which disturbs the benchmark.
+    if (shown_at_ && progress.elapsed - *shown_at_ < Seconds(0.2)) {
+      return;
+    }
+    shown_at_ = progress.elapsed;
+    const std::string line = fmt::format("{:.0f} s  {} of {} decided  round {}  {}", progress.elapsed.count(),
+                                         progress.decided, progress.cases, progress.round, name_);
+    const auto width = static_cast<std::size_t>(terminal_width(STDERR_FILENO).value_or(80));
+    std::cerr << '\r' + line.substr(0, width - 1) + "\033[K";
+  }
+
+ private:
+  std::string name_;
+  std::optional<Seconds> shown_at_;
+};
+
+}  // namespace
+
+std::vector<Option> output_options() {
+  return {{"--json", "FILE", "Write the results, with their raw rounds, as JSON"},
+          {"--junit", "FILE", "Write the results as JUnit XML"},
+          {"--quiet", "", "Print only what fails", "-q"},
+          {"--verbose", "", "Also print every metric, and why each schedule was chosen", "-v"}};
+}
+
+void check_outputs(const Arguments& arguments) {
+  for (const char* option : {"--json", "--junit"}) {
+    if (const auto path = arguments.value(option)) {
+      require_writable(*path);
+    }
+  }
+}
+
+TerminalStyle terminal_style(const Arguments& arguments) {
+  return {.colour = is_capable_terminal(STDOUT_FILENO) && !environment_variable("NO_COLOR"),
+          .verbose = arguments.has("--verbose"),
+          .quiet = arguments.has("--quiet")};
+}
+
+Results run_job(const Job& job, const Arguments& arguments) {
+  const std::string started = timestamp_now();
+  StatusLine status(job.name);
+  OnProgress on_progress;
+  if (is_capable_terminal(STDERR_FILENO) && !arguments.has("--quiet")) {
+    on_progress = [&](const Progress& progress) { status.show(progress); };
+  }
+  Results results = measure(job, *make_executor(job), on_progress);
+  results.run = fmt::format("{}-{:08x}", started, std::random_device()());
+  results.started = started;
+  results.machine = describe_machine();
+  add_reproduce_commands(job, results);
+  return results;
+}
+
+ExitStatus publish(const Results& results, const Arguments& arguments) {
+  write_terminal(std::cout, results, terminal_style(arguments));
+  std::cout.flush();
+  if (const auto path = arguments.value("--json")) {
+    write_atomically(*path, [&](std::ostream& out) { write_results_json(out, results); });
+  }
+  if (const auto path = arguments.value("--junit")) {
+    write_atomically(*path, [&](std::ostream& out) { write_junit(out, results); });
+  }
+  return Outline(results).is_empty_shard() ? ExitStatus::passed : exit_status(results.comparisons);
+}
+
+}  // namespace tandem

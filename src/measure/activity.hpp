@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "measure/subject.hpp"
+
+namespace tandem {
+
+/// Wall time, less what the kernel gave to others while the program was ready to run.
+Seconds busy_time(const Usage& usage);
+
+/// Whether one thread of one process did all the work. False where the machine cannot tell.
+bool is_single_threaded(const Usage& usage);
+
+/// Single-threaded and never waiting: only then does CPU time tell all that a user would wait for.
+bool is_cpu_bound(const Usage& usage);
+
+/// Sets each side's "time" in one round to the least noisy clock that hides nothing on any of them, so that
+/// all sides are read by the same one. For a process, `trust_cpu` false keeps CPU time out of the choice.
+void choose_process_clock(std::span<Sighting* const> sides, bool trust_cpu);
+void choose_harness_clock(std::span<Sighting* const> sides, bool shared_core);
+
+/// The mean of the metric's values; absent if the case has none.
+std::optional<double> value_of(const CaseObservation& observation, const std::string& metric);
+
+}  // namespace tandem

@@ -1,0 +1,237 @@
+#include "measure/rows.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "measure/activity.hpp"
+#include "sampling/loop.hpp"
+#include "text/choices.hpp"
+
+namespace tandem {
+namespace {
+
+class RowMaker {
+ public:
+  RowMaker(const Bench& bench, const Stoppage& stoppage) : bench_(bench), stoppage_(stoppage) {
+    for (const auto& subject : bench.subjects) {
+      for (const auto& series : subject.series) {
+        measured_metrics_.insert(series.metric.name);
+      }
+    }
+  }
+
+  std::vector<Comparison> make() {
+    for (const auto& subject : bench_.subjects) {
+      for (std::size_t side = 1; side < bench_.job.sides.size(); ++side) {
+        add_pair(subject, side);
+      }
+    }
+    return std::move(rows_);
+  }
+
+ private:
+  Comparison start(const Subject& subject, std::size_t side, const Metric& metric) const {
+    Comparison row = blank_row(bench_.job, subject.name, side);
+    row.metric = metric;
+    row.threshold = bench_.gating.threshold(subject, metric.name);
+    row.schedule = subject.schedule;
+    row.schedule_reason = subject.schedule_reason;
+    row.spent = subject.spent;
+    return row;
+  }
+
+  void add(Comparison row, Verdict verdict, bool only_old_side_broken = false) {
+    row.verdict = verdict;
+    row.accepted =
+        verdict == Verdict::regressed && row.gated && bench_.gating.accepts(row.benchmark, row.case_name);
+    decide_failure(row, bench_.job.policy, only_old_side_broken);
+    rows_.push_back(std::move(row));
+  }
+
+  void add_error(Comparison row, Failure failure, bool only_old_side_broken = false) {
+    row.failure = std::move(failure);
+    add(std::move(row), Verdict::error, only_old_side_broken);
+  }
+
+  Failure failure_on(const Subject& subject, std::size_t side) const {
+    Failure failure = subject.sides[side].why;
+    failure.message = fmt::format("{} {}", bench_.job.sides[side].info.name, failure.message);
+    return failure;
+  }
+
+  static std::optional<double> first_value(const SideState& state, const Metric& metric) {
+    return state.first ? value_of(state.first->observation, metric.name) : std::nullopt;
+  }
+
+  void add_pair(const Subject& subject, std::size_t side) {
+    const SideState& before = subject.sides[0];
+    const SideState& after = subject.sides[side];
+    Comparison row = start(subject, side, subject.main_metric());
+    row.old_value = first_value(before, row.metric);
+    row.new_value = first_value(after, row.metric);
+    if (after.presence == Presence::failed) {
+      add_error(std::move(row), failure_on(subject, side));
+    } else if (after.presence == Presence::absent) {
+      if (before.presence != Presence::absent) {
+        add(std::move(row), Verdict::removed);
+      }
+    } else if (after.presence == Presence::skipped || before.presence == Presence::skipped) {
+      const std::size_t skipper = after.presence == Presence::skipped ? side : 0;
+      row.notes = {fmt::format("{} skipped it: {}", bench_.job.sides[skipper].info.name,
+                               subject.sides[skipper].why.message)};
+      add(std::move(row), Verdict::skipped);
+    } else if (bench_.job.sides[side].identical) {
+      add_identical(subject, side);
+    } else if (before.presence == Presence::failed) {
+      // A change that repairs a benchmark must be able to land, but a mistyped path repairs nothing.
+      const bool repaired = bench_.runners[0]->has_started();
+      if (repaired) {
+        row.notes = {"only the old side is broken, which does not fail the run"};
+      }
+      add_error(std::move(row), failure_on(subject, 0), repaired);
+    } else if (before.presence == Presence::absent) {
+      add(std::move(row), Verdict::added);
+    } else {
+      add_measured(subject, side, row);
+    }
+  }
+
+  void add_identical(const Subject& subject, std::size_t side) {
+    const Metric main = subject.main_metric();
+    for (const auto& gate : bench_.gating.gates(subject)) {
+      Comparison row = start(subject, side, gate == main.name ? main : Metric{gate});
+      row.old_value = row.new_value = first_value(subject.sides[side], row.metric);
+      row.change = 0;
+      row.interval = Interval{};
+      row.schedule_reason = "it ran once, to see that it works";
+      row.notes = {"identical code on both sides"};
+      add(std::move(row), Verdict::unchanged);
+    }
+  }
+
+  void add_measured(const Subject& subject, std::size_t side, const Comparison& solo_row) {
+    std::vector<const Series*> all;
+    for (const auto& series : subject.series) {
+      if (series.side == side) {
+        all.push_back(&series);
+      }
+    }
+    const std::size_t rows_before = rows_.size();
+    for (const auto& gate : bench_.gating.gates(subject)) {
+      const auto found =
+          std::find_if(all.begin(), all.end(), [&](const Series* s) { return s->metric.name == gate; });
+      if (const auto why = subject.unmeasurable.find(gate); why != subject.unmeasurable.end()) {
+        add_error(start(subject, side, {gate}), {why->second});
+      } else if (found != all.end()) {
+        add_series(subject, **found);
+      } else if (all.empty()) {
+        add_undecided(gate == solo_row.metric.name ? solo_row : start(subject, side, {gate}),
+                      "after the warm-up");
+      } else if (!measured_metrics_.contains(gate)) {
+        add_error(start(subject, side, {gate}),
+                  {unknown_choice("metric", gate, {measured_metrics_.begin(), measured_metrics_.end()})});
+      }
+    }
+    if (rows_.size() > rows_before) {
+      auto& notes = rows_[rows_before].notes;
+      notes.insert(notes.end(), subject.notes.begin(), subject.notes.end());
+    }
+    for (const Series* series : all) {
+      if (!series->gated) {
+        add_series(subject, *series);
+      }
+    }
+  }
+
+  void add_undecided(Comparison row, const std::string& reached) {
+    if (stoppage_.fault) {
+      add_error(std::move(row), *stoppage_.fault);
+      return;
+    }
+    const bool fixed = bench_.job.policy.rounds && std::ssize(row.rounds) >= *bench_.job.policy.rounds;
+    const bool capped = std::ssize(row.rounds) >= most_rounds / 2;
+    row.notes.push_back(
+        stoppage_.interrupted ? "interrupted " + reached
+        : fixed  ? fmt::format("the rounds ended {}; ask for more, or raise the threshold", reached)
+        : capped ? fmt::format("thousands of rounds ended {}; raise the threshold", reached)
+                 : fmt::format("the budget ran out {}; raise BUDGET (--budget) or the threshold", reached));
+    add(std::move(row), Verdict::inconclusive);
+  }
+
+  static std::vector<std::string> notes_on(const Subject& subject, const Series& series) {
+    const auto given = subject.metric_notes.find(series.metric.name);
+    auto notes = given != subject.metric_notes.end() ? given->second : std::vector<std::string>();
+    if (!series.gated) {
+      return notes;
+    }
+    const bool shared = subject.schedule == Schedule::shared;
+    const char* thorough = shared ? "solo runs" : "long samples";
+    const char* quick = shared ? "a shared core" : "short samples";
+    if (series.judgement.slow_runs) {
+      notes.emplace_back("a minority of runs were far slower than the rest");
+    }
+    if (series.basis == Depth::thorough) {
+      notes.push_back(fmt::format("judged on {}, which showed more than {} did", thorough, quick));
+    } else if (series.unconfirmed) {
+      notes.push_back(fmt::format("{} did not confirm what {} showed", thorough, quick));
+    }
+    if (series.judgement.verdict == Verdict::unchanged && !series.rule.exact &&
+        series.basis == Depth::quick && std::ssize(series.quick) < rounds_to_see_slow_runs) {
+      notes.push_back(
+          fmt::format("fewer than {} rounds can miss an occasional slow run", rounds_to_see_slow_runs));
+    }
+    return notes;
+  }
+
+  void add_series(const Subject& subject, const Series& series) {
+    const Judgement& judgement = series.judgement;
+    Comparison row = start(subject, series.side, series.metric);
+    row.gated = series.gated;
+    row.change = judgement.change;
+    row.interval = judgement.interval;
+    row.old_value = judgement.old_value;
+    row.new_value = judgement.new_value;
+    row.rounds = series.rounds();
+    row.notes = notes_on(subject, series);
+    if (series.basis == Depth::thorough && row.schedule == Schedule::shared) {
+      row.schedule = Schedule::turns;
+      row.schedule_reason = "sharing a core did not show what running alone did";
+    }
+    if (series.gated && !series.rule.exact && row.interval) {
+      row.narrowing = narrowing(row.rounds, series.rule);
+      row.narrowing.push_back({static_cast<int>(row.rounds.size()), *row.interval});
+    }
+    if (judgement.verdict != Verdict::inconclusive || !series.gated) {
+      add(std::move(row), judgement.verdict);
+    } else if (const auto interval = row.interval; interval && std::ssize(row.rounds) >= least_rounds) {
+      add_undecided(std::move(row),
+                    fmt::format("at a precision of ±{:.2g}%", 50 * (interval->high - interval->low)));
+    } else {
+      add_undecided(std::move(row), fmt::format("before the {} rounds that a verdict needs", least_rounds));
+    }
+  }
+
+  const Bench& bench_;
+  const Stoppage& stoppage_;
+  std::set<std::string> measured_metrics_;
+  std::vector<Comparison> rows_;
+};
+
+}  // namespace
+
+std::vector<Comparison> to_rows(const Bench& bench, const Stoppage& stoppage) {
+  return RowMaker(bench, stoppage).make();
+}
+
+Comparison blank_row(const Job& job, const std::string& case_name, std::size_t side) {
+  return {.benchmark = job.name,
+          .case_name = case_name,
+          .old_variant = job.sides.empty() ? "" : job.sides[0].info.name,
+          .new_variant = side < job.sides.size() ? job.sides[side].info.name : "",
+          .metric = {"time", "ns"},
+          .threshold = job.policy.threshold};
+}
+
+}  // namespace tandem

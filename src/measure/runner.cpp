@@ -1,0 +1,149 @@
+#include "measure/runner.hpp"
+
+#include <fmt/core.h>
+
+#include "measure/activity.hpp"
+#include "process/run.hpp"
+#include "text/regex.hpp"
+#include "text/shell.hpp"
+
+namespace tandem {
+namespace {
+
+Failure failure_of(const Command& command, const Output& output, std::string message) {
+  return {std::move(message), to_shell(command), output.tail};
+}
+
+Failure failed_ending(const Command& command, const Output& output) {
+  const char* advice = "";
+  if (output.ending == Ending::timed_out) {
+    advice = "; raise TIMEOUT (--timeout) or shrink the input";
+  } else if (output.ending == Ending::not_started) {
+    advice = "; check the program's path and permissions, and the working directory";
+  }
+  return failure_of(command, output, describe_ending(output) + advice);
+}
+
+}  // namespace
+
+Failure Trial::failing(std::string message) const { return failure_of(command, output, std::move(message)); }
+
+Runner::Runner(const Job& job, const Side& side, Executor& executor)
+    : job_(job),
+      executor_(executor),
+      side_(executor.stage(side, job.data)),
+      harness_(make_harness(job.harness)) {
+  if (traits().writes_result_file) {
+    // The folder's random name is unique, and as long for one side as for the other.
+    result_file_ = executor.scratch() / logs_.path().filename().replace_extension("result");
+  }
+}
+
+std::variant<std::vector<std::string>, Failure> Runner::list(std::optional<Seconds> limit) {
+  const Seconds timeout =
+      std::min(job_.policy.timeout.value_or(traits().timeout), limit.value_or(Seconds::max()));
+  const Source log{logs_.path() / "log", "the benchmark's listing"};
+  if (const auto command = launched(harness_->version_command(side_.command))) {
+    const Output output = executor_.run({.command = *command, .timeout = timeout, .log = log.path});
+    started_ |= output.ending != Ending::not_started;
+    if (output.ending != Ending::exited) {
+      return failed_ending(*command, output);
+    }
+    harness_->learn(log);
+  }
+  const auto command = launched(harness_->list_command(side_.command));
+  if (!command) {
+    return std::vector<std::string>{""};
+  }
+  filtered_by_listing_ = true;
+  const Output output = executor_.run(
+      {.command = *command, .timeout = timeout, .log = log.path, .error_log = logs_.path() / "errors"});
+  started_ |= output.ending != Ending::not_started;
+  startup_ = busy_time(output.usage);
+  if (!harness_->listing_succeeded(output)) {
+    return failed_ending(*command, output);
+  }
+  try {
+    auto selectors = harness_->parse_list(log);
+    if (!selectors.empty()) {
+      return selectors;
+    }
+    Failure nothing = nothing_selected();
+    nothing.command = to_shell(*command);
+    nothing.output = output.tail;
+    listed_nothing_ = true;
+    return nothing;
+  } catch (const Error& error) {
+    return failure_of(*command, output, error.what());
+  }
+}
+
+Launch Runner::prepare(Request request) {
+  std::erase(request.selectors, "");
+  request.result_file = result_file_;
+  if (!result_file_.empty()) {
+    executor_.remove(result_file_);
+  }
+  const Traits kind = traits();
+  return {.command = *launched(harness_->command(side_.command, request)),
+          .timeout = job_.policy.timeout.value_or(kind.timeout),
+          .core = job_.policy.core,
+          .log = kind.measures_process || kind.writes_result_file ? fs::path() : logs_.path() / "log"};
+}
+
+Trial Runner::finish(const Launch& launch, Output output) {
+  Trial trial{.command = launch.command, .output = std::move(output)};
+  started_ |= trial.output.ending != Ending::not_started;
+  if (!trial.output.succeeded()) {
+    trial.failure = failed_ending(trial.command, trial.output);
+  } else if (traits().measures_process) {
+    const Sample time{{"time", "ns"}, {trial.output.usage.wall.count() * 1e9}};
+    trial.observation = {{.name = job_.name, .samples = {time}}};
+  } else {
+    try {
+      trial.observation = read_results(launch);
+      trial.matched_nothing =
+          trial.observation.empty() && !result_file_.empty() && executor_.file_size(result_file_) == 0U;
+    } catch (const DeviceError&) {
+      throw;
+    } catch (const Error& error) {
+      trial.failure = trial.failing(error.what());
+    }
+  }
+  return trial;
+}
+
+Observation Runner::read_results(const Launch& launch) {
+  const auto file = result_file_.empty() ? launch.log : executor_.fetch(result_file_);
+  if (!file) {
+    throw Error(fmt::format("wrote no results; check that it is a {} program", job_.harness.name));
+  }
+  Observation observation = harness_->parse({*file, result_file_.empty() ? "its output" : "its result file"});
+  if (!filtered_by_listing_) {
+    if (!job_.harness.filter.empty()) {
+      const Regex filter(job_.harness.filter, "the filter");
+      std::erase_if(observation, [&](const CaseObservation& seen) { return !filter.search(seen.name); });
+    }
+    if (observation.empty()) {
+      throw Error(nothing_selected().message);
+    }
+  }
+  return observation;
+}
+
+std::optional<Command> Runner::launched(std::optional<Command> command) const {
+  if (command) {
+    command->argv.insert(command->argv.begin(), side_.launcher.begin(), side_.launcher.end());
+  }
+  return command;
+}
+
+Failure Runner::nothing_selected() const {
+  if (job_.harness.filter.empty()) {
+    return {fmt::format("has no cases; check that it is a {} program", job_.harness.name)};
+  }
+  return {fmt::format("has no case that matches the filter '{}'; correct FILTER (--filter)",
+                      job_.harness.filter)};
+}
+
+}  // namespace tandem

@@ -1,0 +1,193 @@
+#include "sampling/judge.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "stats/confidence.hpp"
+#include "stats/estimate.hpp"
+
+namespace tandem {
+namespace {
+
+constexpr double interval_level = 0.05;
+constexpr double slow_run_share = 0.1;  // of the false-alarm rate, for the test on the plain mean
+constexpr std::size_t rounds_for_plain_mean = 20;
+constexpr double rounding_slack = 1e-12;
+
+/// log(new/old). Where a value is zero or negative, the symmetric relative difference, which is close to it.
+double log_ratio(const Round& round) {
+  if (round.old_value > 0 && round.new_value > 0) {
+    return std::log(round.new_value / round.old_value);
+  }
+  const double size = std::abs(round.old_value) + std::abs(round.new_value);
+  return size == 0 ? 0 : 2 * (round.new_value - round.old_value) / size;
+}
+
+/// Everything below works on losses: log ratios signed so that positive is worse.
+class LossScale {
+ public:
+  explicit LossScale(const Rule& rule) : sign_(rule.better == Better::lower ? 1 : -1) {}
+
+  std::vector<double> losses(std::span<const Round> rounds) const {
+    std::vector<double> all;
+    all.reserve(rounds.size());
+    for (const auto& round : rounds) {
+      all.push_back(sign_ * log_ratio(round));
+    }
+    return all;
+  }
+
+  /// The loss of being worse by this fraction; a negative fraction is better.
+  double loss(double worse_by) const { return sign_ * std::log(std::max(1 + sign_ * worse_by, 1e-9)); }
+
+  double change(double loss) const { return std::expm1(std::min(sign_ * loss, 700.0)) + 0.0; }
+
+ private:
+  double sign_;
+};
+
+double half_width(const Estimate& estimate, double level, Look look) {
+  const double multiplier =
+      (look == Look::only ? fixed_multiplier : sequence_multiplier)(estimate.count, level);
+  return std::isinf(multiplier) ? multiplier : multiplier * estimate.standard_error;
+}
+
+/// Trimming ignores slow runs that users would still wait for. This is the loss in total time instead, after
+/// forgiving the worst round or two of a long series, which no more rounds could ever average away.
+double total_loss(std::vector<double> losses) {
+  constexpr double rounds_to_forgive_one = 28;
+  const double forgiven =
+      std::floor(std::log2(2 * static_cast<double>(losses.size()) / rounds_to_forgive_one));
+  std::sort(losses.begin(), losses.end());
+  losses.resize(losses.size() - static_cast<std::size_t>(std::max(forgiven, 0.0)));
+  double old_total = 0;
+  double new_total = 0;
+  for (const double loss : losses) {
+    old_total += std::exp(std::max(-loss, 0.0));
+    new_total += std::exp(std::max(loss, 0.0));
+  }
+  return std::log(new_total / old_total);
+}
+
+bool is_past(double loss, double limit) { return loss > 0 && loss >= limit - rounding_slack; }
+
+/// Whether the estimate is past `limit` and noise around `half` is ruled out, at a one-sided error rate.
+bool is_clearly_past(const Estimate& estimate, double limit, double half, double rate, Look look) {
+  return is_past(estimate.centre, limit) && estimate.centre - half_width(estimate, 2 * rate, look) > half;
+}
+
+/// The t sequence trusts a small spread, which ties and two-mode noise can fake; the betting test does not.
+bool has_moved(std::span<const double> losses, const Estimate& estimate, double limit, double half,
+               double rate, Look look) {
+  return is_clearly_past(estimate, limit, half, rate, look) &&
+         (look != Look::interim || evidence_above(losses, half, half) >= 1 / rate);
+}
+
+/// Sets the verdict, and returns the estimate that it rests on.
+Estimate decide(std::vector<double> losses, const Rule& rule, Look look, Judgement& result) {
+  const LossScale scale(rule);
+  const double worse = scale.loss(rule.threshold);
+  const double half_worse = scale.loss(rule.threshold / 2);
+  const double better = -scale.loss(-rule.threshold);
+  const Estimate robust = trimmed_estimate(losses);
+  if (rule.exact) {
+    result.verdict = is_past(robust.centre, worse)     ? Verdict::regressed
+                     : is_past(-robust.centre, better) ? Verdict::improved
+                                                       : Verdict::unchanged;
+    return robust;
+  }
+  if (losses.size() < least_rounds) {
+    return robust;
+  }
+  const double rate = rule.false_alarm_rate * (1 - slow_run_share);
+  if (has_moved(losses, robust, worse, half_worse, rate, look)) {
+    result.verdict = Verdict::regressed;
+    return robust;
+  }
+  if (const Estimate plain = mean_estimate(losses);
+      losses.size() >= rounds_for_plain_mean &&
+      is_clearly_past(plain, worse, half_worse, rule.false_alarm_rate * slow_run_share, look)) {
+    result.verdict = Verdict::regressed;
+    result.slow_runs = median(losses) < half_worse;
+    return plain;
+  }
+  const double total = total_loss(losses);
+  if (total > std::min(std::max(robust.centre, 0.0) + half_worse, worse) + rounding_slack) {
+    result.slow_runs = robust.centre < half_worse;
+    return robust;
+  }
+  const bool seen_enough = look != Look::interim || losses.size() >= rounds_to_see_slow_runs;
+  const double width = half_width(robust, interval_level, look);
+  std::transform(losses.begin(), losses.end(), losses.begin(), std::negate<>());
+  const Estimate gain{-robust.centre, robust.standard_error, robust.count};
+  if (seen_enough && has_moved(losses, gain, better, -scale.loss(-rule.threshold / 2), rate, look)) {
+    result.verdict = Verdict::improved;
+  } else if (seen_enough && robust.centre + width <= worse / rule.dilution && gain.centre + width <= better) {
+    result.verdict = Verdict::unchanged;
+  }
+  return robust;
+}
+
+double typical(std::span<const Round> rounds, double Round::*side, bool plain) {
+  std::vector<double> values;
+  values.reserve(rounds.size());
+  for (const auto& round : rounds) {
+    values.push_back(round.*side);
+  }
+  return (plain ? mean_estimate(values) : trimmed_estimate(values)).centre;
+}
+
+}  // namespace
+
+Judgement judge(std::span<const Round> rounds, const Rule& rule, Look look) {
+  const LossScale scale(rule);
+  Judgement result;
+  const Estimate estimate = decide(scale.losses(rounds), rule, look, result);
+  const bool plain = result.slow_runs && result.verdict == Verdict::regressed;
+  result.old_value = typical(rounds, &Round::old_value, plain);
+  result.new_value = typical(rounds, &Round::new_value, plain);
+  const bool positive = result.old_value > 0 && result.new_value > 0;
+  if (!positive && (result.old_value != 0 || result.new_value != 0)) {
+    // Log ratios say nothing about the size of a change to, from or below zero.
+    if (result.old_value != 0) {
+      result.change = result.new_value / result.old_value - 1;
+    }
+    return result;
+  }
+  result.change = scale.change(estimate.centre);
+  if (const double width = rule.exact ? 0 : half_width(estimate, interval_level, look);
+      std::isfinite(width)) {
+    const double a = scale.change(estimate.centre - width);
+    const double b = scale.change(estimate.centre + width);
+    result.interval = {std::min(a, b), std::max(a, b)};
+  }
+  // Pairing cancels drift that two separate averages would show as a change.
+  if (const double paired = result.old_value * (1 + *result.change);
+      std::abs(paired - result.new_value) > 1e-9 * paired) {
+    result.new_value = paired;
+  }
+  return result;
+}
+
+bool supports(std::span<const Round> rounds, const Rule& rule, Verdict verdict) {
+  const LossScale scale(rule);
+  const double loss = median(scale.losses(rounds));
+  if (verdict == Verdict::regressed) {
+    return loss > scale.loss(rule.threshold / 2);
+  }
+  return loss <= (verdict == Verdict::improved ? 0 : scale.loss(rule.threshold * 0.75));
+}
+
+std::vector<IntervalStep> narrowing(std::span<const Round> rounds, const Rule& rule) {
+  const double growth = std::pow(static_cast<double>(rounds.size()) / least_rounds, 1.0 / 16);
+  std::vector<IntervalStep> steps;
+  for (std::size_t count = least_rounds; count < rounds.size();
+       count = std::max(count + 1, static_cast<std::size_t>(static_cast<double>(count) * growth))) {
+    if (const auto interval = judge(rounds.first(count), rule, Look::last).interval) {
+      steps.push_back({static_cast<int>(count), *interval});
+    }
+  }
+  return steps;
+}
+
+}  // namespace tandem

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "model/results.hpp"
+
+namespace tandem {
+
+/// No verdict on a noisy metric rests on fewer.
+inline constexpr int least_rounds = 5;
+
+/// Stopping early on `unchanged` needs this many, which see a slow run in five 97 times in 100.
+inline constexpr int rounds_to_see_slow_runs = 16;
+
+struct Rule {
+  double threshold = 0.05;
+  Better better = Better::lower;
+  bool exact = false;
+  double false_alarm_rate = 0.01;  ///< For this one comparison.
+  /// How many times smaller a real change may look in these rounds. `unchanged` is tightened by it.
+  double dilution = 1;
+};
+
+enum class Look {
+  interim,  ///< More rounds can be had, so stopping needs the extra evidence that guards against odd noise.
+  last,     ///< The budget is spent.
+  only,     ///< The number of rounds was fixed beforehand and nobody looked before.
+};
+
+struct Judgement {
+  Verdict verdict = Verdict::inconclusive;  ///< Or regressed, improved or unchanged.
+  std::optional<double> change;
+  std::optional<Interval> interval;
+  double old_value = 0;
+  double new_value = 0;
+  /// A minority of far slower runs made the verdict, or stood in the way of a better one.
+  bool slow_runs = false;
+};
+
+/// The interval and the stop rule, together because each is only valid with the other. Needs a round.
+Judgement judge(std::span<const Round> rounds, const Rule& rule, Look look);
+
+/// Whether a few rounds of another kind point the same way as a verdict.
+bool supports(std::span<const Round> rounds, const Rule& rule, Verdict verdict);
+
+/// The interval after a geometric series of round counts.
+std::vector<IntervalStep> narrowing(std::span<const Round> rounds, const Rule& rule);
+
+}  // namespace tandem
