@@ -125,6 +125,14 @@ std::vector<CounterSupport> probe_counters() {
   return support;
 }
 
+std::optional<CounterCode> counter_code(std::string_view metric) {
+  const auto* event = std::ranges::find(perf_events, metric, &PerfEvent::metric);
+  if (event == perf_events.end()) {
+    return std::nullopt;
+  }
+  return CounterCode{event->type, event->config, event->needs_kernel};
+}
+
 std::string explain_counter_error(int error, bool hardware) {
   switch (error) {
     case EACCES:

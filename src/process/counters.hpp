@@ -42,6 +42,16 @@ struct CounterSupport {
 /// Tries to open every counter that CounterSet knows.
 std::vector<CounterSupport> probe_counters();
 
+/// What to ask perf_event_open for.
+struct CounterCode {
+  std::uint32_t type = 0;
+  std::uint64_t config = 0;
+  bool needs_kernel = false;  ///< Counting user space alone would give a false zero.
+};
+
+/// Absent for a metric that is not a counter.
+std::optional<CounterCode> counter_code(std::string_view metric);
+
 /// Why perf_event_open failed with this errno, and what to do about it.
 std::string explain_counter_error(int error, bool hardware);
 
