@@ -6,13 +6,35 @@ function(_tandem_driver out)
   set(${out} "${path}" PARENT_SCOPE)
 endfunction()
 
-#   _tandem_add_test(<name> [ON_REQUEST] DRIVER <subcommand> <word>... [LABELS <label>...] [PROPERTIES <k> <v>...])
+#   _tandem_add_test(<name> [ON_REQUEST | OPT_IN] DRIVER <subcommand> <word>... [LABELS <label>...]
+#                    [PROPERTIES <property> <value>...])
 #
 # Adds a test that runs the driver on this build folder and configuration. Exit status 77 is a skip. With
-# ON_REQUEST the test exists only for a ctest that selects tests by label or name.
+# ON_REQUEST or OPT_IN a plain ctest does not see the test; scripts/Requests.cmake says which ctest does.
 function(_tandem_add_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 test "ON_REQUEST" "" "DRIVER;LABELS;PROPERTIES")
+  cmake_parse_arguments(PARSE_ARGV 1 test "ON_REQUEST;OPT_IN" "" "DRIVER;LABELS;PROPERTIES")
   _tandem_driver(driver)
-  add_test(NAME "${name}" COMMAND "${driver}" ${test_DRIVER} --build-dir "${CMAKE_BINARY_DIR}" --config "$<CONFIG>")
-  set_tests_properties("${name}" PROPERTIES LABELS "${test_LABELS}" SKIP_RETURN_CODE 77 ${test_PROPERTIES})
+  set(command "${driver}" ${test_DRIVER} --build-dir "${CMAKE_BINARY_DIR}")
+  # The driver limits each run itself; CTest's default limit could end a long first build of a variant.
+  set(properties SKIP_RETURN_CODE 77 TIMEOUT 604800 ${test_PROPERTIES})
+  if(NOT test_ON_REQUEST AND NOT test_OPT_IN)
+    add_test(NAME "${name}" COMMAND ${command} --config "$<CONFIG>")
+    set_tests_properties("${name}" PROPERTIES LABELS "${test_LABELS}" ${properties})
+    return()
+  endif()
+
+  set(code "_tandem_add_requested_test(${test_OPT_IN}")
+  foreach(variable IN ITEMS name command test_LABELS properties)
+    _tandem_quote(quoted "${${variable}}")
+    string(APPEND code " ${quoted}")
+  endforeach()
+  set(script "${CMAKE_CURRENT_BINARY_DIR}/TandemTests.cmake")
+  get_directory_property(included TEST_INCLUDE_FILES)
+  if(NOT script IN_LIST included)
+    set_property(DIRECTORY APPEND PROPERTY TEST_INCLUDE_FILES "${script}")
+    _tandem_quote(build "${CMAKE_BINARY_DIR}")
+    _tandem_quote(requests "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../scripts/Requests.cmake")
+    file(WRITE "${script}" "set(_TANDEM_BUILD_DIR ${build})\ninclude(${requests})\n")
+  endif()
+  file(APPEND "${script}" "${code})\n")
 endfunction()

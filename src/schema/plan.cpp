@@ -2,29 +2,18 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <cctype>
-#include <fstream>
-
 #include "model/error.hpp"
 #include "text/choices.hpp"
+#include "text/fields.hpp"
+#include "text/strings.hpp"
 
 namespace tandem {
 namespace {
 
-constexpr char plan_separator = '\x1e';
 constexpr const char* plan_version = "1";
 
-/// A file is keyword, value, keyword, value..., each ended by the separator, between a version and an end
-/// mark.
 Declaration read_declaration(const fs::path& path) {
-  std::ifstream in(path, std::ios::binary);
-  Declaration declaration;
-  std::string keyword;
-  std::string value;
-  while (std::getline(in, keyword, plan_separator) && std::getline(in, value, plan_separator)) {
-    declaration.fields[keyword].push_back(value);
-  }
+  Declaration declaration{.fields = read_fields(path).value_or(Fields())};
   const auto take = [&](const char* name) {
     const auto found = declaration.value(name);
     if (!found) {
@@ -39,7 +28,6 @@ Declaration read_declaration(const fs::path& path) {
                     "that came with the project's Tandem modules",
                     path.string(), version, plan_version));
   }
-  take("end");
   declaration.kind = take("kind");
   declaration.name = take("name");
   declaration.source_dir = take("source-dir");
@@ -54,9 +42,7 @@ std::string choose_plan_config(const Declaration& project, const std::string& wa
   }
   const std::string name = wanted.empty() ? "Release" : wanted;
   for (const auto& config : configs) {
-    if (std::ranges::equal(config, name, [](unsigned char a, unsigned char b) {
-          return std::tolower(a) == std::tolower(b);
-        })) {
+    if (lower_case(config) == lower_case(name)) {
       return config;
     }
   }

@@ -22,6 +22,9 @@ class BuildError : public Error {
 struct BuiltTarget {
   fs::path file;                    ///< Empty for a custom target.
   std::vector<fs::path> libraries;  ///< The project's shared libraries and modules that it depends on.
+  std::vector<std::string> emulator;
+  /// CMAKE_CXX_FLAGS and the configuration's flags as its folder sees them, then its own -O options.
+  std::optional<std::string> flags;
 };
 
 struct Compiler {
@@ -33,8 +36,8 @@ struct Compiler {
 /// A variant that is ready to run.
 struct Build {
   Recipe recipe;
-  VariantInfo info;  ///< Without the command.
-  fs::path source_dir;
+  VariantInfo info;     ///< Without the command.
+  fs::path source_dir;  ///< Empty if the project did not exist yet at that commit, which then has no targets.
   fs::path build_dir;
   fs::path log;  ///< What CMake and the compilers printed this time.
   /// Those asked for. One that this version of the project does not have is left out.
@@ -42,6 +45,9 @@ struct Build {
   std::map<std::string, Compiler> compilers;    ///< By language: "C", "CXX".
   std::map<std::string, std::string> settings;  ///< Its cache entries, to tell how two builds differ.
   std::vector<std::string> notes;
+  /// Where the whole tree that holds the sources is, for the user and for this variant.
+  fs::path user_root;
+  fs::path source_root;
   std::shared_ptr<FileLock> in_use;  ///< Keeps a cached build from being pruned.
 };
 
@@ -52,5 +58,11 @@ Build build_variant(const Plan& plan, const Recipe& recipe, const std::vector<st
 
 /// As build_variant, but stops once the sources are there: nothing is configured.
 Build check_out_variant(const Plan& plan, const Recipe& recipe);
+
+/// For a program from outside the project: only the variant's launcher and environment apply to it.
+Build unbuilt_variant(const Plan& plan, const Recipe& recipe);
+
+/// Has CMake run again in the user's build folder if the project has changed. Load the plan again afterwards.
+void refresh_plan(const Plan& plan);
 
 }  // namespace tandem

@@ -29,16 +29,22 @@ struct Recipe {
   /// Build here instead of in the cache. When the rest of the recipe changes the folder is configured afresh,
   /// and the build tool decides what to recompile.
   fs::path build_dir;
+  Environment build_environment;  ///< For CMake and the compilers.
 
   std::vector<std::string> launcher;
   Environment environment;
 
+  bool is_commit() const { return at_baseline || !git_ref.empty(); }
+
   /// Whether the user's own build folder cannot serve.
-  bool needs_own_build() const;
+  bool needs_own_build(const Plan& plan) const;
 };
 
 /// Applies the keywords of tandem_add_variant that the declaration has. Lists are appended to.
 void apply_variant_keywords(const Declaration& declaration, Recipe& recipe);
+
+/// A setting from the environment, or else from the CMake variable of that name. Absent if empty in both.
+std::optional<std::string> project_setting(const Plan& plan, const char* name);
 
 /// Adds NAME=value words. Throws UsageError for any other.
 void add_to_environment(const std::vector<std::string>& assignments, Environment& environment);

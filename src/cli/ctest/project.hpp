@@ -34,6 +34,18 @@ Recipe variant_recipe(const Plan& plan, const std::string& variant);
 /// have changed the rest of the recipe, such as its commit.
 Build build_declared(const Plan& plan, const Recipe& recipe, const std::vector<std::string>& targets);
 
+/// As variant_recipe, with the build type of one of a benchmark's CONFIGS, unless that is empty.
+Recipe recipe_in_config(const Plan& plan, const std::string& variant, const std::string& config);
+
+/// As much of the variant as the benchmark's program needs, which for an outside program is nothing.
+Build build_for(const Plan& plan, const Declaration& benchmark, const Recipe& recipe);
+
+/// Lets the variant's VariantKind add to the results of a comparison.
+void report_variant(const Plan& plan, const std::string& variant, const Build& build, Results& results);
+
+/// NAME, or GROUP:NAME if another group has the name too; then ".<config>" if there is one.
+std::string job_name(const Plan& plan, const Declaration& benchmark, const std::string& config);
+
 /// A benchmark's job with no sides, and nothing built: enough to list it, or to report that it cannot run.
 /// `config` is one of its CONFIGS, or empty.
 Job declared_job(const Plan& plan, const Declaration& benchmark, const std::string& config = "");

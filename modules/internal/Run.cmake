@@ -1,0 +1,83 @@
+# What surrounds the benchmarks of a CTest run: the fixtures, the table at the end, and the bench target.
+
+# Runs at the end of the top-level CMakeLists.txt.
+function(_tandem_finish_tests)
+  get_property(kinds GLOBAL PROPERTY _TANDEM_TEST_KINDS)
+  if(NOT kinds)
+    return()
+  endif()
+  if(NOT CMAKE_TESTING_ENABLED)
+    message(WARNING "Tandem: ctest will find no benchmarks in ${CMAKE_BINARY_DIR}, and will pass; call "
+                    "enable_testing() in the top-level CMakeLists.txt, before any add_subdirectory")
+  endif()
+
+  if("ALWAYS" IN_LIST kinds)
+    set(visibility LABELS bench)
+  elseif("ON_REQUEST" IN_LIST kinds)
+    set(visibility ON_REQUEST LABELS bench)
+  else()
+    set(visibility OPT_IN LABELS opt-in)
+  endif()
+  _tandem_add_test(bench-setup ${visibility} DRIVER ctest-setup PROPERTIES FIXTURES_SETUP tandem RUN_SERIAL TRUE)
+  _tandem_add_test(bench-report ${visibility} DRIVER ctest-report PROPERTIES FIXTURES_CLEANUP tandem)
+  _tandem_add_summary()
+  _tandem_add_bench_target()
+endfunction()
+
+# CTest shows nothing of a test that passes, so a command after the tests prints the table. Only the top-level
+# CTestCustom file can name one, and CTest reads the .cmake file if there is one and else the .ctest file.
+function(_tandem_add_summary)
+  _tandem_driver(driver)
+  _tandem_quote(command "\"${driver}\" ctest-summary --build-dir \"${CMAKE_BINARY_DIR}\"")
+  _tandem_quote(driver "${driver}")
+  set(wanted TRUE)
+  if(DEFINED TANDEM_SUMMARY AND NOT TANDEM_SUMMARY)
+    set(wanted FALSE)
+  endif()
+  set(script "${CMAKE_BINARY_DIR}/tandem/Summary.cmake")
+  file(WRITE "${script}"
+       "set(_tandem_summary ${wanted})\n"
+       "if(EXISTS ${driver} AND (_tandem_summary OR DEFINED ENV{TANDEM_SUMMARY}))\n"
+       "  list(APPEND CTEST_CUSTOM_POST_TEST ${command})\n"
+       "endif()\n")
+
+  set(custom "${CMAKE_BINARY_DIR}/CTestCustom.cmake")
+  if(NOT EXISTS "${custom}")
+    set(custom "${CMAKE_BINARY_DIR}/CTestCustom.ctest")
+  endif()
+  set(text "")
+  if(EXISTS "${custom}")
+    file(READ "${custom}" text)
+  endif()
+  if(NOT text MATCHES "/tandem/Summary[.]cmake")
+    _tandem_quote(script "${script}")
+    file(APPEND "${custom}" "\ninclude(${script} OPTIONAL)\n")
+  endif()
+endfunction()
+
+# `tandem-bench` always exists; `bench` is its short name, unless the project has taken that.
+function(_tandem_add_bench_target)
+  add_custom_target(
+    tandem-bench
+    COMMAND "${CMAKE_COMMAND}" -E env TANDEM_SUMMARY=1 TANDEM_BENCH=1 "${CMAKE_CTEST_COMMAND}" -L "^bench$"
+            -C "$<IF:$<CONFIG:>,Release,$<CONFIG>>" --no-tests=error
+    WORKING_DIRECTORY "${CMAKE_BINARY_DIR}"
+    COMMENT "Comparing the benchmarks"
+    USES_TERMINAL VERBATIM)
+  add_dependencies(tandem-bench Tandem::tandem)
+
+  get_directory_property(targets BUILDSYSTEM_TARGETS)
+  get_property(used GLOBAL PROPERTY _TANDEM_TARGETS)
+  foreach(target IN LISTS targets used)
+    if(TARGET "${target}")
+      get_property(file_name TARGET "${target}" PROPERTY OUTPUT_NAME)
+      if(file_name STREQUAL "bench")
+        return()
+      endif()
+    endif()
+  endforeach()
+  if(NOT TARGET bench)
+    add_custom_target(bench)
+    add_dependencies(bench tandem-bench)
+  endif()
+endfunction()

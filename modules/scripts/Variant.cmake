@@ -1,0 +1,99 @@
+# Included before the first project() call of a variant, whose own sources stay as they are. The driver sets:
+#   _TANDEM_COMPILE_FLAGS, _TANDEM_LINK_FLAGS   as shell words
+#   _TANDEM_PREFIX_MAPS                         likewise
+#   _TANDEM_FETCHED_CONTENT                     <NAME>=<hash of its declaration>=<folder> for the user's build
+
+cmake_policy(PUSH)
+cmake_policy(VERSION 3.24)
+include("${CMAKE_CURRENT_LIST_DIR}/Describe.cmake")
+
+# Sets <out> to an option that stands for the shell words in <words>. SHELL: keeps CMake from dropping repeats.
+function(_tandem_shell_option out words)
+  string(REPLACE ">" "$<ANGLE-R>" words "${words}")
+  string(REPLACE ";" "$<SEMICOLON>" words "${words}")
+  set(${out} "SHELL:${words}" PARENT_SCOPE)
+endfunction()
+
+# Directory options come after CMAKE_<LANG>_FLAGS_<CONFIG>, so a variant's -O1 beats Release's -O3.
+function(_tandem_add_variant_options)
+  _tandem_shell_option(compile "${_TANDEM_COMPILE_FLAGS}")
+  _tandem_shell_option(link "${_TANDEM_COMPILE_FLAGS} ${_TANDEM_LINK_FLAGS}")
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:${compile}>")
+  add_link_options("${link}")
+
+  # With the user's paths in __FILE__ and the debug information, the same source gives the same bytes.
+  _tandem_shell_option(maps "${_TANDEM_PREFIX_MAPS}")
+  foreach(language IN ITEMS C CXX)
+    set(version "$<${language}_COMPILER_VERSION>")
+    set(gcc "$<AND:$<COMPILE_LANG_AND_ID:${language},GNU>,$<VERSION_GREATER_EQUAL:${version},8>>")
+    set(clang "$<AND:$<COMPILE_LANG_AND_ID:${language},Clang>,$<VERSION_GREATER_EQUAL:${version},10>>")
+    add_compile_options("$<$<OR:${gcc},${clang}>:${maps}>")
+  endforeach()
+endfunction()
+
+# Called when FetchContent looks for a local copy, which is after the declaration. Setting the variable up front
+# would give an old commit the new version of a dependency. A dependency provider would see neither
+# FetchContent_Populate nor a project that has a provider of its own.
+function(_tandem_share_content variable)
+  string(REPLACE "FETCHCONTENT_SOURCE_DIR_" "" content "${variable}")
+  _tandem_hash_declared_content(hash ${content})
+  foreach(fetched IN LISTS _TANDEM_FETCHED_CONTENT)
+    if(fetched MATCHES "^([^=]*)=(any|${hash})=(.*)$" AND CMAKE_MATCH_1 STREQUAL content)
+      set(${variable} "${CMAKE_MATCH_3}" CACHE PATH "The user's build has fetched the same" FORCE)
+    endif()
+  endforeach()
+endfunction()
+
+# A project that writes its programs into its source tree would overwrite the user's, or another variant's.
+function(_tandem_keep_outputs_inside target)
+  get_target_property(folder "${target}" SOURCE_DIR)
+  string(TOUPPER "${CMAKE_BUILD_TYPE}${CMAKE_CONFIGURATION_TYPES}" config)
+  foreach(kind IN ITEMS RUNTIME LIBRARY ARCHIVE)
+    set(old_style LIBRARY_OUTPUT_PATH)
+    if(kind STREQUAL "RUNTIME")
+      set(old_style EXECUTABLE_OUTPUT_PATH)
+    endif()
+    get_directory_property(output DIRECTORY "${folder}" DEFINITION ${old_style})
+    foreach(property IN ITEMS ${kind}_OUTPUT_DIRECTORY ${kind}_OUTPUT_DIRECTORY_${config})
+      get_target_property(value "${target}" ${property})
+      if(value)
+        set(output "${value}")
+      endif()
+    endforeach()
+    string(REGEX REPLACE "^[$]<1:(.*)>$" "\\1" output "${output}")
+    cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${output}" NORMALIZE inside)
+    if(IS_ABSOLUTE "${output}" AND NOT inside)
+      set(output "${CMAKE_BINARY_DIR}/outputs${output}")
+      set_target_properties("${target}" PROPERTIES ${kind}_OUTPUT_DIRECTORY "${output}"
+                                                   ${kind}_OUTPUT_DIRECTORY_${config} "${output}")
+    endif()
+  endforeach()
+endfunction()
+
+# Runs at the end of the top-level CMakeLists.txt.
+function(_tandem_finish_variant)
+  set(folders "${CMAKE_SOURCE_DIR}")
+  set(targets "")
+  while(NOT "${folders}" STREQUAL "")
+    list(POP_FRONT folders folder)
+    get_directory_property(below DIRECTORY "${folder}" SUBDIRECTORIES)
+    get_directory_property(here DIRECTORY "${folder}" BUILDSYSTEM_TARGETS)
+    list(APPEND folders ${below})
+    list(APPEND targets ${here})
+  endwhile()
+  _tandem_describe_targets(targets ${targets})
+  foreach(target IN LISTS targets)
+    _tandem_keep_outputs_inside("${target}")
+    set_target_properties("${target}" PROPERTIES BUILD_RPATH_USE_ORIGIN TRUE)
+  endforeach()
+  # Building this target makes CMake run again if it has to, and nothing else.
+  add_custom_target(tandem-plan)
+endfunction()
+
+_tandem_add_variant_options()
+foreach(_tandem_fetched IN LISTS _TANDEM_FETCHED_CONTENT)
+  string(REGEX REPLACE "=.*" "" _tandem_fetched "${_tandem_fetched}")
+  variable_watch(FETCHCONTENT_SOURCE_DIR_${_tandem_fetched} _tandem_share_content)
+endforeach()
+cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _tandem_finish_variant)
+cmake_policy(POP)

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/plan.hpp"
+#include "variant/git.hpp"
+
+namespace tandem {
+
+struct Revision {
+  std::string commit;  ///< Empty if the history has nothing older.
+  std::string reason;  ///< Why this one.
+};
+
+/// The commit of a ref that `what`, such as "GIT_REF", names. Throws UsageError, saying what to fetch.
+Revision named_revision(const Git& git, const std::string& ref, const std::string& what);
+
+/// The folder that TANDEM_BASELINE names, if it names one instead of a ref.
+std::optional<fs::path> baseline_folder(const Plan& plan);
+
+/// TANDEM_BASELINE. Unset, the merge base with the default branch; on that branch, HEAD if tracked files are
+/// modified and else its parent. Throws UsageError, saying what to fetch.
+Revision choose_baseline(const Plan& plan, const Git& git);
+
+/// The patterns of the Tandem-Accept trailers in the commits after `since`, up to HEAD.
+std::vector<std::string> accept_trailers(const Git& git, const std::string& since);
+
+}  // namespace tandem

@@ -1,0 +1,86 @@
+#include "variant/build_state.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <set>
+
+#include "variant/store.hpp"
+
+namespace tandem {
+namespace {
+
+std::set<fs::path> build_outputs(const Build& build) {
+  std::set<fs::path> files;
+  for (const auto& [name, target] : build.targets) {
+    files.insert(target.file);
+    files.insert(target.libraries.begin(), target.libraries.end());
+  }
+  std::erase_if(files, [](const fs::path& file) { return !fs::is_regular_file(file); });
+  return files;
+}
+
+/// The file's checksum, then its path.
+std::string checksum_record(const fs::path& file) {
+  std::ifstream in(file, std::ios::binary);
+  std::string block(std::size_t{1} << 16, '\0');
+  std::size_t sum = 0;
+  while (in.read(block.data(), static_cast<std::streamsize>(block.size())).gcount() > 0) {
+    sum = sum * 31 + std::hash<std::string_view>()({block.data(), static_cast<std::size_t>(in.gcount())});
+  }
+  return fmt::format("{} {}", sum, file.string());
+}
+
+}  // namespace
+
+bool BuildState::settled(const fs::path& source_dir) const {
+  return read_bytes(folder_ / "sources") == source_dir.string() &&
+         read_bytes(folder_ / "state") != "building";
+}
+
+bool BuildState::configured_as(const std::string& identity) const {
+  return read_bytes(folder_ / "identity") == identity;
+}
+
+bool BuildState::last_build_succeeded() const { return read_bytes(folder_ / "state") == "built"; }
+
+bool BuildState::outputs_intact(const Build& build) const {
+  return std::ranges::all_of(build_outputs(build), [&](const fs::path& file) {
+    const auto recorded = read_bytes(checksum_file(file));
+    return !recorded || recorded == checksum_record(file);
+  });
+}
+
+void BuildState::forget_configuration() const { fs::remove(folder_ / "sources"); }
+
+void BuildState::record_configuration(const fs::path& source_dir, const std::string& identity) const {
+  write_atomically(folder_ / "identity", identity);
+  write_atomically(folder_ / "sources", source_dir.string());
+}
+
+void BuildState::begin_build() const { write_atomically(folder_ / "state", "building"); }
+
+void BuildState::end_build(const Build& build, bool succeeded) const {
+  // Building one target can relink another that was recorded earlier.
+  auto files = build_outputs(build);
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(folder_ / "checksums", missing)) {
+    const auto record = read_bytes(entry.path()).value_or("");
+    files.insert(record.substr(record.find(' ') + 1));
+  }
+  for (const auto& file : files) {
+    const auto record = checksum_file(file);
+    // A file that is missing has the earliest time there is.
+    if (fs::last_write_time(file, missing) >= fs::last_write_time(record, missing)) {
+      write_atomically(record, checksum_record(file));
+    }
+  }
+  write_atomically(folder_ / "state", succeeded ? "built" : "failed");
+}
+
+fs::path BuildState::checksum_file(const fs::path& output) const {
+  return folder_ / "checksums" / digest(output.string());
+}
+
+}  // namespace tandem

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "variant/build.hpp"
+
+namespace tandem {
+
+/// The records in a variant's build folder that say how far it can be trusted.
+class BuildState {
+ public:
+  explicit BuildState(const fs::path& build_dir) : folder_(build_dir / "tandem") {}
+
+  /// Configured for these sources, and no build was cut short: a killed compiler can leave half an object
+  /// file that looks up to date.
+  bool settled(const fs::path& source_dir) const;
+
+  bool configured_as(const std::string& identity) const;
+  bool last_build_succeeded() const;
+
+  /// Whether the build's programs and libraries are as they were left. No build tool checks that.
+  bool outputs_intact(const Build& build) const;
+
+  void forget_configuration() const;
+  void record_configuration(const fs::path& source_dir, const std::string& identity) const;
+  void begin_build() const;
+  void end_build(const Build& build, bool succeeded) const;
+
+ private:
+  fs::path checksum_file(const fs::path& output) const;
+
+  fs::path folder_;
+};
+
+}  // namespace tandem

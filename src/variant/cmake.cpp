@@ -1,0 +1,117 @@
+#include "variant/cmake.hpp"
+
+#include <fmt/core.h>
+
+#include <deque>
+
+#include "process/run.hpp"
+#include "process/system.hpp"
+#include "text/lines.hpp"
+#include "text/strings.hpp"
+#include "variant/git.hpp"
+#include "variant/settings.hpp"
+
+namespace tandem {
+namespace {
+
+/// The last lines, after the first error if that came earlier: a parallel build goes on for a while.
+std::string log_excerpt(const fs::path& log) {
+  constexpr std::size_t shown_lines = 25;
+  constexpr std::size_t shown_width = 400;
+  LineReader reader(log);
+  std::deque<std::string> tail;
+  std::string first_error;
+  while (const auto line = reader.next()) {
+    tail.emplace_back(line->substr(0, shown_width));
+    if (tail.size() > shown_lines) {
+      if (first_error.empty() &&
+          (contains(tail.front(), "error:") || contains(tail.front(), "CMake Error"))) {
+        first_error = fmt::format("  {}\n  ...\n", tail.front());
+      }
+      tail.pop_front();
+    }
+  }
+  std::string text = first_error;
+  for (const auto& line : tail) {
+    text += fmt::format("  {}\n", line);
+  }
+  return text;
+}
+
+std::string build_advice(const Plan& plan, const Build& build) {
+  if (build.recipe.at_baseline) {
+    return "set TANDEM_BASELINE to a commit that builds with this configuration";
+  }
+  if (build.build_dir == plan.project.build_dir) {
+    return "fix the build and try again";
+  }
+  return fmt::format("fix the code or the variant's declaration, or delete {} to start afresh",
+                     build.build_dir.string());
+}
+
+}  // namespace
+
+std::string variant_label(const Build& build) {
+  const auto& recipe = build.recipe;
+  const bool old_commit = recipe.is_commit() && !build.info.commit.empty();
+  return old_commit ? fmt::format("{} ({})", recipe.name, short_hash(build.info.commit)) : recipe.name;
+}
+
+void run_cmake(const Plan& plan, const Build& build, const std::string& step,
+               std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), plan.project.value("CMAKE_COMMAND").value_or("cmake"));
+  Command command{std::move(arguments), without_git_variables()};
+  // An outer make's job server is out of reach, and the cache alone says which toolchain the user chose.
+  for (const char* name : {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "CMAKE_TOOLCHAIN_FILE"}) {
+    command.environment[name] = std::nullopt;
+  }
+  // A driver that the build starts must not wait for the lock that this one holds.
+  command.environment["TANDEM_LOCK"] = (build.log.parent_path() / "nested.lock").string();
+  for (const auto& [name, value] : build.recipe.build_environment) {
+    command.environment[name] = value;
+  }
+  if (!run_tool_logged(command, build.log).succeeded()) {
+    throw BuildError(fmt::format("cannot {} {}; {}\n{}the whole log is {}", step, variant_label(build),
+                                 build_advice(plan, build), log_excerpt(build.log), build.log.string()));
+  }
+}
+
+void compile_targets(const Plan& plan, const Build& build, const std::vector<std::string>& targets) {
+  if (targets.empty()) {
+    return;
+  }
+  std::vector<std::string> arguments = {"--build", build.build_dir.string()};
+  if (plan.project.has("CMAKE_CONFIGURATION_TYPES")) {
+    arguments.insert(arguments.end(), {"--config", build.info.build_type});
+  }
+  if (!environment_variable("CMAKE_BUILD_PARALLEL_LEVEL")) {
+    arguments.insert(arguments.end(), {"--parallel", std::to_string(allowed_cores().size())});
+  }
+  arguments.emplace_back("--target");
+  arguments.insert(arguments.end(), targets.begin(), targets.end());
+  run_cmake(plan, build, "build", arguments);
+}
+
+std::vector<std::string> describe_build(const Plan& plan, const Targets& described,
+                                        const std::vector<std::string>& wanted, Build& build) {
+  build.compilers = described.compilers();
+  if (!build.compilers.empty()) {
+    const auto& compiler = build.compilers.rbegin()->second;  // C++ if there is one.
+    build.info.compiler = compiler.id + " " + compiler.version;
+  }
+  build.info.build_type = described.config();
+  build.settings = visible_settings(read_cmake_cache(build.build_dir));
+  build.targets.clear();
+  const auto user = user_targets(plan);
+  std::vector<std::string> names;
+  for (const auto& name : wanted) {
+    const auto real_name = user.real_name(name);
+    if (const auto target = name == "all" ? BuiltTarget() : described.find(real_name)) {
+      build.targets[name] = *target;
+      names.push_back(real_name);
+    }
+  }
+  return names;
+}
+
+}  // namespace tandem

@@ -1,0 +1,138 @@
+#include "variant/configuration.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "process/files.hpp"
+#include "process/system.hpp"
+#include "text/shell.hpp"
+#include "text/strings.hpp"
+#include "variant/defaults.hpp"
+#include "variant/settings.hpp"
+#include "variant/targets.hpp"
+
+namespace tandem {
+namespace {
+
+/// A bracket argument, which CMake reads back as exactly this text.
+std::string cmake_quoted(const std::string& text) {
+  std::string equals = "=";
+  while (contains(text + "]", fmt::format("]{}]", equals))) {
+    equals += '=';
+  }
+  return fmt::format("[{0}[{1}]{0}]", equals, text);
+}
+
+std::string cmake_list(const std::vector<std::string>& items) {
+  std::string list;
+  for (const auto& item : items) {
+    list += (list.empty() ? "" : ";") + item;
+  }
+  return list;
+}
+
+/// Leaves it to an old commit to give its own default where the user has the new one.
+void drop_new_defaults(CMakeCache& settings, Build& build) {
+  for (const auto& [name, value] : changed_defaults(Git(build.user_root), build.info.commit)) {
+    const auto entry = settings.find(name);
+    const bool chosen = std::ranges::any_of(build.recipe.cache, [&name = name](const std::string& given) {
+      return given.substr(0, given.find_first_of(":=")) == name;
+    });
+    if (entry != settings.end() && entry->second.value == value && !chosen) {
+      settings.erase(entry);
+      build.notes.push_back(
+          fmt::format("the default of {} has changed, so {} has its own", name, build.recipe.name));
+    }
+  }
+}
+
+/// The script for `cmake -C`, with a mark where the build folder goes.
+std::string initial_cache(const Plan& plan, Build& build) {
+  auto settings = variant_settings(plan, build);
+  if (build.recipe.is_commit()) {
+    drop_new_defaults(settings, build);
+  }
+  auto& includes = settings["CMAKE_PROJECT_TOP_LEVEL_INCLUDES"].value;
+  includes += fmt::format("{}{}/scripts/Variant.cmake", includes.empty() ? "" : ";",
+                          plan.project.value("MODULES_DIR").value_or(""));
+  for (const auto& file : build.recipe.includes) {
+    includes += ";" + file.string();
+  }
+
+  const auto internal = [&](const char* name, const std::string& value) {
+    settings[name] = {"INTERNAL", value};
+  };
+  // An old commit may hold an older Tandem, so this name can never change.
+  internal("TANDEM_VARIANT_BUILD", "ON");
+  internal("_TANDEM_COMPILE_FLAGS", join_words(build.recipe.flags));
+  internal("_TANDEM_LINK_FLAGS", join_words(build.recipe.link_flags));
+  internal("_TANDEM_FETCHED_CONTENT", cmake_list(plan.project.values("FETCHED_CONTENT")));
+  // GCC takes the last map that matches, and the build folder may lie inside the source folder.
+  const std::vector<std::string> maps = {
+      fmt::format("-ffile-prefix-map={}={}", build.source_root.string(), build.user_root.string()),
+      fmt::format("-ffile-prefix-map={}={}", variant_build_mark, plan.project.build_dir.string())};
+  internal("_TANDEM_PREFIX_MAPS", join_words(maps));
+  // CMake 4 refuses a project that asks for less.
+  settings.emplace("CMAKE_POLICY_VERSION_MINIMUM", CacheEntry{"STRING", "3.5"});
+
+  std::string script;
+  for (const auto& [name, entry] : settings) {
+    const bool untyped = entry.type.empty() || entry.type == "UNINITIALIZED";
+    script += fmt::format("set({} {} CACHE {} \"\" FORCE)\n", cmake_quoted(name), cmake_quoted(entry.value),
+                          untyped ? "STRING" : entry.type);
+  }
+  return script;
+}
+
+std::vector<std::string> generator_arguments(const Plan& plan) {
+  std::vector<std::string> arguments = {"-G", plan.project.value("CMAKE_GENERATOR").value_or("")};
+  auto cache = read_cmake_cache(plan.project.build_dir);
+  for (const auto& [option, name] :
+       {std::pair("-A", "CMAKE_GENERATOR_PLATFORM"), {"-T", "CMAKE_GENERATOR_TOOLSET"}}) {
+    if (!cache[name].value.empty()) {
+      arguments.insert(arguments.end(), {option, cache[name].value});
+    }
+  }
+  return arguments;
+}
+
+/// What a build depends on that neither its settings nor its build tool would notice changing.
+std::string describe_tools(const Plan& plan, const Recipe& recipe) {
+  auto text = fmt::format("{} {}\n", plan.project.value("CMAKE_VERSION").value_or(""),
+                          join_words(generator_arguments(plan)));
+  for (const auto& [language, compiler] : user_targets(plan).compilers()) {
+    text += fmt::format("{} {} {}\n", compiler.path.string(), compiler.id, compiler.version);
+  }
+  for (const auto& compiler : {recipe.c_compiler, recipe.cxx_compiler}) {
+    if (const auto path = compiler.empty() ? std::nullopt : find_program(compiler)) {
+      text += fmt::format("{} {}\n", fs::canonical(*path).string(), fs::file_size(*path));
+    }
+  }
+  text += read_bytes(read_cmake_cache(plan.project.build_dir)["CMAKE_TOOLCHAIN_FILE"].value).value_or("");
+  return text + to_shell({{"cmake"}, recipe.build_environment});
+}
+
+}  // namespace
+
+Configuration::Configuration(const Plan& plan, Build& build)
+    : script_(initial_cache(plan, build)),
+      generator_(generator_arguments(plan)),
+      identity_(fmt::format("{}\n{}\n{}", build.source_dir.string(), script_,
+                            describe_tools(plan, build.recipe))) {}
+
+std::vector<std::string> Configuration::prepare(const Build& build) const {
+  const std::string_view mark = variant_build_mark;
+  auto script = script_;
+  for (auto at = script.find(mark); at != std::string::npos; at = script.find(mark, at + 1)) {
+    script.replace(at, mark.size(), build.build_dir.string());
+  }
+  const auto file = build.build_dir / "tandem" / "settings.cmake";
+  write_atomically(file, script);
+  auto arguments = generator_;
+  arguments.insert(arguments.end(), {"-S", build.source_dir.string(), "-B", build.build_dir.string(), "-C",
+                                     file.string(), "-Wno-dev", "--no-warn-unused-cli"});
+  return arguments;
+}
+
+}  // namespace tandem

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "variant/build.hpp"
+
+namespace tandem {
+
+/// How to configure a variant whose sources are in place.
+class Configuration {
+ public:
+  /// Adds to the build's notes what it does not take from the user's configuration.
+  Configuration(const Plan& plan, Build& build);
+
+  /// Two variants with the same identity can share a build folder.
+  const std::string& identity() const { return identity_; }
+
+  /// Writes the settings into the build folder, and returns CMake's arguments.
+  std::vector<std::string> prepare(const Build& build) const;
+
+ private:
+  std::string script_;
+  std::vector<std::string> generator_;
+  std::string identity_;
+};
+
+}  // namespace tandem

@@ -1,0 +1,163 @@
+#include "variant/settings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "text/strings.hpp"
+#include "variant/paths.hpp"
+
+namespace tandem {
+namespace {
+
+bool is_one_of(std::string_view name, std::initializer_list<std::string_view> names) {
+  return std::ranges::find(names, name) != names.end();
+}
+
+bool is_visible(const std::string& name, const CacheEntry& entry) {
+  return entry.type != "INTERNAL" && entry.type != "STATIC" && !name.starts_with("TANDEM_");
+}
+
+/// The tools that CMake finds beside a compiler, and must find again for another.
+bool follows_compiler(const std::string& name) {
+  return is_one_of(name,
+                   {"CMAKE_AR", "CMAKE_RANLIB", "CMAKE_LINKER", "CMAKE_NM", "CMAKE_OBJCOPY", "CMAKE_OBJDUMP",
+                    "CMAKE_STRIP", "CMAKE_READELF", "CMAKE_ADDR2LINE", "CMAKE_DLLTOOL", "CMAKE_TAPI"}) ||
+         (name.starts_with("CMAKE_") && contains(name, "_COMPILER_") && !name.ends_with("_LAUNCHER") &&
+          !name.ends_with("_TARGET"));
+}
+
+bool is_left_out(const Plan& plan, const Recipe& recipe, const std::string& name, const CacheEntry& entry) {
+  const bool other_compiler = !recipe.c_compiler.empty() || !recipe.cxx_compiler.empty();
+  return !is_visible(name, entry) ||
+         std::ranges::count(plan.project.values("TANDEM_NOT_FORWARDED"), name) > 0 ||
+         (other_compiler && follows_compiler(name)) ||
+         is_one_of(name, {"FETCHCONTENT_BASE_DIR", "CMAKE_DEFAULT_BUILD_TYPE", "CMAKE_DEFAULT_CONFIGS",
+                          "CMAKE_CROSS_CONFIGS", "CMAKE_BUILD_TYPE", "CMAKE_CONFIGURATION_TYPES"});
+}
+
+/// These describe the machine rather than the project, so an old commit's copy would be a second difference.
+bool names_the_toolchain(const std::string& name) {
+  return is_one_of(name, {"CMAKE_TOOLCHAIN_FILE", "CMAKE_PREFIX_PATH", "CMAKE_PROJECT_TOP_LEVEL_INCLUDES",
+                          "CMAKE_MAKE_PROGRAM", "CMAKE_SYSROOT", "CMAKE_FIND_ROOT_PATH", "Tandem_DIR",
+                          "Tandem_ROOT"}) ||
+         (name.starts_with("CMAKE_") && (name.ends_with("_COMPILER") || name.ends_with("_LAUNCHER")));
+}
+
+bool names_output(const std::string& name) {
+  return contains(name, "OUTPUT") || name == "CMAKE_INSTALL_PREFIX";
+}
+
+/// Something that the build reads, such as a package that Conan or vcpkg put into the user's trees.
+bool names_input(const std::string& name, const CacheEntry& entry) {
+  return entry.type == "UNINITIALIZED" || entry.type == "FILEPATH" || contains(name, "FLAGS") ||
+         name.ends_with("_ROOT") || name.ends_with("_INCLUDE_DIR") || name == "CMAKE_MODULE_PATH" ||
+         name.starts_with("FETCHCONTENT_SOURCE_DIR_") || name.starts_with("CPM_SOURCE_") ||
+         name.starts_with("VCPKG_") ||
+         entry.help.starts_with("The directory containing a CMake configuration");
+}
+
+/// The entry's value for the variant; absent leaves it to the variant to work out.
+std::optional<std::string> forwarded_value(const Plan& plan, const Build& build, const std::string& name,
+                                           const CacheEntry& entry) {
+  const auto& user_build = plan.project.build_dir;
+  const bool in_build = mentions(entry.value, user_build);
+  if (names_the_toolchain(name) || (!in_build && !mentions(entry.value, build.user_root))) {
+    return entry.value;
+  }
+  if (names_output(name)) {
+    return redirect_mentions(entry.value, in_build ? user_build : build.user_root,
+                             [](const std::string& below) { return variant_build_mark + below; });
+  }
+  const bool input = names_input(name, entry) && !contains(entry.value, "/CMakeFiles/");
+  if (in_build) {
+    return input ? std::optional(entry.value) : std::nullopt;
+  }
+  return redirect_mentions(entry.value, build.user_root, [&](const std::string& below) {
+    const auto own = build.source_root.string() + below;
+    std::error_code ignored;
+    // An input that git does not track is only in the user's tree.
+    return input && !fs::exists(own, ignored) ? std::nullopt : std::optional(own);
+  });
+}
+
+void apply_recipe(const Plan& plan, const Recipe& recipe, CMakeCache& settings) {
+  const bool multi_config = plan.project.has("CMAKE_CONFIGURATION_TYPES");
+  settings[multi_config ? "CMAKE_CONFIGURATION_TYPES" : "CMAKE_BUILD_TYPE"] = {
+      "STRING", recipe.build_type.empty() ? plan.config : recipe.build_type};
+  if (!recipe.c_compiler.empty()) {
+    settings["CMAKE_C_COMPILER"] = {"STRING", recipe.c_compiler};
+  }
+  if (!recipe.cxx_compiler.empty()) {
+    settings["CMAKE_CXX_COMPILER"] = {"STRING", recipe.cxx_compiler};
+  }
+  for (const auto& assignment : recipe.cache) {
+    const auto equals = assignment.find('=');
+    if (equals == 0 || equals == std::string::npos) {
+      throw UsageError(
+          fmt::format("variant {}: CACHE takes <name>=<value>, not '{}'", recipe.name, assignment));
+    }
+    const auto colon = std::min(assignment.find(':'), equals);
+    auto& entry = settings[assignment.substr(0, colon)];
+    entry.value = assignment.substr(equals + 1);
+    if (colon < equals) {
+      entry.type = assignment.substr(colon + 1, equals - colon - 1);
+    }
+  }
+}
+
+}  // namespace
+
+CMakeCache read_cmake_cache(const fs::path& build_dir) {
+  std::ifstream in(build_dir / "CMakeCache.txt");
+  CMakeCache cache;
+  std::string help;
+  for (std::string line; std::getline(in, line);) {
+    if (line.starts_with("//")) {
+      help += line.substr(2);
+      continue;
+    }
+    // NAME:TYPE=value. A name with a colon is in double quotes, and a value that ends in a blank in single.
+    const bool quoted = line.starts_with('"');
+    const auto name_end = quoted ? line.find('"', 1) : line.find(':');
+    const auto equals = line.find('=', name_end);
+    if (!line.starts_with('#') && equals != std::string::npos) {
+      const auto type_start = name_end + (quoted ? 2 : 1);
+      auto value = line.substr(equals + 1);
+      if (value.size() >= 2 && value.front() == '\'' && value.back() == '\'') {
+        value = value.substr(1, value.size() - 2);
+      }
+      cache[quoted ? line.substr(1, name_end - 1) : line.substr(0, name_end)] = {
+          line.substr(type_start, equals - type_start), value, help};
+    }
+    help.clear();
+  }
+  return cache;
+}
+
+std::map<std::string, std::string> visible_settings(const CMakeCache& cache) {
+  std::map<std::string, std::string> settings;
+  for (const auto& [name, entry] : cache) {
+    if (is_visible(name, entry) && !follows_compiler(name) && !name.starts_with("FETCHCONTENT_")) {
+      settings[name] = entry.value;
+    }
+  }
+  return settings;
+}
+
+CMakeCache variant_settings(const Plan& plan, const Build& build) {
+  CMakeCache settings;
+  for (const auto& [name, entry] : read_cmake_cache(plan.project.build_dir)) {
+    if (is_left_out(plan, build.recipe, name, entry)) {
+      continue;
+    }
+    if (const auto value = forwarded_value(plan, build, name, entry)) {
+      settings[name] = {entry.type, *value};
+    }
+  }
+  apply_recipe(plan, build.recipe, settings);
+  return settings;
+}
+
+}  // namespace tandem

@@ -1,0 +1,186 @@
+#include "variant/side.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "process/system.hpp"
+#include "text/shell.hpp"
+#include "text/strings.hpp"
+#include "variant/git.hpp"
+#include "variant/libraries.hpp"
+#include "variant/paths.hpp"
+#include "variant/same_code.hpp"
+#include "variant/targets.hpp"
+
+namespace tandem {
+namespace {
+
+/// COMMAND as the user's build would run it. Its first word may be relative to the declaring folder.
+std::vector<std::string> declared_command(const Declaration& program) {
+  auto words = program.values("COMMAND");
+  if (!words.empty() && (contains(words[0], "/") || !find_program(words[0]))) {
+    std::error_code ignored;
+    if (const auto local = program.source_dir / words[0]; fs::is_regular_file(local, ignored)) {
+      words[0] = local.lexically_normal();
+    }
+  }
+  return words;
+}
+
+/// Builds one side from the user's view of the program.
+class SideMaker {
+ public:
+  SideMaker(const Plan& plan, const Declaration& program, const Build& build)
+      : plan_(plan), program_(program), build_(build), user_(user_targets(plan)) {}
+
+  Side make() {
+    side_.info = build_.info;
+    side_.absent = build_.source_dir.empty();
+    side_.launcher = build_.recipe.launcher.empty() ? program_.values("LAUNCHER") : build_.recipe.launcher;
+    auto& command = side_.command;
+    if (const auto name = program_.value("TARGET")) {
+      const auto target = build_.targets.find(*name);
+      side_.absent = target == build_.targets.end();
+      command.argv.push_back(side_.absent ? *name : target->second.file.string());
+      add_target(*name);
+    }
+    for (const auto& word : declared_command(program_)) {
+      command.argv.push_back(side_.absent ? word : own_program(word));
+    }
+    for (const auto& name : program_.values("DEPENDS")) {
+      add_target(name);
+    }
+    for (const auto& word : program_.values("ARGS")) {
+      command.argv.push_back(with_own_targets(word));
+    }
+    for (const auto& assignment : program_.values("ENVIRONMENT")) {
+      add_to_environment({with_own_targets(assignment)}, command.environment);
+    }
+    for (const auto& [name, value] : build_.recipe.environment) {
+      command.environment[name] = value;
+    }
+    const auto directory = program_.value("WORKING_DIRECTORY");
+    command.directory = directory ? (program_.build_dir / *directory).lexically_normal() : program_.build_dir;
+    if (!side_.absent && !program_.has("DEVICE")) {
+      bind_libraries(build_, side_);
+    }
+    side_.info.command = side_.absent ? "" : to_shell(side_.full_command());
+    return side_;
+  }
+
+ private:
+  void add_artifact(const fs::path& file) {
+    // A library that is linked only under some condition is listed, and may not have been built.
+    if (fs::is_regular_file(file) && std::ranges::count(side_.artifacts, file) == 0) {
+      side_.artifacts.push_back(file);
+    }
+  }
+
+  void add_target(const std::string& name) {
+    if (const auto target = build_.targets.find(name); target != build_.targets.end()) {
+      add_artifact(target->second.file);
+      for (const auto& library : target->second.libraries) {
+        add_artifact(library);
+      }
+    }
+  }
+
+  /// The variant's copy of a file of the user's build, if one of DEPENDS makes it.
+  std::optional<fs::path> own_target_file(const fs::path& users_file) {
+    for (const auto& name : program_.values("DEPENDS")) {
+      if (const auto users = user_.find(user_.real_name(name)); users && users->file == users_file) {
+        const auto own = build_.targets.find(name);
+        side_.absent = side_.absent || own == build_.targets.end();
+        return side_.absent ? users_file : own->second.file;
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::string with_own_targets(std::string word) {
+    for (const auto& name : program_.values("DEPENDS")) {
+      const auto users = user_.find(user_.real_name(name)).value_or(BuiltTarget()).file;
+      word = redirect_mentions(word, users, [&](const std::string&) { return own_target_file(users); });
+    }
+    return word;
+  }
+
+  std::string own_program(const std::string& word) {
+    const auto& user_build = plan_.project.build_dir;
+    const bool built =
+        mentions(word, user_build) && (user_build != plan_.project.source_dir || program_.has("DEPENDS"));
+    const auto& tree = built ? user_build : build_.user_root;
+    return redirect_mentions(word, tree, [&](const std::string& below) {
+      const fs::path users = tree.string() + below;
+      auto own = own_target_file(users);
+      if (!own) {
+        own = built ? own_built_file(users, below) : own_source_file(users, below);
+      }
+      add_artifact(*own);
+      return own->string();
+    });
+  }
+
+  fs::path own_built_file(const fs::path& users, const std::string& below) {
+    fs::path own = build_.build_dir.string() + below;
+    if (fs::exists(own) || !fs::exists(users) || below.starts_with("/_deps/")) {
+      return fs::exists(own) ? own : users;
+    }
+    // Only a missing target shows that the program is new; calling anything else new would pass for ever.
+    if (build_.targets.size() >= program_.values("DEPENDS").size()) {
+      throw Error(fmt::format("{} did not build {}; name the target that makes it in DEPENDS",
+                              build_.recipe.name, own.string()));
+    }
+    side_.absent = true;
+    return users;
+  }
+
+  fs::path own_source_file(const fs::path& users, const std::string& below) {
+    fs::path own = build_.source_root.string() + below;
+    if (fs::exists(own) || !fs::exists(users)) {
+      return fs::exists(own) ? own : users;
+    }
+    // What git ignores, such as a downloaded tool, belongs to no version.
+    side_.absent = side_.absent || !build_.recipe.is_commit() ||
+                   !Git(build_.user_root).ask({"check-ignore", "-q", users.string()});
+    return users;
+  }
+
+  const Plan& plan_;
+  const Declaration& program_;
+  const Build& build_;
+  Targets user_;
+  Side side_;
+};
+
+}  // namespace
+
+Need program_needs(const Plan& plan, const Declaration& program) {
+  const auto words = declared_command(program);
+  const auto any_mentions = [&](const fs::path& folder) {
+    return std::ranges::any_of(words, [&](const std::string& word) { return mentions(word, folder); });
+  };
+  if (program.has("TARGET") || program.has("DEPENDS") || any_mentions(plan.project.build_dir)) {
+    return Need::build;
+  }
+  return any_mentions(plan.project.source_dir) ? Need::sources : Need::nothing;
+}
+
+Side make_side(const Plan& plan, const Declaration& program, const Build& build) {
+  return SideMaker(plan, program, build).make();
+}
+
+bool runs_identically(const Declaration& program, const Build& first_build, const Side& first,
+                      const Build& second_build, const Side& second) {
+  // What a custom target makes is unknown, so it may differ.
+  const auto all_known = [&](const Build& build) {
+    return std::ranges::none_of(build.targets, [](const auto& entry) { return entry.second.file.empty(); });
+  };
+  return program.has("TARGET") && !first.absent && !second.absent && !first.artifacts.empty() &&
+         first.launcher == second.launcher &&
+         first_build.recipe.environment == second_build.recipe.environment && all_known(first_build) &&
+         all_known(second_build) && std::ranges::equal(first.artifacts, second.artifacts, same_code);
+}
+
+}  // namespace tandem

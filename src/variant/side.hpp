@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/job.hpp"
+#include "variant/build.hpp"
+
+namespace tandem {
+
+/// How much of a variant a declared program needs.
+enum class Need { nothing, sources, build };
+
+Need program_needs(const Plan& plan, const Declaration& program);
+
+/// The declared program as this variant has it; `absent` if it does not. Only the program differs between
+/// variants: TARGET, the paths in COMMAND, and the files of DEPENDS wherever they are mentioned.
+Side make_side(const Plan& plan, const Declaration& program, const Build& build);
+
+/// Whether both sides of a TARGET run the same code in the same way.
+bool runs_identically(const Declaration& program, const Build& first_build, const Side& first,
+                      const Build& second_build, const Side& second);
+
+}  // namespace tandem

@@ -1,0 +1,126 @@
+#include "variant/store.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "process/system.hpp"
+#include "variant/git.hpp"
+#include "variant/recipe.hpp"
+
+namespace tandem {
+namespace {
+
+constexpr std::size_t kept_per_family = 3;
+constexpr std::chrono::days kept_for{30};
+
+fs::path beside(const fs::path& folder, const char* extension) { return folder.string() + extension; }
+
+/// The folders that have a record of use, most recent first.
+std::vector<fs::path> by_last_use(const fs::path& parent) {
+  std::vector<std::pair<fs::file_time_type, fs::path>> records;
+  std::error_code missing;
+  for (const auto& entry : fs::directory_iterator(parent, missing)) {
+    if (entry.path().extension() == ".used") {
+      records.emplace_back(entry.last_write_time(), fs::path(entry.path()).replace_extension());
+    }
+  }
+  std::sort(records.rbegin(), records.rend());
+  std::vector<fs::path> folders;
+  folders.reserve(records.size());
+  for (const auto& record : records) {
+    folders.push_back(record.second);
+  }
+  return folders;
+}
+
+bool expired(const fs::path& folder) {
+  return fs::file_time_type::clock::now() - fs::last_write_time(beside(folder, ".used")) > kept_for;
+}
+
+void discard(const fs::path& folder) {
+  // Renamed first, so that an interrupted removal cannot leave something that looks complete.
+  std::error_code failed;
+  const auto doomed = beside(folder, ".removed");
+  fs::remove_all(doomed, failed);
+  fs::rename(folder, doomed, failed);
+  fs::remove_all(doomed, failed);
+  if (!failed) {
+    for (const char* extension : {".lock", ".log", ".used"}) {
+      fs::remove(beside(folder, extension), failed);
+    }
+  }
+}
+
+}  // namespace
+
+Store::Store(const Plan& plan)
+    : root_(fs::weakly_canonical(plan.project.build_dir /
+                                 project_setting(plan, "TANDEM_CACHE_DIR").value_or("tandem/variants"))) {}
+
+std::shared_ptr<FileLock> Store::use() const {
+  return std::make_shared<FileLock>(root_ / "in-use.lock", FileLock::Mode::shared);
+}
+
+fs::path Store::checkout_folder(const std::string& commit) const {
+  auto folder = root_ / "sources" / short_hash(commit);
+  write_atomically(beside(folder, ".used"), "");
+  return folder;
+}
+
+fs::path Store::build_folder(std::string_view family, std::string_view identity,
+                             const fs::path& checkout) const {
+  auto folder = root_ / "builds" / digest(identity);
+  write_atomically(beside(folder, ".used"), digest(family) + checkout.string());
+  return folder;
+}
+
+void Store::prune() const {
+  const auto alone = fs::exists(root_) ? FileLock::try_exclusive(root_ / "in-use.lock") : std::nullopt;
+  if (!alone) {
+    return;
+  }
+  std::map<std::string, std::size_t> family_sizes;
+  std::set<fs::path> needed;
+  for (const auto& folder : by_last_use(root_ / "builds")) {
+    const auto record = read_bytes(beside(folder, ".used")).value_or("");
+    const auto family = record.substr(0, record.find('/'));
+    if (++family_sizes[family] > kept_per_family || expired(folder)) {
+      discard(folder);
+    } else {
+      needed.insert(record.substr(family.size()));
+    }
+  }
+  std::size_t seen = 0;
+  for (const auto& folder : by_last_use(root_ / "sources")) {
+    if ((++seen > kept_per_family || expired(folder)) && !needed.contains(folder)) {
+      discard(folder);
+    }
+  }
+}
+
+FileLock lock_folder(const fs::path& folder) {
+  return FileLock(beside(folder, ".lock"), FileLock::Mode::exclusive, [&] {
+    fmt::print(stderr, "tandem: waiting for another run's work in {}\n", folder.string());
+  });
+}
+
+FileLock lock_this_machine(FileLock::Mode mode) {
+  // Not under TMPDIR, which differs between the users and CI jobs of one machine.
+  const fs::path path = environment_variable("TANDEM_LOCK").value_or("/tmp/tandem.lock");
+  return FileLock(path, mode, [&] {
+    fmt::print(stderr, "tandem: waiting for another run on this machine to release {}\n", path.string());
+  });
+}
+
+std::string digest(std::string_view text) {
+  // FNV-1a, folded. std::hash may change with the standard library, and these name folders that CI keeps.
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : text) {
+    hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  }
+  return fmt::format("{:012x}", (hash ^ (hash >> 48)) & 0xffffffffffff);
+}
+
+}  // namespace tandem

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "model/plan.hpp"
+#include "process/files.hpp"
+
+namespace tandem {
+
+/// The cache of checkouts and builds: TANDEM_CACHE_DIR, or <build>/tandem/variants.
+class Store {
+ public:
+  explicit Store(const Plan& plan);
+
+  /// Nothing is pruned while anyone holds the result.
+  std::shared_ptr<FileLock> use() const;
+
+  // Each marks the folder as just used, and does not create it.
+
+  fs::path checkout_folder(const std::string& commit) const;
+
+  /// `family` describes what the builds that replace each other over time have in common, and `identity`
+  /// everything that this one depends on.
+  fs::path build_folder(std::string_view family, std::string_view identity, const fs::path& checkout) const;
+
+  /// Keeps the last three builds of each family, for thirty days after their last use, and their checkouts.
+  /// Does nothing while the store is in use.
+  void prune() const;
+
+ private:
+  fs::path root_;
+};
+
+/// Hold it while changing the folder.
+FileLock lock_folder(const fs::path& folder);
+
+/// Builds share it and a timing has it alone, so no driver on this machine disturbs another's measurement.
+FileLock lock_this_machine(FileLock::Mode mode);
+
+/// Twelve hexadecimal digits that depend on nothing but the text.
+std::string digest(std::string_view text);
+
+}  // namespace tandem
