@@ -65,7 +65,12 @@ class Catch2 : public Harness {
   explicit Catch2(const HarnessSettings& settings) : samples_(settings.samples) {}
 
   Traits traits() const override {
-    return {.writes_result_file = true, .selects = true, .timeout = Seconds(600), .budget = Seconds(120)};
+    // Each launch spends about a second calibrating the clock.
+    return {.writes_result_file = true,
+            .selects = true,
+            .timeout = Seconds(600),
+            .budget = Seconds(120),
+            .startup = Seconds(1)};
   }
 
   std::optional<Command> version_command(const Command& program) const override {
@@ -95,7 +100,7 @@ class Catch2 : public Harness {
       run.argv.push_back(exact_test_spec(request.selectors));
     } else if (test_spec_places(run).empty()) {
       // The tag for benchmarks hides them from a run that names nothing.
-      run.argv.emplace_back("[!benchmark],*~[.]");
+      run.argv.emplace_back("[!benchmark],~[.]");
     }
     if (samples_ && !has_flag(run, "--benchmark-samples")) {
       run.argv.insert(run.argv.end(), {"--benchmark-samples", std::to_string(*samples_)});

@@ -32,6 +32,7 @@ struct Traits {
   bool fixed_iterations = false;    ///< It obeys `Request::iterations`. May depend on `Harness::learn`.
   Seconds timeout{60};              ///< The default limit on one run.
   Seconds budget{60};               ///< The least default budget.
+  Seconds startup{};  ///< What a launch costs before its first case, beyond what a listing costs.
 };
 
 /// Knows one benchmark framework's flags and formats, and never where or how often it runs.

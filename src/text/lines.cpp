@@ -156,7 +156,11 @@ std::size_t LineReader::find_line_end(std::size_t from) {
 std::optional<std::string_view> LineReader::next() {
   if (after_return_ && (start_ < buffer_.size() || refill()) && buffer_[start_] == '\n') {
     ++start_;
+    after_return_ = false;
+    seen_feed_ = true;
   }
+  // Editors number lines by their LF, so the lone CR of a progress bar starts no new one.
+  const bool same_number = after_return_ && seen_feed_;
   std::size_t length = find_line_end(start_) - start_;
   while (start_ + length == buffer_.size() && length <= max_line_bytes && refill()) {
     length = find_line_end(length);
@@ -165,7 +169,7 @@ std::optional<std::string_view> LineReader::next() {
   if (start_ == buffer_.size()) {
     return std::nullopt;
   }
-  ++line_number_;
+  line_number_ += same_number ? 0 : 1;
   if (length > max_line_bytes) {
     fail(fmt::format("the line is longer than the limit of {} MiB; check that it is the right file",
                      max_line_bytes >> 20));
@@ -175,6 +179,7 @@ std::optional<std::string_view> LineReader::next() {
   line_complete_ = start_ < buffer_.size();
   if (line_complete_) {
     after_return_ = buffer_[start_++] == '\r';
+    seen_feed_ = seen_feed_ || !after_return_;
   }
   if (line.find(escape_byte) == std::string_view::npos) {
     return line;

@@ -51,6 +51,7 @@ class LineReader {
   std::size_t next_feed_ = 0;  ///< No LF lies between `start_` and here.
   std::size_t line_number_ = 0;
   bool after_return_ = false;
+  bool seen_feed_ = false;
   bool line_complete_ = true;
 };
 
