@@ -31,6 +31,13 @@ void append_once(Lines& lines, const std::string& line) {
   }
 }
 
+std::size_t count_other_moves(const Outline& outline) {
+  const auto& rows = outline.by_importance();
+  return static_cast<std::size_t>(std::count_if(rows.begin(), rows.end(), [&](const Comparison* row) {
+    return has_moved(*row) && !outline.is_main(*row);
+  }));
+}
+
 std::string verdict_counts(const Outline& outline) {
   Lines parts;
   for (const auto verdict : {Verdict::error, Verdict::regressed, Verdict::improved, Verdict::inconclusive,
@@ -40,11 +47,12 @@ std::string verdict_counts(const Outline& outline) {
                                                 : fmt::format("{} {}", count, to_string(verdict)));
     }
   }
-  return join_parts(parts, ", ");
+  const auto others = count_other_moves(outline);
+  return join_parts(parts, ", ") +
+         (others > 0 ? fmt::format("; {} moved", count_of(others, "other metric")) : "");
 }
 
 std::string_view passing_headline(const Outline& outline) {
-  const auto& rows = outline.by_importance();
   if (outline.count(Verdict::regressed) > 0) {
     return "Passed, with regressions that do not fail the run";
   }
@@ -57,9 +65,8 @@ std::string_view passing_headline(const Outline& outline) {
   if (outline.count(Verdict::improved) > 0) {
     return "Passed";
   }
-  return std::any_of(rows.begin(), rows.end(), [](const Comparison* row) { return has_moved(*row); })
-             ? "Passed, no significant change in a gated metric"
-             : "Passed, no significant change";
+  return count_other_moves(outline) > 0 ? "Passed, no significant change in a gated metric"
+                                        : "Passed, no significant change";
 }
 
 }  // namespace

@@ -1,13 +1,11 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <iostream>
 
-#include "cli/subcommand.hpp"
+#include "cli/session.hpp"
 #include "process/files.hpp"
-#include "process/system.hpp"
 #include "report/exports.hpp"
 #include "report/html.hpp"
 #include "report/junit.hpp"
@@ -15,6 +13,7 @@
 #include "report/numbers.hpp"
 #include "report/outline.hpp"
 #include "report/terminal.hpp"
+#include "report/wording.hpp"
 #include "schema/results_json.hpp"
 #include "schema/results_merge.hpp"
 #include "text/choices.hpp"
@@ -35,9 +34,9 @@ void without_options(std::ostream& out, const Results& results, const Arguments&
 }
 
 void report_table(std::ostream& out, const Results& results, const Arguments& arguments) {
-  const bool colour = &out == &std::cout && terminal_width(STDOUT_FILENO) &&
-                      !environment_variable("NO_COLOR") && environment_variable("TERM") != "dumb";
-  write_terminal(out, results, {colour, arguments.has("--verbose"), arguments.has("--quiet")});
+  auto style = terminal_style(arguments);
+  style.colour &= &out == &std::cout;
+  write_terminal(out, results, style);
 }
 
 void report_github_benchmark(std::ostream& out, const Results& results, const Arguments& arguments) {
@@ -75,18 +74,25 @@ constexpr std::array<ReportFormat, 8> report_formats{{
     {"github-benchmark", ".json", report_github_benchmark},
 }};
 
+std::vector<std::string> format_names() {
+  std::vector<std::string> names;
+  names.reserve(report_formats.size());
+  for (const auto& format : report_formats) {
+    names.emplace_back(format.name);
+  }
+  return names;
+}
+
 const ReportFormat& chosen_format(const Arguments& arguments) {
   const auto name = arguments.value("--format");
   const auto extension = fs::path(arguments.value("--output").value_or("")).extension().string();
-  std::vector<std::string> names;
   for (const auto& format : report_formats) {
     if (name ? *name == format.name : extension == format.extension) {
       return format;
     }
-    names.emplace_back(format.name);
   }
   if (name) {
-    throw UsageError(unknown_choice("format", *name, names));
+    throw UsageError(unknown_choice("format", *name, format_names()));
   }
   return report_formats.front();
 }
@@ -176,22 +182,19 @@ ExitStatus run_report(const Arguments& arguments) {
 }
 
 Subcommand describe_report() {
-  return {
-      "report",
-      "RESULTS...",
-      "Merge saved results and write them in another format",
-      {{"--format", "FORMAT",
-        "By default it follows the name of --output: terminal, json, junit, markdown, html, csv, bencher or "
-        "github-benchmark",
-        "-f"},
-       {"--output", "FILE", "Write here instead of to standard output", "-o"},
-       {"--metric", "NAME", "Keep only this metric and whatever fails; repeatable"},
-       {"--better", "DIRECTION", "Which metrics github-benchmark holds: lower or higher"},
-       {"--partial", "", "Do not count a missing shard as an error"},
-       {"--exit-zero", "", "Exit with 0 once the report is written, instead of with the run's status"},
-       {"--quiet", "", "In the table, only the rows that fail"},
-       {"--verbose", "", "In the table, every metric, the commands and the machine"}},
-      run_report};
+  return {"report",
+          "RESULTS...",
+          "Merge saved results and write them in another format",
+          {{"--format", "FORMAT",
+            "What to write, if the name of --output does not say: " + join_parts(format_names(), ", "), "-f"},
+           {"--output", "FILE", "Write here instead of to standard output", "-o"},
+           {"--metric", "NAME", "Keep only this metric and whatever fails (repeatable)"},
+           {"--better", "lower|higher", "The direction of the metrics that github-benchmark holds"},
+           {"--partial", "", "Do not count a missing shard as an error"},
+           {"--exit-zero", "", "Exit with 0 once the report is written, instead of with the run's status"},
+           {"--quiet", "", "In the table, only the rows that fail", "-q"},
+           {"--verbose", "", "In the table, every metric, the commands and the machine", "-v"}},
+          run_report};
 }
 
 const Registration report_registration(describe_report);

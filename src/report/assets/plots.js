@@ -1,6 +1,8 @@
 /* global element, shape, tone */
 /* exported forestScale, forestTicks, forestMarks, roundsPlot, narrowingPlot */
 
+/** In order of preference. */
+const ROUND_CHANGES = [0.05, -0.05, 0.1, -0.1, 1, -0.5, 0.2, -0.2, 0.5, 0.4, -0.3, 10, -0.9, 3, 0.02, -0.02, 0.01];
 const FRAME = {width: 560, height: 160, left: 64, right: 544, top: 14, bottom: 132};
 
 /** @type {(change: number) => string} */
@@ -34,9 +36,9 @@ function forestScale(rows) {
  */
 function forestTicks(scale) {
   const ticks = [0];
-  for (const change of [0.05, -0.05, 0.1, -0.1, 1, -0.5, 0.2, -0.2, 0.5, 10, -0.9, 3, 0.02, -0.02, 0.01, -0.01]) {
+  for (const change of ROUND_CHANGES) {
     const at = scale(change);
-    if (at > 4 && at < 96 && ticks.every((tick) => Math.abs(scale(tick) - at) > 12)) {
+    if (at > 4 && at < 96 && ticks.every((tick) => Math.abs(scale(tick) - at) > 11)) {
       ticks.push(change);
     }
   }
@@ -55,7 +57,7 @@ function forestMarks(row, scale) {
   /** @type {(kind: string, change: number) => HTMLElement} */
   const point = (kind, change) => element('i', {class: kind, style: `left:${scale(change)}%`});
   return [
-    span('band', scale(-row.threshold), scale(row.threshold)),
+    row.change !== null && span('band', scale(-row.threshold), scale(row.threshold)),
     point('zero', 0),
     row.interval && span('whisker', scale(row.interval[0]), scale(row.interval[1])),
     !row.interval && row.verdict === 'inconclusive' && span('whisker unbounded', 1, 99),

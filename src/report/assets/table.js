@@ -131,7 +131,7 @@ class ComparisonTable {
     ]);
     const details = open &&
       element('tr', {class: 'details'}, [element('td', {colspan: 8}, evidence(row, this.data.rows))]);
-    line.addEventListener('click', () => {
+    line.addEventListener('click', (event) => {
       if (details) {
         this.open.delete(row);
         details.remove();
@@ -140,7 +140,10 @@ class ComparisonTable {
       }
       const fresh = this.lines(row, scale);
       line.replaceWith(...fresh);
-      fresh[0].querySelector('button')?.focus({preventScroll: true});
+      const byKeyboard = event.detail === 0;
+      if (byKeyboard) {
+        fresh[0].querySelector('button')?.focus();
+      }
     });
     return details ? [line, details] : [line];
   }
