@@ -5,6 +5,7 @@
 #include <random>
 
 #include "cli/ctest/project.hpp"
+#include "cli/suites/vm_options.hpp"
 #include "executor/pool.hpp"
 #include "text/choices.hpp"
 #include "text/quantities.hpp"
@@ -178,6 +179,7 @@ Job job_on_builds(const Plan& plan, const Declaration& benchmark, const std::vec
   const auto target = benchmark.value("TARGET").value_or("");
   for (const auto& build : builds) {
     job.sides.push_back(make_side(plan, benchmark, build));
+    add_suite_vm_options(plan, benchmark, job.sides.back());
     if (job.sides.back().absent && (job.sides.size() > 1 || builds.size() == 1)) {
       throw Error(
           fmt::format("{} does not have the program of {}; only the first variant in COMPARE may lack it",

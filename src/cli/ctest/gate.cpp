@@ -1,0 +1,144 @@
+#include "cli/ctest/gate.hpp"
+
+#include <algorithm>
+
+#include "cli/ctest/project.hpp"
+#include "cli/session.hpp"
+#include "measure/measure.hpp"
+#include "process/system.hpp"
+#include "text/quantities.hpp"
+#include "text/regex.hpp"
+#include "text/strings.hpp"
+#include "variant/baseline.hpp"
+
+namespace tandem {
+namespace {
+
+/// A commit message cannot be corrected, so what is no regular expression is read as text with wildcards.
+std::string accept_pattern(const std::string& written) {
+  try {
+    return Regex(written).pattern() + "|" + escape_regex(written);
+  } catch (const UsageError&) {
+    std::string pattern;
+    for (const char character : written) {
+      pattern += character == '*' ? ".*" : escape_regex({&character, 1});
+    }
+    return pattern;
+  }
+}
+
+std::vector<std::string> accepted_patterns(const Plan& plan, const Build& first) {
+  std::vector<std::string> written;
+  if (first.recipe.is_commit() && !first.info.commit.empty()) {
+    written = accept_trailers(Git(plan.project.source_dir), first.info.commit);
+  }
+  const auto exported = environment_variable("TANDEM_ACCEPT").value_or("");
+  for (const auto line : split_fields(exported, '\n')) {
+    if (!line.empty()) {
+      written.emplace_back(line);
+    }
+  }
+  std::ranges::transform(written, written.begin(), accept_pattern);
+  return written;
+}
+
+class GateTest {
+ public:
+  GateTest(const Plan& plan, const Declaration& benchmark, const std::string& config)
+      : plan_(plan), benchmark_(benchmark), config_(config), variants_(compared_variants(benchmark)) {
+    job_.name = job_name(plan, benchmark, config);
+    job_.group = benchmark.value("GROUP").value_or("");
+  }
+
+  GateOutcome run(const Arguments& arguments) {
+    try {
+      job_ = declared_job(plan_, benchmark_, config_);
+      if (const auto shard = environment_variable("TANDEM_SHARD")) {
+        job_.policy.shard = parse_shard(*shard, "TANDEM_SHARD");
+      }
+      if (const auto reason = benchmark_.value("SKIP")) {
+        return {without_measuring(variants_, Verdict::skipped, *reason)};
+      }
+      build_all();
+      outcome_.results = builds_.size() > 1 ? compare(arguments) : Results{.benchmarks = unbuilt_.benchmarks};
+      std::ranges::move(unbuilt_.comparisons, std::back_inserter(outcome_.results.comparisons));
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const std::exception& error) {
+      outcome_.results = failed(variants_, error);
+    }
+    return outcome_;
+  }
+
+ private:
+  void build_all() {
+    for (const auto& variant : variants_) {
+      try {
+        builds_.push_back(build_for(plan_, benchmark_, recipe_in_config(plan_, variant, config_)));
+      } catch (const Error& error) {
+        if (builds_.empty()) {
+          throw;
+        }
+        auto results = failed({variants_.front(), variant}, error);
+        unbuilt_.benchmarks = results.benchmarks;
+        std::ranges::move(results.comparisons, std::back_inserter(unbuilt_.comparisons));
+      }
+    }
+  }
+
+  Results compare(const Arguments& arguments) {
+    auto job = job_on_builds(plan_, benchmark_, builds_, config_);
+    job.policy.shard = job_.policy.shard;
+    job.policy.accepted = accepted_patterns(plan_, builds_.front());
+    Results results;
+    {
+      const auto alone = lock_machine(job);
+      results = run_job(job, arguments);
+    }
+    for (const auto& build : builds_) {
+      report_variant(plan_, build.info.name, build, results);
+    }
+    return results;
+  }
+
+  Results failed(const std::vector<std::string>& variants, const std::exception& error) {
+    outcome_.misconfigured |= dynamic_cast<const UsageError*>(&error) != nullptr;
+    return without_measuring(variants, Verdict::error, error.what());
+  }
+
+  /// The first line of the text is the message, and the rest is a log.
+  Results without_measuring(const std::vector<std::string>& variants, Verdict verdict,
+                            const std::string& text) const {
+    auto job = job_;
+    for (const auto& variant : variants) {
+      const auto built =
+          std::ranges::find(builds_, variant, [](const Build& build) { return build.info.name; });
+      job.sides.push_back({.info = built == builds_.end() ? VariantInfo{.name = variant} : built->info});
+    }
+    const auto end = std::min(text.find('\n'), text.size());
+    auto results =
+        unmeasured(job, verdict,
+                   {.message = text.substr(0, end), .output = text.substr(std::min(end + 1, text.size()))});
+    results.started = timestamp_now();
+    results.machine = describe_machine();
+    return results;
+  }
+
+  const Plan& plan_;
+  const Declaration& benchmark_;
+  const std::string& config_;
+  std::vector<std::string> variants_;
+  Job job_;
+  std::vector<Build> builds_;
+  Results unbuilt_;
+  GateOutcome outcome_;
+};
+
+}  // namespace
+
+GateOutcome run_gate(const Plan& plan, const Declaration& benchmark, const std::string& config,
+                     const Arguments& arguments) {
+  return GateTest(plan, benchmark, config).run(arguments);
+}
+
+}  // namespace tandem
