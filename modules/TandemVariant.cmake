@@ -4,7 +4,7 @@
 macro(_tandem_variant_keywords)
   set(variant_options AT_BASELINE)
   set(variant_one GIT_REF SOURCE_DIR BUILD_DIR BUILD_TYPE C_COMPILER CXX_COMPILER)
-  set(variant_many FLAGS LINK_FLAGS CACHE LAUNCHER ENVIRONMENT)
+  set(variant_many CACHE ENVIRONMENT FLAGS LAUNCHER LINK_FLAGS)
 endmacro()
 
 # Refuses combinations of those keywords that cannot work.

@@ -65,14 +65,16 @@ std::string initial_cache(const Plan& plan, Build& build) {
   };
   // An old commit may hold an older Tandem, so this name can never change.
   internal("TANDEM_VARIANT_BUILD", "ON");
-  internal("_TANDEM_COMPILE_FLAGS", join_words(build.recipe.flags));
-  internal("_TANDEM_LINK_FLAGS", join_words(build.recipe.link_flags));
+  // Without the blank, reading the cache again would strip the quotes at both ends.
+  const auto words = [](const std::vector<std::string>& given) { return join_words(given) + " "; };
+  internal("_TANDEM_COMPILE_FLAGS", words(build.recipe.flags));
+  internal("_TANDEM_LINK_FLAGS", words(build.recipe.link_flags));
   internal("_TANDEM_FETCHED_CONTENT", cmake_list(plan.project.values("FETCHED_CONTENT")));
   // GCC takes the last map that matches, and the build folder may lie inside the source folder.
   const std::vector<std::string> maps = {
       fmt::format("-ffile-prefix-map={}={}", build.source_root.string(), build.user_root.string()),
       fmt::format("-ffile-prefix-map={}={}", variant_build_mark, plan.project.build_dir.string())};
-  internal("_TANDEM_PREFIX_MAPS", join_words(maps));
+  internal("_TANDEM_PREFIX_MAPS", words(maps));
   // CMake 4 refuses a project that asks for less.
   settings.emplace("CMAKE_POLICY_VERSION_MINIMUM", CacheEntry{"STRING", "3.5"});
 
