@@ -33,7 +33,7 @@ Seconds device_patience() {
 
 /// The braces make a request that a dying link cut short a syntax error instead of a shorter command.
 std::string as_request(std::string_view script) {
-  return fmt::format("{{ {}\n}} 2>&1; section end $?\n", script);
+  return fmt::format("{{ {}\n}} 2>&1; section status $?\n", script);
 }
 
 Reply split_reply(std::string_view text, std::string_view marker) {
@@ -50,7 +50,7 @@ Reply split_reply(std::string_view text, std::string_view marker) {
                               std::string(heading.substr(std::min(heading.size(), name.size() + 1))),
                               std::string(text.substr(line_end + 1, at - line_end - 1))});
   }
-  reply.status = reply.value("end") == "0" ? 0 : 1;
+  reply.status = reply.value("status") == "0" ? 0 : 1;
   return reply;
 }
 
@@ -105,14 +105,14 @@ void Connection::greet() {
     }
   }
   received_.clear();
-  converse(as_request(session_script), "end", patience_);
+  converse(as_request(session_script), "status", patience_);
 }
 
 Reply Connection::ask(std::string_view script) {
-  return converse(as_request(script), "end", patience_ * quiet_work_factor);
+  return converse(as_request(script), "status", patience_ * quiet_work_factor);
 }
 
-Reply Connection::watch(std::string_view script) { return converse(as_request(script), "end", patience_); }
+Reply Connection::watch(std::string_view script) { return converse(as_request(script), "status", patience_); }
 
 Reply Connection::require(std::string_view script, std::string_view action) {
   Reply reply = ask(script);
@@ -141,7 +141,7 @@ Reply Connection::upload(std::istream& content, std::uintmax_t size, const std::
     close();
     throw;
   }
-  return converse("", "end", patience_ * quiet_work_factor);
+  return converse("", "status", patience_ * quiet_work_factor);
 }
 
 Reply Connection::converse(std::string_view outgoing, std::string_view last_section, Seconds patience) try {

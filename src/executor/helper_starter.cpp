@@ -42,6 +42,11 @@ class HelperStarter : public Starter {
     for (const auto& [name, value] : launch.command.environment) {
       add(value ? 'e' : 'u', value ? name + "=" + *value : name);
     }
+    for (const auto& metric : launch.counters) {
+      if (const auto code = counter_code(metric)) {
+        add('p', fmt::format("{} {} {} {:d}", metric, code->type, code->config, !code->needs_kernel));
+      }
+    }
     for (const auto& file : request.remove_first) {
       add('r', file);
     }
