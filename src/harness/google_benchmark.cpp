@@ -48,8 +48,12 @@ class GoogleBenchmark : public Harness {
       : filter_(settings.filter), repetitions_(settings.samples) {}
 
   Traits traits() const override {
-    return {
-        .writes_result_file = true, .selects = true, .short_samples = true, .fixed_iterations = suffixes_};
+    return {.writes_result_file = true,
+            .selects = true,
+            .short_samples = true,
+            .fixed_iterations = suffixes_,
+            .repeats = true,
+            .prints_on_request = true};
   }
 
   std::optional<Command> version_command(const Command& program) const override {
@@ -108,8 +112,13 @@ class GoogleBenchmark : public Harness {
       remove_flags(run, {"--benchmark_min_time"});
       run.argv.push_back("--benchmark_min_time=" + *length);
     }
-    if (repetitions_) {
-      run.argv.push_back(fmt::format("--benchmark_repetitions={}", *repetitions_));
+    if (repetitions_ || request.repetitions > 1) {
+      run.argv.push_back(
+          fmt::format("--benchmark_repetitions={}", repetitions_.value_or(request.repetitions)));
+    }
+    if (request.print_results) {
+      run.argv.emplace_back("--benchmark_format=json");
+      return run;
     }
     // On stdout, the JSON would mix with whatever the program prints.
     run.argv.push_back("--benchmark_out=" + request.result_file.string());

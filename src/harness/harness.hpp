@@ -15,6 +15,8 @@ struct Request {
   std::vector<std::string> selectors;      ///< Empty runs everything.
   std::optional<Seconds> sample_time;      ///< Unset leaves the harness's default.
   std::optional<std::int64_t> iterations;  ///< Only where `Traits::fixed_iterations`; beats `sample_time`.
+  int repetitions = 1;                     ///< Of that length each, where `Traits::repeats`.
+  bool print_results = false;              ///< To stdout, writing no file, where `Traits::prints_on_request`.
   fs::path result_file;                    ///< Where to write, if `Traits::writes_result_file`.
 };
 
@@ -30,6 +32,8 @@ struct Traits {
   bool selects = false;             ///< It obeys `Request::selectors`.
   bool short_samples = false;       ///< It obeys `Request::sample_time`, down to a millisecond.
   bool fixed_iterations = false;    ///< It obeys `Request::iterations`. May depend on `Harness::learn`.
+  bool repeats = false;             ///< It obeys `Request::repetitions`.
+  bool prints_on_request = false;   ///< It obeys `Request::print_results`.
   Seconds timeout{60};              ///< The default limit on one run.
   Seconds budget{60};               ///< The least default budget.
   Seconds startup{};  ///< What a launch costs before its first case, beyond what a listing costs.

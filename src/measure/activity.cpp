@@ -7,18 +7,23 @@
 namespace tandem {
 namespace {
 
-void set_time(Sighting& sighting, double nanoseconds) {
-  sighting.observation.samples.at(0).values = {nanoseconds};
+const Sample* sample_of(const CaseObservation& observation, const std::string& metric) {
+  const auto& all = observation.samples;
+  const auto found =
+      std::find_if(all.begin(), all.end(), [&](const Sample& s) { return s.metric.name == metric; });
+  return found == all.end() || found->values.empty() ? nullptr : &*found;
 }
 
 /// Whether the case's real time exceeds its CPU time by no more than the launch waited for a core.
 bool is_only_preempted(const Sighting& sighting) {
   const CaseObservation& seen = sighting.observation;
-  const double excess = value_of(seen, "time").value_or(0) - value_of(seen, "cpu-time").value_or(0);
-  const Seconds total(excess * 1e-9 * static_cast<double>(seen.iterations.value_or(1)));
+  const double real = value_of(seen, "time").value_or(0);
+  const double excess = real - value_of(seen, "cpu-time").value_or(0);
+  const Seconds total(excess * 1e-9 *
+                      static_cast<double>(seen.iterations.value_or(1) * std::ssize(seen.samples[0].values)));
   const bool preempted = sighting.usage.involuntary_switches.value_or(0) > 0;
-  return is_cpu_bound(sighting.usage) && (excess <= 0.01 * value_of(seen, "time").value_or(0) ||
-                                          (preempted && total <= 1.2 * *sighting.usage.run_queue));
+  return is_cpu_bound(sighting.usage) &&
+         (excess <= 0.01 * real || (preempted && total <= 1.2 * *sighting.usage.run_queue));
 }
 
 }  // namespace
@@ -38,37 +43,48 @@ bool is_cpu_bound(const Usage& usage) {
   return is_single_threaded(usage) && usage.voluntary_switches.value_or(2) <= 1;
 }
 
-void choose_process_clock(std::span<Sighting* const> sides, bool trust_cpu) {
-  const auto all = [&](bool (*test)(const Usage&)) {
-    return std::all_of(sides.begin(), sides.end(), [&](const Sighting* side) { return test(side->usage); });
-  };
-  if (!all(is_single_threaded)) {
-    return;
-  }
-  const bool cpu = trust_cpu && all(is_cpu_bound);
-  for (Sighting* side : sides) {
-    set_time(*side, (cpu ? *side->usage.cpu : busy_time(side->usage)).count() * 1e9);
+bool every_side(std::span<Sighting* const> sides, const std::function<bool(const Usage&)>& test) {
+  return std::all_of(sides.begin(), sides.end(), [&](const Sighting* side) { return test(side->usage); });
+}
+
+void choose_process_clock(std::span<Sighting* const> sides, bool trust_cpu, bool shared_core) {
+  const bool single = every_side(sides, is_single_threaded);
+  // On a shared core, wall time includes the other side's, and nothing else is left for a tree of processes.
+  const bool cpu = single ? trust_cpu && every_side(sides, is_cpu_bound) : shared_core;
+  for (Sighting* side : single || cpu ? sides : sides.first(0)) {
+    side->observation.samples.at(0).values = {(cpu ? *side->usage.cpu : busy_time(side->usage)).count() *
+                                              1e9};
   }
 }
 
 void choose_harness_clock(std::span<Sighting* const> sides, bool shared_core) {
   const bool cpu = std::all_of(sides.begin(), sides.end(), [&](const Sighting* side) {
     const CaseObservation& seen = side->observation;
-    return value_of(seen, "cpu-time") && seen.samples[0].metric.name == "time" &&
+    return sample_of(seen, "cpu-time") != nullptr && seen.samples[0].metric.name == "time" &&
            (shared_core || (!seen.wall_time_only && is_only_preempted(*side)));
   });
   for (Sighting* side : cpu ? sides : sides.first(0)) {
-    set_time(*side, *value_of(side->observation, "cpu-time"));
+    side->observation.samples[0].values = sample_of(side->observation, "cpu-time")->values;
+  }
+}
+
+void keep_steadiest_repetition(CaseObservation& observation) {
+  const std::vector<double> times = observation.samples.at(0).values;
+  const auto fastest = std::min_element(times.begin(), times.end());
+  // The first repetition may be cold. A later one that is far slower is a cost that users would pay.
+  if (times.size() < 2 || *std::max_element(times.begin() + 1, times.end()) > 2 * *fastest) {
+    return;
+  }
+  for (auto& sample : observation.samples) {
+    if (sample.values.size() == times.size()) {
+      sample.values = {sample.values[static_cast<std::size_t>(fastest - times.begin())]};
+    }
   }
 }
 
 std::optional<double> value_of(const CaseObservation& observation, const std::string& metric) {
-  for (const auto& sample : observation.samples) {
-    if (sample.metric.name == metric && !sample.values.empty()) {
-      return mean_estimate(sample.values).centre;
-    }
-  }
-  return std::nullopt;
+  const Sample* sample = sample_of(observation, metric);
+  return sample != nullptr ? std::optional(mean_estimate(sample->values).centre) : std::nullopt;
 }
 
 }  // namespace tandem

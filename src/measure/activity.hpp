@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "measure/subject.hpp"
@@ -15,10 +16,16 @@ bool is_single_threaded(const Usage& usage);
 /// Single-threaded and never waiting: only then does CPU time tell all that a user would wait for.
 bool is_cpu_bound(const Usage& usage);
 
+bool every_side(std::span<Sighting* const> sides, const std::function<bool(const Usage&)>& test);
+
 /// Sets each side's "time" in one round to the least noisy clock that hides nothing on any of them, so that
 /// all sides are read by the same one. For a process, `trust_cpu` false keeps CPU time out of the choice.
-void choose_process_clock(std::span<Sighting* const> sides, bool trust_cpu);
+void choose_process_clock(std::span<Sighting* const> sides, bool trust_cpu, bool shared_core);
 void choose_harness_clock(std::span<Sighting* const> sides, bool shared_core);
+
+/// Noise only adds time, so the fastest of several short repetitions is the steadiest. If one is far slower
+/// than that, all are kept.
+void keep_steadiest_repetition(CaseObservation& observation);
 
 /// The mean of the metric's values; absent if the case has none.
 std::optional<double> value_of(const CaseObservation& observation, const std::string& metric);

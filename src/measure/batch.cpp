@@ -60,12 +60,17 @@ void limit_to_budget(const Bench& bench, const Batch& batch, Attempt& attempt) {
   }
 }
 
-Attempt prepare_attempt(Bench& bench, std::size_t side, const Batch& batch, int sharing = 1) {
+Attempt prepare_attempt(Bench& bench, std::size_t side, const Batch& batch, int sharing = 1,
+                        bool guarded = false) {
   Runner& runner = *bench.runners[side];
-  Attempt attempt{runner.prepare({.selectors = batch.selectors, .sample_time = batch.sample_time})};
+  Attempt attempt{runner.prepare({.selectors = batch.selectors,
+                                  .sample_time = batch.sample_time,
+                                  .repetitions = batch.repetitions,
+                                  .print_results = guarded})};
   Launch& launch = attempt.launch;
   launch.core = launch.core ? launch.core : batch.core;
   *launch.timeout *= sharing;
+  launch.guarded = guarded;
   for (Instrument* instrument : batch.instruments) {
     instrument->before(runner, launch);
   }
@@ -177,8 +182,8 @@ std::vector<Outcome> run_batch_together(Bench& bench, std::span<const std::size_
   std::vector<Launch> launches;
   for (const std::size_t side : sides) {
     Launch& launch =
-        attempts.emplace_back(prepare_attempt(bench, side, batch, static_cast<int>(sides.size()))).launch;
-    launch.guarded = guarded;
+        attempts.emplace_back(prepare_attempt(bench, side, batch, static_cast<int>(sides.size()), guarded))
+            .launch;
     // A restarted harness would overwrite its results.
     launch.filler = bench.traits.measures_process;
     launches.push_back(launch);
@@ -189,8 +194,11 @@ std::vector<Outcome> run_batch_together(Bench& bench, std::span<const std::size_
   }
   std::vector<Outcome> outcomes(sides.size());
   for (std::size_t i = 0; i < sides.size(); ++i) {
-    add_trial(outcomes[i], batch,
-              finish_attempt(bench, sides[i], batch, std::move(attempts[i]), std::move(outputs[i])));
+    Trial trial = finish_attempt(bench, sides[i], batch, std::move(attempts[i]), std::move(outputs[i]));
+    if (guarded && bench.traits.writes_result_file && trial.output.succeeded() && trial.observation.empty()) {
+      return {};
+    }
+    add_trial(outcomes[i], batch, std::move(trial));
   }
   return outcomes;
 }

@@ -13,6 +13,7 @@ namespace tandem {
 struct Batch {
   std::vector<std::string> selectors;
   std::optional<Seconds> sample_time;
+  int repetitions = 1;
   std::optional<int> core;
   std::optional<Seconds> expected;  ///< How long a launch should take; unknown on the first one.
   std::size_t padding = 0;          ///< Bytes of environment, to vary where the stack lies.
@@ -34,7 +35,8 @@ struct Outcome {
 /// results of the others. Throws OutOfTime.
 Outcome run_batch(Bench& bench, std::size_t side, const Batch& batch);
 
-/// Runs the batch on these sides at once, on its core. Empty if a guard tripped. Throws OutOfTime.
+/// Runs the batch on these sides at once, on its core. Empty if a guard tripped, or if the program's own
+/// output spoilt the results that a guarded harness prints. Throws OutOfTime.
 std::vector<Outcome> run_batch_together(Bench& bench, std::span<const std::size_t> sides, const Batch& batch,
                                         bool guarded);
 

@@ -64,7 +64,7 @@ class Discovery {
       return;
     }
     auto listing = runner->list(std::max(bench_.budget.remaining(), Seconds(0.001)));
-    bench_.startup = std::max(bench_.startup, runner->startup());
+    bench_.startup = std::max(bench_.startup, runner->startup() + bench_.traits.startup);
     if (const auto* failure = std::get_if<Failure>(&listing)) {
       // An old side with none of these cases is just older than they are.
       broken_[side] = side == 0 && runner->listed_nothing() ? std::nullopt : std::optional(*failure);
@@ -148,8 +148,13 @@ class Discovery {
     }
     const std::size_t first_new = bench_.subjects.size();
     add_subjects(selectors, outcomes);
-    for (auto& subject : std::span(bench_.subjects).subspan(first_new)) {
-      subject.cost = std::max(slowest - bench_.startup, Seconds(0)) / static_cast<double>(selectors.size());
+    const auto found = std::span(bench_.subjects).subspan(first_new);
+    std::set<std::string> ran;
+    for (const auto& subject : found) {
+      ran.insert(subject.selector);
+    }
+    for (auto& subject : found) {
+      subject.cost = std::max(slowest - bench_.startup, Seconds(0)) / std::ssize(ran);
       for (std::size_t side = 0; side < side_count(); ++side) {
         Outcome& outcome = outcomes[side];
         const bool owed = outcome.failures.contains(subject.selector) || outcome.failures.contains("") ||

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <deque>
 #include <tuple>
 
 #include "measure/activity.hpp"
@@ -22,27 +21,22 @@ constexpr Seconds longest_warm_up{5};
 struct Group {
   std::vector<std::size_t> cases;
   std::vector<std::size_t> sides;
-  Batch batch;
+  Pace pace;
+  std::vector<std::string> selectors;
   Seconds cost{};
 };
 
 /// Joins the harness and the executor into the loop's Sampler.
 class RoundSampler : public Sampler {
  public:
-  RoundSampler(Bench& bench, std::span<Instrument* const> instruments, bool timed)
+  RoundSampler(Bench& bench, std::span<Instrument* const> instruments)
       : bench_(bench),
         instruments_(instruments),
-        timed_(timed),
         cases_(bench.subjects.size()),
+        pacings_(cases_.size()),
         random_(bench.job.policy.seed) {
-    solo_ = !timed || std::any_of(instruments.begin(), instruments.end(),
-                                  std::mem_fn(&Instrument::needs_solo_launches));
     for (std::size_t i = 0; i < cases_.size(); ++i) {
-      cases_[i].closed = bench.live_sides(bench.subjects[i]).empty();
-      if (timed) {
-        pacings_.emplace_back(bench, bench.subjects[i], cases_[i], solo_);
-        count_long_first_run(i);
-      }
+      start_case(i);
     }
   }
 
@@ -61,82 +55,95 @@ class RoundSampler : public Sampler {
   }
 
   bool take(std::span<const std::size_t> cases, const Order& order, Depth depth) override {
-    bool in_budget = true;
-    for (auto& group : form_groups(cases, depth)) {
+    for (const auto& group : form_groups(cases, depth)) {
       const Seconds started = bench_.budget.elapsed();
+      bool out_of_time = false;
       try {
         take_round(group, order, depth);
       } catch (const OutOfTime&) {
-        // Quicker cases may still fit in what is left.
-        for (const std::size_t i : group.cases) {
-          cases_[i].out_of_time = true;
-        }
-        in_budget = bench_.budget.remaining() > Seconds(0);
+        out_of_time = true;  // quicker cases may still fit in what is left
       }
       progress_.elapsed = bench_.budget.elapsed();
       for (const std::size_t i : group.cases) {
+        cases_[i].out_of_time = out_of_time;
         cases_[i].spent += (progress_.elapsed - started) / static_cast<double>(group.cases.size());
       }
       if (bench_.on_progress) {
         bench_.on_progress(progress_);
       }
     }
-    return in_budget;
+    return bench_.budget.remaining() > Seconds(0);
   }
 
  private:
-  bool shares_core(std::size_t i, Depth depth) const { return timed_ && pacings_[i].shares_core(depth); }
-  bool pinned(std::size_t i) const { return timed_ && pacings_[i].pinned(); }
-  Seconds sample_time(std::size_t i, Depth depth) const {
-    return timed_ ? pacings_[i].sample_time(depth) : bench_.sample_time;
+  void start_case(std::size_t i) {
+    Subject& subject = bench_.subjects[i];
+    const Order sides = bench_.live_sides(subject);
+    cases_[i].closed = sides.empty();
+    if (sides.empty()) {
+      return;
+    }
+    std::vector<Sighting*> first;
+    for (const std::size_t side : sides) {
+      first.push_back(&*subject.sides[side].first);
+    }
+    const bool solo =
+        std::any_of(instruments_.begin(), instruments_.end(), std::mem_fn(&Instrument::needs_solo_launches));
+    pacings_[i] = (bench_.traits.measures_process ? pace_process : pace_harness)(bench_, subject, cases_[i],
+                                                                                 solo, first);
+    if (subject.cost > longest_warm_up && !solo && subject.schedule == Schedule::turns) {
+      record(i, first, sides, Depth::quick);
+    }
   }
 
   std::vector<Group> form_groups(std::span<const std::size_t> cases, Depth depth) const {
-    using Kind = std::tuple<std::vector<std::size_t>, bool, bool, Seconds>;
+    // A check may run longer than it needs, so checks of any length can share a launch.
+    using Kind = std::tuple<std::vector<std::size_t>, bool, bool, bool, int, std::optional<Seconds>>;
     std::map<Kind, std::vector<std::size_t>> kinds;
     for (const std::size_t i : cases) {
-      const bool alone = solo_ || shares_core(i, depth) || pacings_[i].suspect();
-      const Seconds length = depth == Depth::quick ? sample_time(i, depth) : Seconds(0);
-      kinds[{bench_.live_sides(bench_.subjects[i]), alone, pinned(i), length}].push_back(i);
+      const Pace pace = pacings_[i]->pace(depth);
+      kinds[{bench_.live_sides(bench_.subjects[i]), pace.shared, pace.pinned, pace.alone, pace.repetitions,
+             depth == Depth::quick ? pace.sample_time : std::nullopt}]
+          .push_back(i);
     }
     std::vector<Group> groups;
     for (const auto& [kind, members] : kinds) {
       const std::size_t first_of_kind = groups.size();
       for (const std::size_t i : members) {
         const Subject& subject = bench_.subjects[i];
+        const Pace pace = pacings_[i]->pace(depth);
         Group* group = groups.size() > first_of_kind ? &groups.back() : nullptr;
-        if (group == nullptr || group->batch.selectors.back() != subject.selector) {
-          if (group == nullptr || std::get<1>(kind) ||
-              !has_room(bench_, group->batch.selectors, group->cost)) {
-            group = &groups.emplace_back(Group{.sides = std::get<0>(kind)});
+        if (group == nullptr || group->selectors.back() != subject.selector) {
+          if (group == nullptr || pace.alone || !has_room(bench_, group->selectors, group->cost)) {
+            group = &groups.emplace_back(Group{.sides = std::get<0>(kind), .pace = pace});
           }
-          group->batch.selectors.push_back(subject.selector);
-          group->cost += subject.cost + (depth == Depth::thorough ? 1.7 * sample_time(i, depth) : Seconds(0));
+          group->selectors.push_back(subject.selector);
+          group->cost += std::max(subject.cost, 1.7 * pace.sample_time.value_or(Seconds(0)));
         }
         group->cases.push_back(i);
-        if (bench_.traits.short_samples) {
-          group->batch.sample_time =
-              std::max(group->batch.sample_time.value_or(Seconds(0)), sample_time(i, depth));
-        }
+        group->pace.sample_time = std::max(group->pace.sample_time, pace.sample_time);
       }
     }
     return groups;
   }
 
   /// One outcome for each of the job's sides; none if the sides turn out unable to share a core.
-  std::vector<Outcome> launch(Group& group, const Order& order, bool shared) {
+  std::vector<Outcome> launch(const Group& group, const Order& order) {
     constexpr std::size_t page = 4096;
-    Batch& batch = group.batch;
-    batch.instruments = instruments_;
-    batch.padding = random_() % page;
-    batch.core = shared || pinned(group.cases[0]) ? bench_.executor.quiet_core() : std::nullopt;
-    batch.expected = (bench_.startup + group.cost) * (shared ? static_cast<double>(group.sides.size()) : 1);
+    const Pace& pace = group.pace;
+    const Batch batch{.selectors = group.selectors,
+                      .sample_time = pace.sample_time,
+                      .repetitions = pace.repetitions,
+                      .core = pace.shared || pace.pinned ? bench_.executor.quiet_core() : std::nullopt,
+                      .expected = (bench_.startup + group.cost) * (pace.shared ? std::ssize(group.sides) : 1),
+                      .padding = random_() % page,
+                      .instruments = instruments_};
     Order sides = order;
     std::erase_if(sides, [&](std::size_t side) {
       return std::count(group.sides.begin(), group.sides.end(), side) == 0;
     });
     std::vector<Outcome> outcomes(order.size());
-    if (!shared) {
+    if (!pace.shared) {
       for (const std::size_t side : sides) {
         outcomes[side] = run_batch(bench_, side, batch);
       }
@@ -149,34 +156,26 @@ class RoundSampler : public Sampler {
     return together.empty() ? std::vector<Outcome>() : outcomes;
   }
 
-  void take_round(Group& group, const Order& order, Depth depth) {
-    const bool shared = shares_core(group.cases[0], depth);
-    auto outcomes = launch(group, order, shared);
-    if (outcomes.empty()) {
-      pacings_[group.cases[0]].take_turns(
-          "it writes files, opens sockets or starts threads, so two copies could collide");
-      return;
-    }
+  void take_round(const Group& group, const Order& order, Depth depth) {
+    auto outcomes = launch(group, order);
     Seconds slowest{};
     for (const auto& outcome : outcomes) {
       slowest = std::max(slowest, outcome.busy);
     }
     for (const std::size_t i : group.cases) {
-      if (timed_ && depth == Depth::quick) {
-        bench_.subjects[i].cost = std::max(slowest - bench_.startup, Seconds(0)) /
-                                  static_cast<double>(group.batch.selectors.size());
-      }
-      const auto sightings = sight(i, group.sides, outcomes);
-      if (cases_[i].closed) {
+      if (outcomes.empty()) {
+        pacings_[i]->forbid_sharing(
+            "it writes files or other output, opens sockets or starts threads, so two copies could collide");
         continue;
       }
-      if (timed_) {
-        choose_clock(sightings, shared, depth);
-        if (!pacings_[i].observe(sightings, depth, group.batch.selectors.size() == 1)) {
-          continue;
-        }
+      if (depth == Depth::quick) {
+        bench_.subjects[i].cost =
+            std::max(slowest - bench_.startup, Seconds(0)) / std::ssize(group.selectors);
       }
-      record(i, sightings, order, depth);
+      const auto sightings = sight(i, group.sides, outcomes);
+      if (!cases_[i].closed && pacings_[i]->observe(sightings, depth, group.selectors.size() == 1)) {
+        record(i, sightings, order, depth);
+      }
     }
   }
 
@@ -199,27 +198,14 @@ class RoundSampler : public Sampler {
     return sightings;
   }
 
-  void choose_clock(std::span<Sighting* const> sightings, bool shared, Depth depth) const {
-    if (bench_.traits.measures_process) {
-      choose_process_clock(sightings, depth == Depth::quick);
-    } else {
-      choose_harness_clock(sightings, shared);
-    }
-  }
-
-  void record(std::size_t i, std::span<Sighting* const> sightings, const Order& order, Depth depth) {
+  void record(std::size_t i, Sightings sightings, const Order& order, Depth depth) {
     const Subject& subject = bench_.subjects[i];
     const auto sides = bench_.live_sides(subject);
     const CaseObservation& first = sightings[0]->observation;
     for (const auto& sample : first.samples) {
-      const std::string& metric = sample.metric.name;
-      if (!timed_ && value_of(subject.sides[0].first->observation, metric)) {
-        continue;  // the harness's own metrics belong to the timed rounds
-      }
-      for (std::size_t place = 1; place < sides.size(); ++place) {
-        const auto old_value = value_of(first, metric);
-        const auto new_value = value_of(sightings[place]->observation, metric);
-        if (old_value && new_value) {
+      const auto old_value = value_of(first, sample.metric.name);
+      for (std::size_t place = 1; old_value && place < sides.size(); ++place) {
+        if (const auto new_value = value_of(sightings[place]->observation, sample.metric.name)) {
           bench_.gating.record(subject, cases_[i], sample.metric, sides[place],
                                {*old_value, *new_value, runs_before(order, 0, sides[place])}, depth);
         }
@@ -228,59 +214,33 @@ class RoundSampler : public Sampler {
     ++(depth == Depth::quick ? cases_[i].quick_rounds : cases_[i].thorough_rounds);
   }
 
-  void count_long_first_run(std::size_t i) {
-    Subject& subject = bench_.subjects[i];
-    const Order sides = bench_.live_sides(subject);
-    if (sides.empty() || subject.cost < longest_warm_up || solo_ || subject.schedule == Schedule::shared) {
-      return;
-    }
-    std::vector<Sighting*> sightings;
-    for (const std::size_t side : sides) {
-      sightings.push_back(&*subject.sides[side].first);
-    }
-    choose_clock(sightings, false, Depth::quick);
-    record(i, sightings, sides, Depth::quick);
-  }
-
   void hand_over() {
     for (std::size_t i = 0; i < cases_.size(); ++i) {
       Subject& subject = bench_.subjects[i];
       auto& judged = cases_[i].series;
       for (auto& series : judged) {
         // Reports show what a run takes alone.
-        if (timed_ && series.basis == Depth::quick && series.metric.unit == "ns") {
-          series.judgement.old_value /= pacings_[i].inflation();
-          series.judgement.new_value /= pacings_[i].inflation();
+        if (series.basis == Depth::quick && series.metric.unit == "ns") {
+          series.judgement.old_value /= pacings_[i]->inflation();
+          series.judgement.new_value /= pacings_[i]->inflation();
         }
       }
-      subject.series.insert(timed_ ? subject.series.begin() : subject.series.end(),
-                            std::make_move_iterator(judged.begin()), std::make_move_iterator(judged.end()));
+      subject.series.insert(subject.series.begin(), std::make_move_iterator(judged.begin()),
+                            std::make_move_iterator(judged.end()));
       subject.spent += cases_[i].spent;
     }
   }
 
   Bench& bench_;
   std::span<Instrument* const> instruments_;
-  bool timed_;
-  bool solo_ = false;
   std::vector<Case> cases_;
-  std::deque<Pacing> pacings_;  ///< Only for timed rounds.
+  std::vector<std::unique_ptr<Pacing>> pacings_;  ///< Null for a case that is closed from the start.
   std::mt19937_64 random_;
   Progress progress_;
 };
 
 }  // namespace
 
-void sample_timed(Bench& bench, std::span<Instrument* const> riders) {
-  RoundSampler(bench, riders, true).run();
-}
-
-void sample_pass(Bench& bench, Instrument& instrument, double share) {
-  const Seconds total = bench.budget.total();
-  bench.budget.set_total(bench.budget.elapsed() + share * bench.budget.remaining());
-  Instrument* const only = &instrument;
-  RoundSampler(bench, {&only, 1}, false).run();
-  bench.budget.set_total(total);
-}
+void sample_timed(Bench& bench, std::span<Instrument* const> riders) { RoundSampler(bench, riders).run(); }
 
 }  // namespace tandem

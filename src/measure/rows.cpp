@@ -123,7 +123,7 @@ class RowMaker {
       const auto found =
           std::find_if(all.begin(), all.end(), [&](const Series* s) { return s->metric.name == gate; });
       if (const auto why = subject.unmeasurable.find(gate); why != subject.unmeasurable.end()) {
-        add_error(start(subject, side, {gate}), {why->second});
+        add_error(start(subject, side, {gate}), why->second);
       } else if (found != all.end()) {
         add_series(subject, **found);
       } else if (all.empty()) {
@@ -160,13 +160,13 @@ class RowMaker {
     add(std::move(row), Verdict::inconclusive);
   }
 
-  static std::vector<std::string> notes_on(const Subject& subject, const Series& series) {
+  std::vector<std::string> notes_on(const Subject& subject, const Series& series) const {
     const auto given = subject.metric_notes.find(series.metric.name);
     auto notes = given != subject.metric_notes.end() ? given->second : std::vector<std::string>();
     if (!series.gated) {
       return notes;
     }
-    const bool shared = subject.schedule == Schedule::shared;
+    const bool shared = bench_.traits.measures_process;
     const char* thorough = shared ? "solo runs" : "long samples";
     const char* quick = shared ? "a shared core" : "short samples";
     if (series.judgement.slow_runs) {

@@ -81,14 +81,16 @@ std::variant<std::vector<std::string>, Failure> Runner::list(std::optional<Secon
 Launch Runner::prepare(Request request) {
   std::erase(request.selectors, "");
   request.result_file = result_file_;
-  if (!result_file_.empty()) {
+  printed_ = result_file_.empty() || request.print_results;
+  if (!printed_) {
     executor_.remove(result_file_);
   }
   const Traits kind = traits();
   return {.command = *launched(harness_->command(side_.command, request)),
           .timeout = job_.policy.timeout.value_or(kind.timeout),
           .core = job_.policy.core,
-          .log = kind.measures_process || kind.writes_result_file ? fs::path() : logs_.path() / "log"};
+          .log = printed_ && !kind.measures_process ? logs_.path() / "log" : fs::path(),
+          .error_log = printed_ && kind.writes_result_file ? logs_.path() / "errors" : fs::path()};
 }
 
 Trial Runner::finish(const Launch& launch, Output output) {
@@ -103,7 +105,7 @@ Trial Runner::finish(const Launch& launch, Output output) {
     try {
       trial.observation = read_results(launch);
       trial.matched_nothing =
-          trial.observation.empty() && !result_file_.empty() && executor_.file_size(result_file_) == 0U;
+          trial.observation.empty() && !printed_ && executor_.file_size(result_file_) == 0U;
     } catch (const DeviceError&) {
       throw;
     } catch (const Error& error) {
@@ -114,11 +116,11 @@ Trial Runner::finish(const Launch& launch, Output output) {
 }
 
 Observation Runner::read_results(const Launch& launch) {
-  const auto file = result_file_.empty() ? launch.log : executor_.fetch(result_file_);
+  const auto file = printed_ ? launch.log : executor_.fetch(result_file_);
   if (!file) {
     throw Error(fmt::format("wrote no results; check that it is a {} program", job_.harness.name));
   }
-  Observation observation = harness_->parse({*file, result_file_.empty() ? "its output" : "its result file"});
+  Observation observation = harness_->parse({*file, printed_ ? "its output" : "its result file"});
   if (!filtered_by_listing_) {
     if (!job_.harness.filter.empty()) {
       const Regex filter(job_.harness.filter, "the filter");

@@ -69,6 +69,7 @@ class Runner {
   std::unique_ptr<Harness> harness_;
   TemporaryDirectory logs_;
   fs::path result_file_;
+  bool printed_ = false;  ///< The last launch prints its results.
   bool filtered_by_listing_ = false;
   bool listed_nothing_ = false;
   bool started_ = false;

@@ -38,7 +38,7 @@ struct Subject {
   std::vector<std::string> notes;
   std::map<std::string, std::vector<std::string>> metric_notes;
   /// Why a metric has no trustworthy value here, and what to do. If it is a gate, that is an error.
-  std::map<std::string, std::string> unmeasurable;
+  std::map<std::string, Failure> unmeasurable;
 
   /// The case's first metric, which is the default gate; "time" if it never ran.
   Metric main_metric() const;

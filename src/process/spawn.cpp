@@ -49,7 +49,7 @@ bool pin_to(int core) {
 }
 
 /// Runs between vfork and exec, so it makes system calls and nothing else.
-bool prepare_child(const SpawnRequest& request, pid_t parent) {
+bool prepare_child(const SpawnRequest& request, pid_t parent, const cpu_set_t& parent_cores) {
   sigset_t none;
   ::sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -63,7 +63,8 @@ bool prepare_child(const SpawnRequest& request, pid_t parent) {
   ::syscall(SYS_close_range, 3, ~0U, close_on_exec);
 #endif
   return (request.directory.empty() || ::chdir(request.directory.c_str()) == 0) &&
-         (!request.core || pin_to(*request.core)) && (!request.guarded || install_guard());
+         (!request.core || ::sched_setaffinity(parent, sizeof parent_cores, &parent_cores) == 0) &&
+         (!request.guarded || install_guard());
 }
 
 struct ChildSetup : bp::extend::handler {
@@ -78,7 +79,7 @@ struct ChildSetup : bp::extend::handler {
 
   template <class Launcher>
   void on_exec_setup(Launcher& launcher) const {
-    if (!prepare_child(request, parent)) {
+    if (!prepare_child(request, parent, parent_cores)) {
       launcher.set_error(std::error_code(errno, std::system_category()), "setup");
       ::_exit(127);
     }
@@ -88,6 +89,7 @@ struct ChildSetup : bp::extend::handler {
   std::vector<char*> argv = to_pointers(request.argv);
   std::vector<char*> environment = to_pointers(request.environment);
   pid_t parent = ::getpid();
+  cpu_set_t parent_cores{};
 };
 
 }  // namespace
@@ -123,8 +125,16 @@ std::optional<SpawnRequest> to_spawn_request(const Command& command) {
 int spawn(const SpawnRequest& request) {
   std::error_code error;
   ChildSetup setup(request);
+  // A child that moved itself would seem to have waited. It inherits the core instead, and frees its parent.
+  if (request.core && (::sched_getaffinity(0, sizeof setup.parent_cores, &setup.parent_cores) != 0 ||
+                       !pin_to(*request.core))) {
+    return -errno;
+  }
   bp::child child(setup, error, bp::posix::use_vfork);
   if (error) {
+    if (request.core) {
+      ::sched_setaffinity(0, sizeof setup.parent_cores, &setup.parent_cores);
+    }
     return -error.value();
   }
   child.detach();

@@ -178,6 +178,18 @@ bool supports(std::span<const Round> rounds, const Rule& rule, Verdict verdict) 
   return loss <= (verdict == Verdict::improved ? 0 : scale.loss(rule.threshold * 0.75));
 }
 
+double rounds_needed(std::span<const Round> rounds, const Rule& rule) {
+  const LossScale scale(rule);
+  const Estimate estimate = trimmed_estimate(scale.losses(rounds));
+  const double limit = scale.loss(rule.threshold);
+  // A noisy estimate can lie anywhere, so only a large one is believed to make the verdict easier.
+  const double margin =
+      std::max(0.8 * limit, 0.7 * (std::abs(estimate.centre) - estimate.standard_error - limit / 2));
+  const double shortfall =
+      sequence_multiplier(50, interval_level) * estimate.standard_error / std::max(margin, rounding_slack);
+  return static_cast<double>(rounds.size()) * shortfall * shortfall;
+}
+
 std::vector<IntervalStep> narrowing(std::span<const Round> rounds, const Rule& rule) {
   const double growth = std::pow(static_cast<double>(rounds.size()) / least_rounds, 1.0 / 16);
   std::vector<IntervalStep> steps;

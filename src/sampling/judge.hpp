@@ -45,6 +45,9 @@ Judgement judge(std::span<const Round> rounds, const Rule& rule, Look look);
 /// Whether a few rounds of another kind point the same way as a verdict.
 bool supports(std::span<const Round> rounds, const Rule& rule, Verdict verdict);
 
+/// Roughly how many rounds like these a verdict takes in all.
+double rounds_needed(std::span<const Round> rounds, const Rule& rule);
+
 /// The interval after a geometric series of round counts.
 std::vector<IntervalStep> narrowing(std::span<const Round> rounds, const Rule& rule);
 
