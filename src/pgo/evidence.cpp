@@ -33,6 +33,7 @@ Evidence read_gcc_evidence(const fs::path& source, const fs::path& dump, bool pr
   }
   std::set<std::string> unmatched;
   std::string symbol;
+  bool in_table = false;
   bool local = false;
   auto reader = open_dump(dump);
   while (const auto line = reader.next()) {
@@ -41,8 +42,10 @@ Evidence read_gcc_evidence(const fs::path& source, const fs::path& dump, bool pr
       symbol = head.substr(head.rfind('(') + 1);
     } else if (line->starts_with(" Profile feedback for function is not available")) {
       unmatched.insert(symbol);
-    } else if (!line->starts_with(' ') && contains(*line, "/")) {
-      symbol = line->substr(0, line->find('/'));  // In the symbol table: "main/8 (int main())"
+    } else if (line->starts_with("Symbol table:")) {
+      in_table = true;
+    } else if (in_table && !line->starts_with(' ')) {
+      symbol = line->substr(0, line->find('/'));  // "main/8 (int main())"
     } else if (line->starts_with("  Visibility:")) {
       local = !contains(*line, " public");
     } else if (line->starts_with("  Function flags:") && contains(*line, " body")) {

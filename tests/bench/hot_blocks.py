@@ -16,7 +16,8 @@ EXAMPLE = Path(__file__).resolve().parents[2] / "examples" / "pgo"
 GCC_FLAGS = ["-fprofile-use", "-fdump-ipa-profile-blocks-details-lineno",
              "-fdump-tree-optimized-blocks-details-lineno"]
 CLANG_FLAGS = ["-fprofile-use=tiny.profdata", "-gline-tables-only", "-fno-discard-value-names", "-mllvm",
-               "-pgo-view-raw-counts=text", "-mllvm", "-print-after=pgo-instr-use", "-fsave-optimization-record",
+               "-pgo-view-raw-counts=text", "-mllvm", "-print-after=pgo-instr-use",
+               "-fsave-optimization-record",
                "-foptimization-record-passes=asm-printer"]
 
 
@@ -26,14 +27,15 @@ def make_dumps(folder: Path, compiler: str) -> list[Path]:
         return subprocess.run(argv, cwd=folder, check=True, capture_output=True).stderr
 
     sources = sorted(EXAMPLE.glob("*.cpp"))
-    run(compiler, "-O2", "-fprofile-generate", "-c", *map(str, sources))
+    run(compiler, "-O2", "-std=c++17", "-fprofile-generate", "-c", *map(str, sources))
     run(compiler, "-fprofile-generate", *(f"{source.stem}.o" for source in sources))
     run("./a.out", str(EXAMPLE / "scripts" / "sorting.tiny"))
     clang = "clang" in compiler
     if clang:
         run("llvm-profdata", "merge", "-o", "tiny.profdata", *map(str, folder.glob("*.profraw")))
     for source in sources:
-        printed = run(compiler, "-O2", *(CLANG_FLAGS if clang else GCC_FLAGS), "-c", str(source))
+        printed = run(compiler, "-O2", "-std=c++17", *(CLANG_FLAGS if clang else GCC_FLAGS), "-c",
+                      str(source))
         if clang:
             (folder / f"{source.stem}.profile").write_bytes(printed)
     return [path for path in folder.iterdir() if path.suffix in (".profile", ".optimized", ".yaml")]
@@ -79,8 +81,10 @@ def main() -> None:
         print(f"{size:.0f} MB of {arguments.compiler} dumps")
         for cutoff, allowed in (100000, {min(cores)}), (100000, cores), (1, cores):
             report(f"hot-blocks --cutoff {cutoff}", [arguments.tandem, "hot-blocks", "--data-dir", str(tree),
-                                                     "--cutoff", str(cutoff), "--output-dir", name], allowed, size)
-        report("grep -r", ["grep", "-rE", "basic block .* count|  BB: |^Hotness", str(tree)], {min(cores)}, size)
+                                                     "--cutoff", str(cutoff), "--output-dir", name], allowed,
+                   size)
+        report("grep -r", ["grep", "-rE", "basic block .* count|  BB: |^Hotness", str(tree)], {min(cores)},
+               size)
 
 
 if __name__ == "__main__":

@@ -82,7 +82,8 @@ def test_clang_counts_and_ir_in_separate_files_or_many_modules_in_one(trees, tmp
     counts, banner, ir = printed.partition("*** IR Dump")
     folder_with(tmp_path, "a.raw-counts.txt", counts)
     folder_with(tmp_path, "a.pre.ll", banner + ir)
-    summarise(folder_with(tmp_path, "build.profile", f"[1/2] Building\n{printed}[2/2] Building\n{printed}"), tmp_path)
+    summarise(folder_with(tmp_path, "build.profile", f"[1/2] Building\n{printed}[2/2] Building\n{printed}"),
+              tmp_path)
     assert sorted(blocks(tmp_path, "pre_optimized")) == sorted(3 * list(BEFORE))
 
 
@@ -106,7 +107,8 @@ def test_a_function_that_never_ran_is_not_listed_for_its_guess(trees, tmp_path):
 
 @pytest.mark.parametrize("encoding,ending", [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")])
 def test_gcc4_form(tmp_path, encoding, ending):
-    summarise(folder_with(tmp_path, "parts.cc.143t.optimized", GCC4.replace("\n", ending).encode(encoding)), tmp_path)
+    summarise(folder_with(tmp_path, "parts.cc.143t.optimized", GCC4.replace("\n", ending).encode(encoding)),
+              tmp_path)
     assert (tmp_path / "optimized.txt").read_text().splitlines() == [
         "5000000000: parts.cc.143t.optimized: copy_parts: bb 2: parts.cc:41: size_2 = part_1(D)->size;",
         "60342: parts.cc.143t.optimized: copy_parts: bb 7: parts.cc:92: part_1(D)->size = 0;",
@@ -115,8 +117,10 @@ def test_gcc4_form(tmp_path, encoding, ending):
 
 
 def test_newest_gcc_form_and_every_quality(tmp_path):
-    qualities = ["precise", "adjusted", "guessed", "estimated locally", "estimated locally, globally 0 adjusted"]
-    body = "".join(f";;   basic block {n}, loop depth 1, count {2**64 - 1 - n} ({quality}, freq 3.0000), maybe hot\n"
+    qualities = ["precise", "adjusted", "guessed", "estimated locally",
+                 "estimated locally, globally 0 adjusted"]
+    body = "".join(f";;   basic block {n}, loop depth 1, count {2**64 - 1 - n} "
+                   f"({quality}, freq 3.0000), maybe hot\n"
                    f"  # i_1 = PHI <[a.c:1:1] 0(2)>\n  [0:0] x = 1;\n  [a.c:{n}:5 discrim 1] y = 2;\n"
                    for n, quality in enumerate(qualities, 2))
     summarise(folder_with(tmp_path, "a.c.273t.optimized", f"struct S * f (int n)\n{{\n{body}}}\n"), tmp_path)
@@ -130,7 +134,8 @@ def test_a_cutoff_above_everything_names_the_hottest_count(trees, tmp_path):
 
 @pytest.mark.parametrize("flags,profiled,advice", [
     ([], True, GCC_FLAGS[0]),
-    (["-fdump-tree-optimized-blocks-lineno"], True, "hold no counts: compile with -fprofile-use and " + GCC_FLAGS[1]),
+    (["-fdump-tree-optimized-blocks-lineno"], True,
+     "hold no counts: compile with -fprofile-use and " + GCC_FLAGS[1]),
     (GCC_FLAGS, False, "only the compiler's guesses")])
 def test_missing_flags_are_named(tmp_path, flags, profiled, advice):
     done = summarise(dump(tmp_path / "data", "g++", flags, profiled), tmp_path / "out", cutoff=0, status=3)
@@ -152,15 +157,18 @@ def test_bad_input(tmp_path):
 
 def test_damaged_dumps_still_give_sorted_well_formed_summaries(trees, tmp_path):
     chance = random.Random(1)
-    dumps = [path for path in sorted(trees["gcc"].parent.glob("*/*")) if path.suffix in (".profile", ".optimized", ".yaml")]
+    dumps = [path for path in sorted(trees["gcc"].parent.glob("*/*"))
+             if path.suffix in (".profile", ".optimized", ".yaml")]
     for number in range(200):
         original = chance.choice(dumps)
         lines = original.read_bytes().splitlines()
         for index in chance.sample(range(len(lines)), len(lines) // 8):
             line = lines[index]
-            lines[index] = line[:chance.randint(0, len(line))] + chance.choice([b"", b"[", b'"', b"\\", b"\xff", b"("])
+            lines[index] = line[:chance.randint(0, len(line))] + chance.choice([b"", b"[", b'"', b"\\",
+                                                                                b"\xff", b"("])
         data = folder_with(tmp_path, f"{number}.{original.name}", b"\n".join(lines))
     summarise(data, tmp_path, cutoff=0)
     for stage in "pre_optimized", "optimized":
         counts = [int(line.split(":")[0]) for line in (tmp_path / f"{stage}.txt").read_text().splitlines()]
-        assert counts and counts == sorted(counts, reverse=True) == [block[0] for block in blocks(tmp_path, stage)]
+        assert counts and counts == sorted(counts, reverse=True) == [block[0]
+                                                                     for block in blocks(tmp_path, stage)]

@@ -37,7 +37,8 @@ AFTER = {(28000, "scan", 17), (28000, TALLY, 6), (21000, TALLY, 10), (7000, TALL
 BEFORE = AFTER | {(28040, "scan", 16), (28000, TALLY, 12)}
 
 GCC_FLAGS = ["-fdump-ipa-profile-blocks-details-lineno", "-fdump-tree-optimized-blocks-details-lineno"]
-CLANG_FLAGS = ["-gline-tables-only", "-fno-discard-value-names", "-mllvm", "-pgo-view-raw-counts=text", "-mllvm",
+CLANG_FLAGS = ["-gline-tables-only", "-fno-discard-value-names", "-mllvm", "-pgo-view-raw-counts=text",
+               "-mllvm",
                "-print-after=pgo-instr-use", "-fsave-optimization-record",
                "-foptimization-record-passes=asm-printer"]
 

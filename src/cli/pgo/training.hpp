@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "cli/pgo/settings.hpp"
+#include "model/job.hpp"
+#include "pgo/toolchain.hpp"
+#include "variant/build.hpp"
+
+namespace tandem {
+
+enum class PgoPhase { instrument, train, collect, merge, optimize, install };
+
+/// Turns an instrumented build into a profile. Everything passed in must outlive it.
+class Training {
+ public:
+  Training(const Plan& plan, const PgoSettings& settings, const Toolchain& toolchain,
+           const Build& instrumented);
+
+  /// Runs those of train, collect and merge, up to `last`, that have not yet run on these programs and
+  /// inputs. Throws Error, and then leaves the previous profile as it was.
+  void run_until(PgoPhase last);
+
+  fs::path profile() const;
+
+  /// Whether the profile is the one that these programs made, and nobody has replaced it since.
+  bool profile_is_fresh() const;
+
+ private:
+  std::string inputs() const;
+  fs::path stamp(PgoPhase phase) const;
+  fs::path work(const char* kind, std::size_t trainer) const;
+  void train(std::size_t trainer) const;
+  void collect(std::size_t trainer) const;
+  void merge() const;
+
+  const PgoSettings& settings_;
+  const Toolchain& toolchain_;
+  const Build& instrumented_;
+  std::vector<Job> jobs_;  ///< One for each trainer.
+};
+
+/// A progress line, shown at once.
+void announce(const PgoSettings& settings, std::string_view step);
+
+}  // namespace tandem
