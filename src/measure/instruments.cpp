@@ -1,21 +1,56 @@
-#include "measure/instrument.hpp"
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "measure/metric_catalogue.hpp"
+#include "measure/metric_instruments.hpp"
+#include "measure/pass.hpp"
+#include "profile/gc_log.hpp"
+#include "text/choices.hpp"
 
 namespace tandem {
 namespace {
 
-/// What wait4 says about a timed process, which costs nothing to collect.
-class ProcessUsage : public Instrument {
- public:
-  bool rides_along() const override { return true; }
-
-  void after(Runner& /*runner*/, const Launch& /*launch*/, Trial& trial) override {
-    const Usage& usage = trial.output.usage;
-    auto& samples = trial.observation.at(0).samples;
-    if (usage.cpu) {
-      samples.push_back({{"cpu-time", "ns"}, {usage.cpu->count() * 1e9}});
+void require_known_gates(const Job& job, const std::set<std::string>& from_harness) {
+  std::set<std::string> known = from_harness;
+  for (std::string& name : metric_names()) {
+    known.insert(std::move(name));
+  }
+  for (const Gate& gate : job.policy.gates) {
+    if (!known.contains(gate.metric)) {
+      throw UsageError(unknown_choice("metric", gate.metric, {known.begin(), known.end()}));
     }
-    if (usage.max_rss_bytes) {
-      samples.push_back({{"max-rss", "bytes"}, {static_cast<double>(*usage.max_rss_bytes)}});
+  }
+}
+
+/// A harness's own metrics are known only once it has run, but still before any round is spent.
+class HarnessGates : public Instrument {
+ public:
+  void run_own_pass(Bench& bench) override {
+    std::set<std::string> reported;
+    bool all_ran = true;
+    for (const Subject& subject : bench.subjects) {
+      for (const SideState& side : subject.sides) {
+        all_ran = all_ran && side.presence != Presence::failed;
+        for (const Sample& sample :
+             side.first ? std::span(side.first->observation.samples) : std::span<const Sample>()) {
+          reported.insert(sample.metric.name);
+        }
+      }
+    }
+    if (reported.empty()) {
+      return;
+    }
+    if (all_ran) {
+      require_known_gates(bench.job, reported);
+    }
+    for (const std::string& metric : not_from_harness(bench, {"time", "cpu-time"})) {
+      if (gates_on(bench.job, metric)) {
+        give_up_on(bench, {&metric, 1},
+                   fmt::format("{} does not report it; gate on {}", bench.job.harness.name,
+                               bench.subjects.front().main_metric().name));
+      }
     }
   }
 };
@@ -23,10 +58,22 @@ class ProcessUsage : public Instrument {
 }  // namespace
 
 std::vector<std::unique_ptr<Instrument>> make_instruments(const Job& job) {
+  if (gates_on(job, "file-size") && job.file_size.empty()) {
+    throw UsageError("the metric file-size needs a file; name it with FILE_SIZE (--file-size)");
+  }
+  if (!job.gc_log.empty()) {
+    require_gc_runtime(job.gc_log);
+  }
   std::vector<std::unique_ptr<Instrument>> instruments;
   if (make_harness(job.harness)->traits().measures_process) {
-    instruments.push_back(std::make_unique<ProcessUsage>());
+    require_known_gates(job, {});
+  } else {
+    instruments.push_back(std::make_unique<HarnessGates>());
   }
+  instruments.push_back(make_size_instrument());
+  instruments.push_back(make_usage_instrument(job));
+  instruments.push_back(make_counter_instrument(job));
+  instruments.push_back(make_gc_instrument());
   return instruments;
 }
 

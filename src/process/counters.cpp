@@ -125,6 +125,11 @@ std::vector<CounterSupport> probe_counters() {
   return support;
 }
 
+bool has_hardware_counters() {
+  return !open_on_every_core(*std::ranges::find(perf_events, "instructions", &PerfEvent::metric))
+              .descriptors.empty();
+}
+
 std::optional<CounterCode> counter_code(std::string_view metric) {
   const auto* event = std::ranges::find(perf_events, metric, &PerfEvent::metric);
   if (event == perf_events.end()) {

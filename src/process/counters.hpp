@@ -42,6 +42,9 @@ struct CounterSupport {
 /// Tries to open every counter that CounterSet knows.
 std::vector<CounterSupport> probe_counters();
 
+/// Whether the processor counts instructions for this user. Where it does not, asking takes microseconds.
+bool has_hardware_counters();
+
 /// What to ask perf_event_open for.
 struct CounterCode {
   std::uint32_t type = 0;

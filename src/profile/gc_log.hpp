@@ -18,8 +18,10 @@ struct GcSummary {
   int count() const;
 };
 
-/// Makes the command's runtime log its collections to stderr. `runtime` is "dart", "jvm" or "auto".
-/// Throws UsageError for any other.
+/// Throws UsageError unless it is "dart", "jvm" or "auto".
+void require_gc_runtime(std::string_view runtime);
+
+/// Makes the command's runtime, which is one of those, log its collections to stderr.
 void request_gc_log(Command& command, std::string_view runtime);
 
 /// Reads what Dart's --verbose-gc and the JVM's -Xlog:gc,gc+phases print, amid the program's own output.

@@ -50,10 +50,13 @@ void request_dart_log(Command& command) {
 
 }  // namespace
 
-void request_gc_log(Command& command, std::string_view runtime) {
+void require_gc_runtime(std::string_view runtime) {
   if (runtime != "dart" && runtime != "jvm" && runtime != "auto") {
     throw UsageError(unknown_choice("GC log", runtime, {"dart", "jvm", "auto"}));
   }
+}
+
+void request_gc_log(Command& command, std::string_view runtime) {
   if (runtime != "jvm") {
     request_dart_log(command);
   }

@@ -134,7 +134,7 @@ BOOST_AUTO_TEST_CASE(the_dart_flag_goes_to_the_runtime_and_never_to_the_program)
 BOOST_AUTO_TEST_CASE(the_users_jvm_options_are_kept) {
   const Command command = with_gc_log("java -jar a.jar", "jvm");
   BOOST_TEST(command.environment.at("JAVA_TOOL_OPTIONS").value_or("").starts_with("-Xmx1g -Xlog:gc"));
-  BOOST_CHECK_THROW(with_gc_log("go", "golang"), UsageError);
+  BOOST_CHECK_THROW(require_gc_runtime("golang"), UsageError);
 }
 
 BOOST_AUTO_TEST_SUITE_END()
