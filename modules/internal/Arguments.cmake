@@ -167,10 +167,20 @@ endmacro()
 
 # Part of _tandem_parse_words: `word` is not a keyword, so `keyword` must have room for it.
 function(_tandem_check_value)
-  if(keyword STREQUAL "" OR (keyword IN_LIST arg_KEYWORDS AND NOT keyword IN_LIST _spec_MANY
-                             AND NOT keyword STREQUAL "${_spec_REST}"))
-    list(SORT known)
-    list(JOIN known ", " known)
-    _tandem_fail("unknown keyword '${word}'; choose from: ${known}")
+  set(advice "")
+  if(keyword IN_LIST _spec_MANY AND NOT needs_value)
+    # A list would swallow a misspelt keyword, except where capitals are usual.
+    set(previous "${arg_${keyword}_${arg_${keyword}_COUNT}}")
+    if(NOT word MATCHES "^[A-Z][A-Z_][A-Z_]+$" OR previous MATCHES "^-"
+       OR keyword MATCHES "^(COMPARE|CONFIGS|DEPENDS|LABELS|TRAIN|.*PATTERNS)$")
+      return()
+    endif()
+    set(advice ". If it is a value of ${keyword}, write $<1:${word}>")
+  elseif(NOT keyword STREQUAL "" AND (needs_value OR NOT keyword IN_LIST arg_KEYWORDS
+                                      OR keyword STREQUAL "${_spec_REST}"))
+    return()
   endif()
+  list(SORT known)
+  list(JOIN known ", " known)
+  _tandem_fail("unknown keyword '${word}'; choose from: ${known}${advice}")
 endfunction()

@@ -114,3 +114,35 @@ class Project:
     def verdicts(self, key="benchmark"):
         """The verdict of each gated row of the last ctest run, by one of the row's fields."""
         return {row[key]: row["verdict"] for row in self.results()["comparisons"] if row["gated"]}
+
+    def scores(self, key="benchmark"):
+        """The old and new value of each gated row."""
+        return {row[key]: (row["old_value"], row["new_value"]) for row in self.results()["comparisons"]
+                if row["gated"]}
+
+    def baseline(self):
+        """What the last run says about the first variant of its first benchmark."""
+        return self.results()["benchmarks"][0]["variants"][0]
+
+    def notes(self):
+        return "\n".join(note for run in self.results()["benchmarks"] for note in run["notes"])
+
+    def cached_builds(self):
+        return sorted(path for path in (self.build / "tandem/variants/builds").glob("*") if path.is_dir())
+
+
+APP = "add_executable(app main.c)"
+
+
+def benchmark(name="app", keywords=""):
+    return f"tandem_add_benchmark({name} TARGET app {SCORE} {keywords})"
+
+
+def scored_project(folder, *lines, score=100, **options):
+    """A committed project whose `app` prints the score. The lines replace its one benchmark."""
+    project = Project(folder, **options)
+    project.write("main.c", score_program(score))
+    project.cmake(APP, *(lines or [benchmark()]))
+    if options.get("repository", True):
+        project.commit("First")
+    return project

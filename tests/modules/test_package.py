@@ -1,0 +1,100 @@
+"""The ways to bring Tandem into a project, and the quickstart example."""
+
+import json
+import shutil
+import xml.etree.ElementTree as xml
+
+import pytest
+from driver import BUILD, SOURCE, TANDEM
+from project import APP, FAILED, Project, benchmark, prefix, score_program
+
+QUICKSTART = SOURCE / "examples" / "quickstart"
+
+
+def fetch(repository):
+    return (f"include(FetchContent)\nFetchContent_Declare(Tandem GIT_REPOSITORY {repository.source.as_uri()} "
+            "GIT_TAG main)\nFetchContent_MakeAvailable(Tandem)")
+
+
+def copy_tandem(folder):
+    for name in ("cmake", "modules", "src"):
+        shutil.copytree(SOURCE / name, folder / name)
+    for name in ("CMakeLists.txt", "LICENSE"):
+        shutil.copy(SOURCE / name, folder)
+
+
+def tandem_repository(tmp_path):
+    repository = Project(tmp_path, "tandem")
+    copy_tandem(repository.source)
+    repository.commit()
+    return repository
+
+
+def check_quickstart(project):
+    """With the slowdown applied and already tested."""
+    assert project.verdicts("case")["BM_Search"] == "regressed"
+    cases = xml.parse(project.build / "tandem/junit.xml").iter("testcase")
+    assert "BM_Search" in [case.get("name") for case in cases if case.find("failure") is not None]
+    assert project.git("status", "--porcelain") == "M src/index.cpp"
+
+    project.git("checkout", "--", "src")
+    project.write("src/index.cpp", "// A comment.\n" + (project.source / "src/index.cpp").read_text())
+    assert "identical" in project.ctest().stdout
+    assert set(project.verdicts("case").values()) == {"unchanged"}
+
+
+def test_the_demo_catches_the_slowdown_with_a_moved_installation(tmp_path):
+    moved = shutil.copytree(prefix(), tmp_path / "moved here")
+    project = Project(tmp_path, repository=False)
+    project.source, project.build = tmp_path / "demo", tmp_path / "demo/build"
+    assert "as it should" in project.run(QUICKSTART / "demo.sh", moved, project.source).stdout
+    assert str(moved) in (project.build / "CTestTestfile.cmake").read_text()
+    check_quickstart(project)
+
+
+@pytest.mark.parametrize("way", ["fetched", "vendored"])
+def test_a_source_copy_with_a_built_driver(tmp_path, way):
+    project = Project(tmp_path)
+    project.write("main.c", score_program(100))
+    if way == "fetched":
+        project.cmake(APP, benchmark(), tandem=fetch(tandem_repository(tmp_path)))
+    else:
+        copy_tandem(project.source / "tandem")
+        project.cmake(APP, benchmark(), tandem="add_subdirectory(tandem EXCLUDE_FROM_ALL)")
+    project.commit()
+    project.write("main.c", score_program(150))
+    assert "not the full path" in " ".join(project.configure("-DTANDEM_DRIVER=nowhere", status=1).stderr.split())
+    project.configure(f"-DTANDEM_DRIVER={TANDEM}")
+    project.ctest(status=FAILED)
+    assert project.scores() == {"app": (100, 150)}
+    assert "CMAKE_CXX_COMPILER:" not in (project.build / "CMakeCache.txt").read_text()
+
+
+def driver_arguments():
+    """Compiles the driver as the build under test did: unoptimised is several times cheaper."""
+    arguments = ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_CXX_FLAGS_RELEASE=-O0"]
+    for line in (BUILD / "CMakeCache.txt").read_text().splitlines():
+        if line.startswith(("CMAKE_CXX_COMPILER_LAUNCHER:", "Boost_DIR:")):
+            arguments.append(f"-D{line}")
+    return ";".join(arguments)
+
+
+def test_a_fetched_driver_is_built_without_the_users_flags(tmp_path):
+    project = Project(tmp_path)
+    shutil.copytree(QUICKSTART, project.source, dirs_exist_ok=True)
+    lists = (project.source / "CMakeLists.txt").read_text()
+    project.write("CMakeLists.txt", lists.replace("find_package(Tandem REQUIRED)", "add_compile_options(-DUSERS_OPTION)\n"
+                                                  + fetch(tandem_repository(tmp_path))))
+    project.commit()
+    project.git("apply", "slowdown.patch")
+    project.env["CXXFLAGS"] = "-DUSERS_ENVIRONMENT"
+    project.configure("-DCMAKE_CXX_FLAGS=-DUSERS_FLAG -fno-exceptions", f"-DTANDEM_DRIVER_CMAKE_ARGS={driver_arguments()}")
+    project.make("index_bench", timeout=1400)
+    commands, = project.build.rglob("compile_commands.json")
+    assert len(json.loads(commands.read_text())) > 10 and "USERS_" not in commands.read_text()
+    assert "Tandem driver" not in project.make().stdout
+
+    project.ctest(status=FAILED)
+    check_quickstart(project)
+    assert len(list(project.build.rglob("Subproject.cmake"))) == 1
+    assert len([path for path in project.build.rglob("tandem") if path.is_file()]) == 1
