@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cctype>
 #include <stdexcept>
-#include <string>
 
 #include "tiny.hpp"
 
@@ -10,13 +9,13 @@ namespace {
 
 struct Operator {
   std::string_view token;
-  Kind kind;
+  Op op;
   int precedence;
 };
 
-constexpr Operator operators[] = {{"and", Kind::both, 1}, {"<", Kind::less, 2},     {"is", Kind::equal, 2},
-                                  {"+", Kind::add, 3},    {"-", Kind::subtract, 3}, {"*", Kind::multiply, 4},
-                                  {"/", Kind::divide, 4}, {"%", Kind::remainder, 4}};
+constexpr Operator operators[] = {{"and", Op::both, 1}, {"<", Op::less, 2},     {"is", Op::equal, 2},
+                                  {"+", Op::add, 3},    {"-", Op::subtract, 3}, {"*", Op::multiply, 4},
+                                  {"/", Op::divide, 4}, {"%", Op::remainder, 4}};
 
 bool in_word(unsigned char c) { return std::isalnum(c) != 0 || c == '_'; }
 
@@ -25,8 +24,9 @@ class Parser {
   explicit Parser(std::string_view source) : rest_(source) { take(); }
 
   Program program() {
-    Node body = statements("");
-    return {std::move(body), names_.size()};
+    statements("");
+    program_.variables = names_.size();
+    return program_;
   }
 
  private:
@@ -36,8 +36,9 @@ class Parser {
     while (!rest_.empty() && (std::isspace(static_cast<unsigned char>(rest_[0])) != 0 || rest_[0] == '#')) {
       rest_.remove_prefix(rest_[0] == '#' ? std::min(rest_.find('\n'), rest_.size()) : 1);
     }
-    const auto word = std::find_if_not(rest_.begin(), rest_.end(), in_word) - rest_.begin();
-    token_ = rest_.substr(0, std::max<std::size_t>(word, 1));
+    const std::size_t word = std::find_if_not(rest_.begin(), rest_.end(), in_word) - rest_.begin();
+    const std::size_t quoted = rest_.substr(0, 1) == "\"" ? rest_.find('"', 1) + 1 : 0;
+    token_ = rest_.substr(0, std::max({word, quoted, std::size_t{1}}));
     rest_.remove_prefix(token_.size());
     return taken;
   }
@@ -60,7 +61,19 @@ class Parser {
     }
   }
 
-  Value slot() {
+  std::size_t emit(Op op, std::size_t operand = 0) {
+    program_.code.push_back({op, operand});
+    return program_.code.size() - 1;
+  }
+
+  void emit_constant(Value value) {
+    emit(Op::constant, program_.constants.size());
+    program_.constants.push_back(std::move(value));
+  }
+
+  void land_here(std::size_t jump) { program_.code[jump].operand = program_.code.size(); }
+
+  std::size_t variable() {
     if (token_.empty() || !in_word(token_[0])) {
       fail("a name");
     }
@@ -71,76 +84,96 @@ class Parser {
     return std::find(names_.begin(), names_.end(), name) - names_.begin();
   }
 
-  Node enclosed(std::string_view open, std::string_view close) {
+  void enclosed(std::string_view open, std::string_view close) {
     expect(open);
-    Node inner = expression();
+    expression();
     expect(close);
-    return inner;
   }
 
-  Node operand() {
+  void operand() {
     if (token_ == "(") {
-      return enclosed("(", ")");
+      enclosed("(", ")");
+    } else if (accept("at")) {
+      enclosed("[", "]");
+      emit(Op::load_element);
+    } else if (token_.size() > 1 && token_[0] == '"') {
+      emit_constant(std::string(token_.substr(1, token_.size() - 2)));
+      take();
+    } else if (!token_.empty() && std::isdigit(static_cast<unsigned char>(token_[0])) != 0) {
+      emit_constant(std::stoll(std::string(take())));
+    } else {
+      emit(Op::load, variable());
     }
-    if (accept("at")) {
-      return {Kind::element, 0, {enclosed("[", "]")}};
-    }
-    if (!token_.empty() && std::isdigit(static_cast<unsigned char>(token_[0])) != 0) {
-      return {Kind::number, std::stoll(std::string(take())), {}};
-    }
-    return {Kind::variable, slot(), {}};
   }
 
-  Node expression(int least_precedence = 1) {
-    Node left = operand();
+  void expression(int least_precedence = 1) {
+    operand();
     for (;;) {
       const auto* found = std::find_if(std::begin(operators), std::end(operators),
                                        [&](const Operator& candidate) { return candidate.token == token_; });
       if (found == std::end(operators) || found->precedence < least_precedence) {
-        return left;
+        return;
       }
       take();
-      left = {found->kind, 0, {left, expression(found->precedence + 1)}};
+      expression(found->precedence + 1);
+      emit(found->op);
     }
   }
 
-  Node statements(std::string_view end) {
-    Node all{Kind::block, 0, {}};
+  void statements(std::string_view end) {
     while (!accept(end)) {
-      all.children.push_back(statement());
+      statement();
     }
-    return all;
   }
 
-  Node block() {
+  // Returns the jump that skips the block.
+  std::size_t guarded_block() {
+    expression();
+    const auto skip = emit(Op::jump_unless);
     expect("{");
-    return statements("}");
+    statements("}");
+    return skip;
   }
 
-  Node assigned_value() {
-    expect("=");
-    return expression();
-  }
-
-  Node statement() {
+  void statement() {
     if (accept("while")) {
-      return {Kind::loop, 0, {expression(), block()}};
+      const auto start = program_.code.size();
+      const auto leave = guarded_block();
+      emit(Op::jump, start);
+      land_here(leave);
+    } else if (accept("if")) {
+      auto skip = guarded_block();
+      if (accept("else")) {
+        const auto past_else = emit(Op::jump);
+        land_here(skip);
+        skip = past_else;
+        expect("{");
+        statements("}");
+      }
+      land_here(skip);
+    } else if (accept("print")) {
+      expression();
+      emit(Op::print);
+    } else {
+      assignment();
     }
-    if (accept("if")) {
-      return {Kind::branch, 0, {expression(), block(), accept("else") ? block() : Node{Kind::block, 0, {}}}};
+  }
+
+  void assignment() {
+    const bool element = accept("at");
+    if (element) {
+      enclosed("[", "]");
     }
-    if (accept("print")) {
-      return {Kind::print, 0, {expression()}};
-    }
-    if (accept("at")) {
-      return {Kind::store, 0, {enclosed("[", "]"), assigned_value()}};
-    }
-    return {Kind::assign, slot(), {assigned_value()}};
+    const auto slot = element ? 0 : variable();
+    expect("=");
+    expression();
+    emit(element ? Op::store_element : Op::store, slot);
   }
 
   std::string_view rest_;
   std::string_view token_;
   std::vector<std::string_view> names_;
+  Program program_;
 };
 
 }  // namespace

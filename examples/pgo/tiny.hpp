@@ -1,18 +1,23 @@
-// A language of 64-bit integers, with variables, one array called `at`, if, else, while and print.
+// A language of integers and strings, with variables, one array called `at`, if, else, while and print.
 #pragma once
 
 #include <cstdint>
+#include <string>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 namespace tiny {
 
-using Value = std::int64_t;
+using Value = std::variant<std::int64_t, std::string>;
 
-enum class Kind {
-  number,
-  variable,
-  element,
+// The instructions of a stack machine.
+enum class Op {
+  constant,
+  load,
+  store,
+  load_element,
+  store_element,
   add,
   subtract,
   multiply,
@@ -21,22 +26,19 @@ enum class Kind {
   less,
   equal,
   both,
-  assign,
-  store,
-  branch,
-  loop,
-  print,
-  block
+  jump,
+  jump_unless,
+  print
 };
 
-struct Node {
-  Kind kind;
-  Value value = 0;  // A number, or a variable's slot.
-  std::vector<Node> children;
+struct Instruction {
+  Op op;
+  std::size_t operand = 0;  // The place of a constant, a variable or an instruction.
 };
 
 struct Program {
-  Node body;
+  std::vector<Instruction> code;
+  std::vector<Value> constants;
   std::size_t variables = 0;
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <boost/json/serialize.hpp>
 #include <ostream>
+#include <set>
 
 #include "pgo/dump.hpp"
 #include "pgo/hot_blocks.hpp"
@@ -91,7 +92,7 @@ std::string describe_top(std::string_view stage, const std::vector<HotBlock>& bl
   auto text = fmt::format("Blocks {} optimisation with a count of {} or more: {}\n", stage, found.cutoff,
                           blocks.size());
   const auto width = std::to_string(blocks[0].count).size() + 3;
-  for (const auto& block : std::span(blocks).first(std::min(top, blocks.size()))) {
+  for (const auto& block : hottest_lines(blocks, top)) {
     const auto heading = fmt::format("{:>{}}  {}  {}{}", block.count, width, or_unknown(block.function),
                                      location_of(block), block.estimated ? "  (estimated)" : "");
     text += fmt::format("{}\n{:{}}    {}\n", one_line(heading), "", width,
@@ -101,6 +102,18 @@ std::string describe_top(std::string_view stage, const std::vector<HotBlock>& bl
 }
 
 }  // namespace
+
+std::vector<HotBlock> hottest_lines(const std::vector<HotBlock>& blocks, std::size_t top) {
+  const bool any_located = std::ranges::any_of(blocks, [](const HotBlock& block) { return block.line > 0; });
+  std::vector<HotBlock> chosen;
+  std::set<std::string> places;
+  for (auto block = blocks.begin(); block != blocks.end() && chosen.size() < top; ++block) {
+    if (!any_located || (block->line > 0 && places.insert(location_of(*block)).second)) {
+      chosen.push_back(*block);
+    }
+  }
+  return chosen;
+}
 
 void write_hot_blocks(const HotBlocks& found, const fs::path& output_dir) {
   write_atomically(output_dir / "pre_optimized.txt",

@@ -25,6 +25,10 @@ HotBlocks find_hot_blocks(const fs::path& data_dir, std::uint64_t cutoff, unsign
 /// Whether find_hot_blocks reads a file of this name.
 bool is_block_dump(const fs::path& file);
 
+/// The first `top` blocks that are each at another source line, since inlining and unrolling copy a line many
+/// times. Blocks without a location are taken only if none has one.
+std::vector<HotBlock> hottest_lines(const std::vector<HotBlock>& blocks, std::size_t top);
+
 /// Writes pre_optimized.txt, optimized.txt and hot_blocks.json.
 void write_hot_blocks(const HotBlocks& found, const fs::path& output_dir);
 

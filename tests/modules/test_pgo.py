@@ -209,7 +209,7 @@ def test_the_example_computes_the_same_when_optimised(tmp_path):
     project.configure("-DCMAKE_CXX_COMPILER=clang++")
     assert "in 3 files; stale: 0" in project.make("fast").stdout
     assert "interpreter.cpp" in (home(project) / "pre_optimized.txt").read_text().splitlines()[0]
-    for script, answer in ("primes", "2262\n"), ("collatz", "6171\n"):
+    for script, answer in ("primes", "primes: 2262\n"), ("collatz", "3711 takes 237 steps\n"):
         assert run(home(project) / "optimized" / "tiny",
                    project.source / "scripts" / f"{script}.tiny").stdout == answer
 

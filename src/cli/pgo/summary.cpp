@@ -79,9 +79,7 @@ void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, c
     const auto found = find_hot_blocks(build.build_dir, *settings.cutoff);
     write_hot_blocks(found, settings.output_dir);
     text += describe_hot_blocks(found, entries_on_terminal);
-    const auto top =
-        std::span(found.pre_optimized).first(std::min(blocks_in_results, found.pre_optimized.size()));
-    summary.hot_blocks.assign(top.begin(), top.end());
+    summary.hot_blocks = hottest_lines(found.pre_optimized, blocks_in_results);
   }
   text += fmt::format("The whole lists are in {}\n", settings.output_dir.string());
   write_atomically(summary_file(build, "txt"), text);
