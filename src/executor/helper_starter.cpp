@@ -3,6 +3,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "executor/elf.hpp"
 #include "executor/starter.hpp"
 #include "executor/transport.hpp"
 #include "process/counters.hpp"
@@ -113,7 +114,12 @@ class HelperInstaller {
                           {"-O2", "-w", "-s", "-fPIE", linking, "-o", built, "-x", "c", source()});
       const ToolOutput output = run_tool(command, Seconds(120));
       complaint = output.err;
-      if (output.succeeded() && adopt(to_stored_file(built), "cp sent helper")) {
+      const auto needs = output.succeeded() ? read_elf_needs(built) : std::nullopt;
+      if (needs && !can_run(session_.machine, needs->architecture)) {
+        complaint = "it builds for " + needs->architecture;
+        return false;
+      }
+      if (needs && adopt(to_stored_file(built), "cp sent helper")) {
         return true;
       }
     }

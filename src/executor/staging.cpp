@@ -7,6 +7,7 @@
 #include "executor/elf.hpp"
 #include "model/error.hpp"
 #include "text/shell.hpp"
+#include "text/strings.hpp"
 
 namespace tandem {
 namespace {
@@ -115,9 +116,9 @@ class StagingPlanner {
 
   Staging finish() {
     Command& command = staging_.side.command;
-    if (!command.argv.empty() && command.argv.front().find('/') != std::string::npos) {
-      command.argv.front() =
-          copy_of(normal_path(directory_ / command.argv.front())).value_or(command.argv.front());
+    // A bare name is looked up on the device's PATH, unless a launcher reads it as a file.
+    if (!command.argv.empty() && (contains(command.argv.front(), "/") || !staging_.side.launcher.empty())) {
+      command.argv.front() = copy_of(directory_ / command.argv.front()).value_or(command.argv.front());
     }
     std::ranges::for_each(command.argv, [&](auto& word) { redirect(word); });
     std::ranges::for_each(staging_.side.launcher, [&](auto& word) { redirect(word); });

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from device_servers import EMULATOR, FOLDER
+from device_servers import EMULATOR, FOLDER, with_only_a_shell
 from driver import BUILD, line, run
 from namespace import require
 
@@ -76,5 +76,6 @@ def test_ssh_with_only_a_shell(native, ssh_device, shell):
     if shell in ("mksh", "busybox"):
         run(require("busybox"), "--install", "-s", tools)
         path = str(tools)
-    check_device(native, ssh_device.url, ssh_device, TANDEM_DEVICE_CC="none",
-                 TANDEM_SSH=f"{ssh_device.env['TANDEM_SSH']} -o SetEnv=PATH={path}")
+    env = with_only_a_shell(ssh_device, path)
+    assert run("sh", "-c", env["TANDEM_SSH"] + " board command -v sh").stdout.endswith(f"{tools}/sh\n")
+    check_device(native, ssh_device.url, ssh_device, **env)

@@ -57,7 +57,7 @@ def start_sshd(inside):
         UsePAM no
         PasswordAuthentication no
         KexAlgorithms curve25519-sha256
-        AcceptEnv PATH
+        AcceptEnv DEVICE_PATH
         SetEnv HOME=/run/home
         """, encoding="utf-8")
     (files / "ssh_config").write_text(f"""
@@ -70,11 +70,16 @@ def start_sshd(inside):
             IdentityAgent none
             UserKnownHostsFile {files}/known_hosts
         """, encoding="utf-8")
-    inside.sh("echo 'printf Welcome' >/run/home/.bashrc")
+    inside.sh("echo 'printf Welcome; PATH=${DEVICE_PATH:-$PATH}' >/run/home/.bashrc")
     server = inside.start(sshd, "-D", "-e", "-f", files / "sshd_config")
     inside.wait_for_port(2222)
     return Device("ssh://board", {"TANDEM_SSH": inside.client_line("ssh", "-F", files / "ssh_config")}, inside,
                   server)
+
+
+def with_only_a_shell(device, path):
+    """The environment for an ssh device that gets no helper, and finds `sh` and all else on that PATH."""
+    return {"TANDEM_SSH": f"{device.env['TANDEM_SSH']} -oSetEnv=DEVICE_PATH={path}", "TANDEM_DEVICE_CC": "none"}
 
 
 def start_adbd(inside):
