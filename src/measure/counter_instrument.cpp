@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 #include <set>
 
@@ -155,10 +156,11 @@ void simulate_counters(Bench& bench, const MetricNames& metrics, const std::stri
       if (!count) {
         throw Unmeasurable("valgrind did not count it; install valgrind 3.19 or later");
       }
-      readings.push_back({.metric = metric,
-                          .value = *count,
-                          .resolution = metric == "instructions" ? 0 : stray,
-                          .note = profile.describe()});
+      // Digits beyond these come from entering the loop, and depend on how many iterations there were.
+      readings.push_back(
+          metric == "instructions"
+              ? Reading{.metric = metric, .value = std::round(*count * 100) / 100, .note = profile.describe()}
+              : Reading{.metric = metric, .value = *count, .resolution = stray, .note = profile.describe()});
     }
     return readings;
   };
@@ -197,8 +199,9 @@ class CounterInstrument : public Instrument {
       std::erase_if(left, can_simulate);
     }
     if (!left.empty()) {
-      give_up_on(bench, left,
-                 missing.at(left.front()) + ". A gate on instructions or misses is simulated instead");
+      give_up_on(
+          bench, left,
+          missing.at(left.front()) + "; or gate on instructions or misses, which valgrind can simulate");
     }
   }
 

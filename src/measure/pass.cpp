@@ -137,8 +137,11 @@ class PassSampler : public Sampler {
         if (after != readings[side].end()) {
           keep_remarks(i, before);
           keep_remarks(i, *after);
-          bench_.gating.record(subject, cases_[i], metric_named(before.metric), side,
-                               {before.value, after->value, runs_before(order, 0, side)});
+          const bool negligible =
+              std::max(before.value, after->value) <= states_[i].resolutions[before.metric];
+          bench_.gating.record(
+              subject, cases_[i], metric_named(before.metric), side,
+              {negligible ? 0 : before.value, negligible ? 0 : after->value, runs_before(order, 0, side)});
         }
       }
     }

@@ -14,7 +14,7 @@ namespace tandem {
 struct Reading {
   std::string metric;
   double value = 0;
-  double resolution = 0;  ///< A difference this small is no change, whatever its percentage.
+  double resolution = 0;  ///< A difference this small is no change, and values this small are zero.
   bool scaled = false;    ///< An extrapolation, which is shown and never gated on.
   std::string note;
 };

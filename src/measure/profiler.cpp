@@ -102,6 +102,20 @@ Profile Profiler::profile(std::size_t side, const CaseId& id) {
 
 Profiler::Simulated Profiler::simulate(std::size_t side, const CaseId& id, const Request& request,
                                        Scope scope) {
+  try {
+    return simulate_once(side, id, request, scope);
+  } catch (const RunFailure& error) {
+    if (!choked_on_debug_information(error.failure.output) || !runner_.job().device.empty() ||
+        stripped_.contains(side) || !find_program("objcopy")) {
+      throw;
+    }
+  }
+  stripped_.try_emplace(side, runner_.job().sides[side]);
+  return simulate_once(side, id, request, scope);
+}
+
+Profiler::Simulated Profiler::simulate_once(std::size_t side, const CaseId& id, const Request& request,
+                                            Scope scope) {
   Executor& executor = runner_.executor();
   const bool local = runner_.job().device.empty();
   const TemporaryDirectory results;
@@ -114,6 +128,9 @@ Profiler::Simulated Profiler::simulate(std::size_t side, const CaseId& id, const
     executor.run({.command = {.argv = {"mkdir", "-p", folder.string()}}});
   }
   Launch launch = runner_.prepare(side, id, request);
+  if (const auto copies = stripped_.find(side); copies != stripped_.end()) {
+    copies->second.redirect(launch.command);
+  }
   launch.command.argv.insert(launch.command.argv.begin(), launcher.begin(), launcher.end());
   if (launch.timeout) {
     *launch.timeout *= valgrind_slowdown;

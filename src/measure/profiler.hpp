@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "measure/case_runner.hpp"
+#include "profile/stripped_copies.hpp"
 #include "profile/valgrind.hpp"
 
 namespace tandem {
@@ -35,6 +36,9 @@ class Profiler {
   /// Whether `profile` can tell the case's own work from the harness's. If not, it counts the whole program.
   bool isolates_cases(std::size_t side);
 
+  /// Whether a side had to be run without its debug information, so that files and lines are unknown.
+  bool lost_debug_information() const { return !stripped_.empty(); }
+
   /// Throws Unmeasurable, RunFailure and OutOfTime.
   Profile profile(std::size_t side, const CaseId& id);
 
@@ -44,6 +48,7 @@ class Profiler {
     std::vector<CostFile> files;
   };
 
+  Simulated simulate_once(std::size_t side, const CaseId& id, const Request& request, Scope scope);
   Simulated simulate(std::size_t side, const CaseId& id, const Request& request, Scope scope);
   Profile whole_program(std::size_t side, const CaseId& id);
   std::optional<Profile> timed_loop(std::size_t side, const CaseId& id, const Request& request);
@@ -52,6 +57,7 @@ class Profiler {
 
   CaseRunner runner_;
   std::vector<std::string> metrics_;
+  std::map<std::size_t, StrippedCopies> stripped_;  ///< By side.
   Scope program_scope_ = Scope::program;
   bool has_timed_loops_;
 };

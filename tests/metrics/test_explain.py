@@ -5,6 +5,7 @@ import shutil
 import pytest
 from driver import line, script, tandem
 from metrics import SOURCES, Compared, compiled, loops, needs_valgrind, work
+from project import FAILED, Project
 
 pytestmark = needs_valgrind
 
@@ -48,6 +49,15 @@ def test_without_debug_information_it_says_how_to_get_lines(tmp_path):
     assert "compile with -g" in explained(tmp_path, line(program, "hash", 1), line(program, "hash", 100000)).text
 
 
+@pytest.mark.skipif(not shutil.which("clang"), reason="clang is not installed")
+def test_debug_information_that_valgrind_cannot_read_is_no_obstacle(tmp_path):
+    # Valgrind 3.19 gives up on Clang's DWARF 5 once there is a second source file.
+    (tmp_path / "second.c").write_text("int second(int x) { return x + 1; }\n")
+    program = compiled("dwarf5", "clang", "work.c", "-gdwarf-5", tmp_path / "second.c")
+    done = explained(tmp_path, line(program, "hash", 1), line(program, "hash", 100000))
+    assert done.row("time")["functions"][0]["function"] == "hash"
+
+
 def test_without_valgrind_it_says_what_to_install(tmp_path):
     true = shutil.which("true")
     assert "install valgrind" in tandem("explain", true, true, env={"PATH": tmp_path}, status=3).stderr
@@ -64,3 +74,37 @@ def test_a_failure_under_valgrind_shows_the_output(tmp_path):
 
 def test_operands_are_checked():
     assert "two command lines" in tandem("explain", status=2).stderr
+
+
+@pytest.fixture(scope="module")
+def regressed(tmp_path_factory):
+    """A project whose working tree does four times the work of its last commit, in one function."""
+    project = Project(tmp_path_factory.mktemp("gate"))
+    program = ("volatile int sink;\n__attribute__((noinline)) void tokenise(void) {\n"
+               "  for (int i = 0; i < %d; ++i) sink += i;\n}\nint main(void) { tokenise(); }\n")
+    project.write("main.c", program % 100000)
+    project.cmake("add_executable(app main.c)", "tandem_add_benchmark(app TARGET app METRICS instructions)")
+    project.commit()
+    project.write("main.c", program % 400000)
+    project.configure(build_type="RelWithDebInfo")
+    project.env["TANDEM_SIMULATE"] = 1
+    return project
+
+
+def test_a_failing_gate_names_the_function_in_its_text_and_in_junit(regressed):
+    text = regressed.ctest(status=FAILED, env={"TANDEM_EXPLAIN": ""}).stdout
+    for report in text, (regressed.build / "tandem" / "junit.xml").read_text():
+        assert "tokenise" in report and "main.c:3" in report
+
+
+def test_the_switch_turns_that_off(regressed):
+    assert "tokenise" not in regressed.ctest(status=FAILED, env={"TANDEM_EXPLAIN": "OFF"}).stdout
+
+
+def test_profiling_that_takes_too_long_leaves_the_verdict(regressed):
+    assert "not profiled within" in regressed.ctest(status=FAILED, env={"TANDEM_EXPLAIN": "0.01"}).stdout
+    assert regressed.verdicts() == {"app": "regressed"}
+
+
+def test_a_declared_benchmark_is_explained_by_name(regressed):
+    assert "main.c:3" in regressed.tandem("explain", "app").stdout
