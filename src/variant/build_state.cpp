@@ -34,10 +34,11 @@ std::string checksum_record(const fs::path& file) {
 
 }  // namespace
 
-bool BuildState::settled(const fs::path& source_dir) const {
-  return read_bytes(folder_ / "sources") == source_dir.string() &&
-         read_bytes(folder_ / "state") != "building";
+bool BuildState::configured_for(const fs::path& source_dir) const {
+  return read_bytes(folder_ / "sources") == source_dir.string();
 }
+
+bool BuildState::last_build_was_cut_short() const { return read_bytes(folder_ / "state") == "building"; }
 
 bool BuildState::configured_as(const std::string& identity) const {
   return read_bytes(folder_ / "identity") == identity;

@@ -11,12 +11,11 @@ class BuildState {
  public:
   explicit BuildState(const fs::path& build_dir) : folder_(build_dir / "tandem") {}
 
-  /// Configured for these sources, and no build was cut short: a killed compiler can leave half an object
-  /// file that looks up to date.
-  bool settled(const fs::path& source_dir) const;
+  bool configured_for(const fs::path& source_dir) const;
 
   bool configured_as(const std::string& identity) const;
   bool last_build_succeeded() const;
+  bool last_build_was_cut_short() const;
 
   /// Whether the build's programs and libraries are as they were left. No build tool checks that.
   bool outputs_intact(const Build& build) const;

@@ -107,7 +107,7 @@ std::optional<std::string> warn_if_unoptimised(const Build& build, const std::st
   const bool asked =
       !recipe.build_type.empty() || std::ranges::any_of(recipe.flags, sets_optimisation) ||
       std::ranges::any_of(recipe.cache, [](const std::string& entry) { return contains(entry, "-O0"); });
-  if (asked || built == build.targets.end() || build.settings.empty()) {
+  if (asked || built == build.targets.end() || built->second.file.empty() || build.settings.empty()) {
     return std::nullopt;
   }
   bool optimised = !build.info.build_type.empty() && lower_case(build.info.build_type) != "debug";

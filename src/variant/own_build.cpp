@@ -38,14 +38,19 @@ class OwnBuild {
         state_(build.build_dir) {}
 
   void run() {
-    const bool reusable = state_.settled(build_.source_dir) && is_configured();
+    // A killed compiler can leave half an object file. Ninja's log tells it so, but to make it is up to date.
+    const bool resumable = plan_.project.value("CMAKE_GENERATOR").value_or("").starts_with("Ninja");
+    const bool trusted =
+        state_.configured_for(build_.source_dir) && (resumable || !state_.last_build_was_cut_short());
+    const bool reusable = trusted && is_configured();
     if (!reusable || !state_.outputs_intact(build_)) {
-      configure(/*from_nothing=*/reusable || !state_.settled(build_.source_dir));
+      configure(/*from_nothing=*/reusable || !trusted);
       compile();
       return;
     }
     // A commit never changes, so if it stops building, the folder is at fault.
-    const bool may_retry = build_.recipe.is_commit() && state_.last_build_succeeded();
+    const bool may_retry =
+        build_.recipe.is_commit() && (state_.last_build_succeeded() || state_.last_build_was_cut_short());
     try {
       compile();
     } catch (const BuildError&) {

@@ -255,7 +255,8 @@ def test_a_damaged_cache_is_repaired(tmp_path):
     assert project.git("status", "--porcelain") == status
 
 
-def test_a_build_that_was_killed_is_not_trusted(tmp_path):
+@pytest.mark.parametrize("generator", ["Unix Makefiles", "Ninja"])
+def test_a_build_that_was_killed_is_not_trusted(tmp_path, generator):
     project = scored_project(tmp_path)
     slow_down(project)
     # Once, it leaves half an object file and kills the driver, whose id the test's wrapper has saved.
@@ -267,7 +268,7 @@ def test_a_build_that_was_killed_is_not_trusted(tmp_path):
         fi
         exec "$@"
         """)
-    project.configure(f"-DCMAKE_C_COMPILER_LAUNCHER={launcher}", generator="Unix Makefiles")
+    project.configure(f"-DCMAKE_C_COMPILER_LAUNCHER={launcher}", generator=generator)
     project.run("sh", "-c", f'echo $$ >{tmp_path}/driver; exec "$@"', "sh", prefix() / "bin/tandem",
                 "ctest-benchmark", "-B", project.build, "--benchmark", "app", status=-9)
     expect(project, 100, 150)

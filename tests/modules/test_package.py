@@ -11,9 +11,9 @@ from project import APP, FAILED, Project, benchmark, prefix, score_program
 QUICKSTART = SOURCE / "examples" / "quickstart"
 
 
-def fetch(repository):
+def fetch(repository, more=""):
     return (f"include(FetchContent)\nFetchContent_Declare(Tandem GIT_REPOSITORY {repository.source.as_uri()} "
-            "GIT_TAG main)\nFetchContent_MakeAvailable(Tandem)")
+            f"GIT_TAG main {more})\nFetchContent_MakeAvailable(Tandem)")
 
 
 def copy_tandem(folder):
@@ -70,25 +70,27 @@ def test_a_source_copy_with_a_built_driver(tmp_path, way):
     assert "CMAKE_CXX_COMPILER:" not in (project.build / "CMakeCache.txt").read_text()
 
 
-def driver_arguments():
-    """Compiles the driver as the build under test did: unoptimised is several times cheaper."""
-    arguments = ["-DCMAKE_EXPORT_COMPILE_COMMANDS=ON", "-DCMAKE_CXX_FLAGS_RELEASE=-O0"]
-    for line in (BUILD / "CMakeCache.txt").read_text().splitlines():
-        if line.startswith(("CMAKE_CXX_COMPILER_LAUNCHER:", "Boost_DIR:")):
-            arguments.append(f"-D{line}")
-    return ";".join(arguments)
+def driver_arguments(source):
+    """Compiles the driver just as the build under test did, so that ccache, if that used it, has every object."""
+    names = ("CMAKE_BUILD_TYPE:", "CMAKE_CXX_FLAGS", "CMAKE_CXX_COMPILER_LAUNCHER:", "CMAKE_COMPILE_WARNING", "Boost_DIR:")
+    lines = (BUILD / "CMakeCache.txt").read_text().replace(str(SOURCE), str(source)).splitlines()
+    arguments = [f"-D{line}" for line in lines if line.startswith(names) and ":INTERNAL" not in line]
+    return ";".join([*arguments, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"])
 
 
 def test_a_fetched_driver_is_built_without_the_users_flags(tmp_path):
     project = Project(tmp_path)
+    fetched = project.build / "fetched"
     shutil.copytree(QUICKSTART, project.source, dirs_exist_ok=True)
-    lists = (project.source / "CMakeLists.txt").read_text()
-    project.write("CMakeLists.txt", lists.replace("find_package(Tandem REQUIRED)", "add_compile_options(-DUSERS_OPTION)\n"
-                                                  + fetch(tandem_repository(tmp_path))))
+    # The driver's build folder lies as deep in its sources as a preset's does, which ccache needs.
+    declaration = fetch(tandem_repository(tmp_path),
+                        "SOURCE_DIR ${CMAKE_BINARY_DIR}/fetched BINARY_DIR ${CMAKE_BINARY_DIR}/fetched/build")
+    project.write("CMakeLists.txt", (QUICKSTART / "CMakeLists.txt").read_text().replace(
+        "find_package(Tandem REQUIRED)", f"add_compile_options(-DUSERS_OPTION)\n{declaration}"))
     project.commit()
     project.git("apply", "slowdown.patch")
-    project.env["CXXFLAGS"] = "-DUSERS_ENVIRONMENT"
-    project.configure("-DCMAKE_CXX_FLAGS=-DUSERS_FLAG -fno-exceptions", f"-DTANDEM_DRIVER_CMAKE_ARGS={driver_arguments()}")
+    project.env |= {"CXXFLAGS": "-DUSERS_ENVIRONMENT", "CCACHE_BASEDIR": fetched, "CCACHE_NOHASHDIR": "1"}
+    project.configure("-DCMAKE_CXX_FLAGS=-DUSERS_FLAG", f"-DTANDEM_DRIVER_CMAKE_ARGS={driver_arguments(fetched)}")
     project.make("index_bench", timeout=1400)
     commands, = project.build.rglob("compile_commands.json")
     assert len(json.loads(commands.read_text())) > 10 and "USERS_" not in commands.read_text()

@@ -4,6 +4,7 @@
 
 #include "cli/ctest/project.hpp"
 #include "cli/session.hpp"
+#include "measure/explain.hpp"
 #include "measure/measure.hpp"
 #include "process/system.hpp"
 #include "text/quantities.hpp"
@@ -40,6 +41,27 @@ std::vector<std::string> accepted_patterns(const Plan& plan, const Build& first)
   }
   std::ranges::transform(written, written.begin(), accept_pattern);
   return written;
+}
+
+/// TANDEM_EXPLAIN is a switch or a number of seconds. Absent if it is off.
+std::optional<Seconds> explain_limit(const Plan& plan) {
+  const auto setting = lower_case(project_setting(plan, "TANDEM_EXPLAIN").value_or("on"));
+  if (setting == "off" || setting == "0" || setting == "false" || setting == "no") {
+    return std::nullopt;
+  }
+  const bool on = setting == "on" || setting == "1" || setting == "true" || setting == "yes";
+  return on ? Seconds(30) : parse_seconds(setting, "TANDEM_EXPLAIN, unless it is ON or OFF,");
+}
+
+void explain_if_wanted(const Job& job, std::optional<Seconds> limit, Results& results) {
+  try {
+    if (limit) {
+      explain_failures(job, results, *limit);
+    }
+  } catch (const Interrupted&) {
+    // The verdicts are finished, and must still be saved.
+    results.benchmarks.front().notes.emplace_back("interrupted while looking for the functions that moved");
+  }
 }
 
 class GateTest {
@@ -90,10 +112,12 @@ class GateTest {
     auto job = job_on_builds(plan_, benchmark_, builds_, config_);
     job.policy.shard = job_.policy.shard;
     job.policy.accepted = accepted_patterns(plan_, builds_.front());
+    const auto explaining = explain_limit(plan_);
     Results results;
     {
       const auto alone = lock_machine(job);
       results = run_job(job, arguments);
+      explain_if_wanted(job, explaining, results);
     }
     for (const auto& build : builds_) {
       report_variant(plan_, build.info.name, build, results);
