@@ -92,7 +92,10 @@ std::optional<GoogleRow> row_from_json(const Json& entry) {
     row.instance = fmt::format("{}.{}", *family, whole("per_family_instance_index").value_or(0));
   }
   row.first_repetition = whole("repetition_index") == 0;
-  row.iterations = whole("iterations");
+  // A locale can make 28045 read as 28.045, and nothing depends on knowing it.
+  if (const auto count = entry.find("iterations"); count && count->number() == std::floor(count->number())) {
+    row.iterations = count->integer();
+  }
   row.threaded = whole("threads").value_or(1) > 1;
   const auto flag = [&](std::string_view key) {
     const auto value = entry.find(key);
@@ -218,7 +221,7 @@ class GoogleTable {
       prefix_ = LogPrefix(line.substr(0, line.rfind("Benchmark ")));
     } else if (auto row = prefix_ ? row_from_table(prefix_->strip(line)) : std::nullopt) {
       rows_.push_back(std::move(*row));
-    } else if (prefix_ && !lines_.line_complete() && contains(line, "   ")) {
+    } else if (prefix_ && !lines_.line_complete() && contains(line, "   ") && !contains(line, " %")) {
       fail_truncated(lines_, "a row");
     }
     if (rows_.size() > max_cases) {
@@ -244,7 +247,7 @@ Observation read_google_benchmark(const Source& source) {
   LineReader lines(source.path, source.label);
   CaseList cases(lines.label());
   bool has_json = false;
-  JsonFinder json(lines, {'{', "\"benchmarks\""}, [&](const Json& document) {
+  JsonFinder json(lines, {'{', "\"benchmarks\"", repair_localised_number}, [&](const Json& document) {
     std::vector<GoogleRow> rows;
     for (const auto& entry : document.at("benchmarks").items()) {
       if (auto row = row_from_json(entry)) {

@@ -106,7 +106,9 @@ class Jmh : public Harness {
     bool after_heading = false;
     while (const auto line = lines.next()) {
       const auto name = trimmed(*line);
-      if (after_heading && contains(name, ".") && !contains(name, " ") && filter_.search(name)) {
+      // A benchmark is listed once for each of its modes.
+      const bool repeated = !names.empty() && names.back() == name;
+      if (after_heading && !repeated && contains(name, ".") && !contains(name, " ") && filter_.search(name)) {
         names.emplace_back(name);
       }
       after_heading = after_heading || name == "Benchmarks:";

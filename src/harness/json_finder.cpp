@@ -4,16 +4,35 @@
 
 #include <utility>
 
+#include "text/numbers.hpp"
 #include "text/strings.hpp"
 
 namespace tandem {
+
+std::string repair_localised_number(std::string_view line) {
+  const auto colon = line.rfind("\": ");
+  if (colon == std::string_view::npos) {
+    return std::string(line);
+  }
+  const auto key = line.substr(0, colon + 3);
+  auto value = trimmed(line.substr(key.size()));
+  const bool more = value.ends_with(',');
+  value.remove_suffix(more ? 1 : 0);
+  const bool localised = contains(value, ",") || value.find('.') != value.rfind('.');
+  const Comma comma = key.ends_with("\"iterations\": ") ? Comma::thousands : Comma::unknown;
+  const auto number = localised ? parse_number(value, comma) : std::nullopt;
+  return number ? fmt::format("{}{}{}", key, *number, more ? "," : "") : std::string(line);
+}
 
 std::size_t JsonFinder::find_opening(std::string_view text) const {
   const char follower = kind_.opener == '{' ? '"' : '{';
   for (auto at = text.find(kind_.opener); at != std::string_view::npos;
        at = text.find(kind_.opener, at + 1)) {
     const auto next = text.find_first_not_of(" \t", at + 1);
-    if (next == std::string_view::npos || text[next] == follower) {
+    const auto run = text.substr(at, max_json_depth + 1);
+    const bool too_deep =
+        run.size() > max_json_depth && run.find_first_not_of(kind_.opener) == std::string_view::npos;
+    if (next == std::string_view::npos || text[next] == follower || too_deep) {
       return at;
     }
   }

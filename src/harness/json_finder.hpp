@@ -48,4 +48,7 @@ class JsonFinder {
   bool has_key_ = false;
 };
 
+/// Corrects a line such as `"time": 1,25e+03,`, from a program that has set a locale.
+std::string repair_localised_number(std::string_view line);
+
 }  // namespace tandem

@@ -18,14 +18,14 @@ namespace {
 
 /// nanobench escapes nothing, so a quote or backslash in a name breaks its JSON. Each string has its own
 /// line.
-std::string escape_nanobench_string(std::string_view line) {
+std::string repair_nanobench_line(std::string_view line) {
   const auto text = trimmed(line);
   const bool is_string = text.starts_with(R"("name": ")") || text.starts_with(R"("title": ")") ||
                          text.starts_with(R"("unit": ")");
   const auto start = is_string ? text.find(": \"") + 3 : 0;
   if (!is_string || !text.ends_with("\",") || text.size() < start + 2 ||
       contains(text.substr(start), "\": ")) {
-    return std::string(line);
+    return repair_localised_number(line);
   }
   const auto content = text.substr(start, text.size() - start - 2);
   std::string escaped(text.substr(0, start));
@@ -119,7 +119,7 @@ class Nanobench : public Harness {
   Observation parse(const Source& source) const override {
     LineReader lines(source.path, source.label);
     std::vector<NanobenchResult> results;
-    JsonFinder json(lines, {'{', "\"median(elapsed)\"", escape_nanobench_string}, [&](const Json& document) {
+    JsonFinder json(lines, {'{', "\"median(elapsed)\"", repair_nanobench_line}, [&](const Json& document) {
       for (const auto& entry : document.at("results").items()) {
         results.push_back(result_from_json(entry));
         results.back().table = lines.line_number();

@@ -69,7 +69,11 @@ class Swift : public Harness {
 
   // Swift's own suite has over a thousand tests.
   Traits traits() const override {
-    return {.selects = true, .short_samples = true, .timeout = Seconds(1800), .budget = Seconds(120)};
+    return {.selects = true,
+            .short_samples = true,
+            .fixed_iterations = true,
+            .timeout = Seconds(1800),
+            .budget = Seconds(120)};
   }
 
   /// The oldest drivers trap on --help.
@@ -94,15 +98,12 @@ class Swift : public Harness {
 
   Command command(const Command& program, const Request& request) const override {
     Command run = plain(program);
-    if (samples_ || (request.sample_time && !has_flag(run, "--num-samples"))) {
-      remove_flags(run, {"--num-samples"});
-      run.argv.push_back(fmt::format("--num-samples={}", samples_.value_or(1)));
-    }
-    if (request.sample_time && !has_flag(run, "--num-iters")) {
-      remove_flags(run, {"--sample-time"});
-      run.argv.push_back(generation_ == SwiftGeneration::iterations
-                             ? "--num-iters=1"
-                             : fmt::format("--sample-time={:.6f}", request.sample_time->count()));
+    if (request.iterations) {
+      remove_flags(run, {"--num-iters", "--num-samples", "--sample-time"});
+      run.argv.insert(run.argv.end(),
+                      {"--num-samples=1", fmt::format("--num-iters={}", *request.iterations)});
+    } else {
+      set_sample_length(run, request.sample_time);
     }
     if (generation_ == SwiftGeneration::json) {
       run.argv.emplace_back("--json");
@@ -120,6 +121,19 @@ class Swift : public Harness {
   Observation parse(const Source& source) const override { return read_swift(source); }
 
  private:
+  void set_sample_length(Command& run, std::optional<Seconds> time) const {
+    if (samples_ || (time && !has_flag(run, "--num-samples"))) {
+      remove_flags(run, {"--num-samples"});
+      run.argv.push_back(fmt::format("--num-samples={}", samples_.value_or(1)));
+    }
+    if (time && !has_flag(run, "--num-iters")) {
+      remove_flags(run, {"--sample-time"});
+      run.argv.push_back(generation_ == SwiftGeneration::iterations
+                             ? "--num-iters=1"
+                             : fmt::format("--sample-time={:.6f}", time->count()));
+    }
+  }
+
   static Command plain(Command program) {
     remove_flags(program, {"--delim", "--json", "--list"});
     program.environment.try_emplace("SWIFT_DETERMINISTIC_HASHING", "1");

@@ -17,10 +17,17 @@ namespace {
 namespace json = boost::json;
 using ErrorCode = boost::system::error_code;
 
-std::size_t non_finite_length(std::string_view text) {
+bool starts_value(std::string_view text, std::size_t at) {
+  at -= at > 0 && text[at - 1] == '-' ? 1 : 0;
+  return at == 0 || contains(":,[ \t\r\n", text.substr(at - 1, 1));
+}
+
+/// The length of the word at `at`, if it is one of these.
+std::size_t non_finite_length(std::string_view text, std::size_t at) {
   static constexpr std::array<std::string_view, 4> words{"NaN", "nan", "Infinity", "inf"};
-  const auto* word = std::find_if(words.begin(), words.end(), [&](auto w) { return text.starts_with(w); });
-  return word == words.end() ? 0 : word->size();
+  const auto start = text.substr(at, 9);
+  const auto word = start.substr(0, start.find_first_of(",]} \t\r\n"));
+  return std::find(words.begin(), words.end(), word) == words.end() ? 0 : word.size();
 }
 
 /// Strict JSON of the same length as what benchmark libraries write: zeros stand in for NaN and Infinity, and
@@ -38,8 +45,8 @@ std::string masked(std::string_view text) {
       ++i;
     } else if (in_string) {
       bytes[i] = static_cast<unsigned char>(c) < ' ' && c != '\n' ? ' ' : c;
-    } else if ((c == 'N' || c == 'n' || c == 'I' || c == 'i') && (i == 0 || !is_digit(bytes[i - 1]))) {
-      if (const auto length = non_finite_length(text.substr(i))) {
+    } else if ((c == 'N' || c == 'n' || c == 'I' || c == 'i') && starts_value(text, i)) {
+      if (const auto length = non_finite_length(text, i)) {
         std::fill_n(bytes + i, length, '0');
         bytes[i + 1] = '.';
       }

@@ -1,0 +1,92 @@
+"""The real Google Benchmark and Catch2, from the system and from $TANDEM_TEST_TOOLS, run through `compare`."""
+
+import json
+import os
+from pathlib import Path
+
+import pytest
+from driver import by_case, line, load, run, script, tandem
+
+PROGRAMS = Path(__file__).parent / "programs"
+SCALED = "scaled<int, (a|b)*>[0]+\\$/manual_time"
+ODD = 'odd, "name" [x] ~ a\\b/small/spin'
+
+
+def newer_library(header):
+    prefix = Path(os.environ.get("TANDEM_TEST_TOOLS", "/nonexistent"))
+    if not (prefix / "include" / header).exists():
+        pytest.skip(f"$TANDEM_TEST_TOOLS has no include/{header}")
+    return ["-isystem", prefix / "include", "-L", prefix / "lib", f"-Wl,-rpath,{prefix / 'lib'}"]
+
+
+def compiled(folders, source, *flags):
+    program = folders.mktemp("program") / "cases"
+    run("c++", "-std=c++17", PROGRAMS / source, *flags, "-o", program)
+    return program
+
+
+@pytest.fixture(scope="module", params=["system", "current"])
+def google(request, tmp_path_factory):
+    flags = newer_library("benchmark/benchmark.h") if request.param == "current" else []
+    return compiled(tmp_path_factory, "google_cases.cpp", *flags, "-lbenchmark", "-pthread")
+
+
+@pytest.fixture(scope="module", params=["v2", "v3"])
+def catch2(request, tmp_path_factory):
+    if request.param == "v3":
+        flags = ["-DWITH_CATCH2_V3", *newer_library("catch2/catch_test_macros.hpp"), "-lCatch2Main", "-lCatch2"]
+        return compiled(tmp_path_factory, "catch2_cases.cpp", *flags)
+    if not Path("/usr/include/catch2/catch.hpp").exists():
+        pytest.skip("Catch2 v2 is not installed")
+    return compiled(tmp_path_factory, "catch2_cases.cpp")
+
+
+def compare(folder, harness, old, new, *options, **how):
+    tandem("compare", "--harness", harness, *options, old, new, "--json", "results.json", cwd=folder, **how)
+    return by_case(load(folder / "results.json"))
+
+
+def test_google_benchmark_with_awkward_cases(google, tmp_path):
+    rows = compare(tmp_path, "google-benchmark", google, f"SCALE=2 {google}", status=3)
+    assert {case: row["verdict"] for case, row in rows.items()} == {
+        SCALED: "regressed", "twin/manual_time": "unchanged", "twin/manual_time #2": "regressed",
+        "counted/manual_time": "unchanged", "summarised/repeats:3/manual_time": "unchanged",
+        "broken/manual_time": "error"}
+    assert rows["counted/manual_time"]["new_value"] == pytest.approx(4e5)
+
+
+def test_google_benchmark_with_the_users_own_flags_and_variables(google, tmp_path):
+    (tmp_path / "mine.csv").write_text("kept")
+    program = line(google, "--benchmark_filter=twin|scaled", "--benchmark_repetitions=50", "--benchmark_format=csv",
+                   "--benchmark_min_time=100s", "--benchmark_out=mine.csv", "--benchmark_out_format=csv")
+    rows = compare(tmp_path, "google-benchmark", program, program, "--filter", "^[cs]",
+                   env={"BENCHMARK_LIST_TESTS": "true", "BENCHMARK_DRY_RUN": "true", "BENCHMARK_FILTER": "none"})
+    assert {case: row["verdict"] for case, row in rows.items()} == {SCALED: "unchanged"}
+    assert (tmp_path / "mine.csv").read_text() == "kept"
+
+
+def test_catch2_runs_hidden_benchmarks_and_selects_them_again(catch2, tmp_path):
+    program = line(catch2, "-r", "console", "--benchmark-samples", "20")
+    rows = compare(tmp_path, "catch2", program, f"SCALE=1000 {program}", "--rounds", "1", "--schedule", "turns")
+    assert {case: row["rounds"] for case, row in rows.items()} == {ODD: 1, "twins/spin": 1, "twins/spin #2": 1}
+    assert rows[ODD]["change"] > 1
+
+
+def test_catch2_reports_a_benchmark_that_throws(catch2, tmp_path):
+    run(catch2, "[broken]", "-r", "xml", "-o", tmp_path / "out.xml", status=None)
+    document = json.loads(tandem("read", "--harness", "catch2", tmp_path / "out.xml", status=3).stdout)
+    assert document["samples"] == []
+    assert [(error["case"], error["message"]) for error in document["errors"]] == [("throws/spin", "no input")]
+
+
+@pytest.mark.parametrize("harness, options, printed, metric", [
+    ("nanobench", [], "| ns/op | op/s | err% | total | benchmark\n| $1.00 | 1 | 0.1% | 0.01 | \\`case\\`", "time"),
+    ("dacapo", [], "===== DaCapo 9.12 case PASSED in $1 msec =====", "time"),
+    ("specjvm2008", [], "Score on case: $((300 - $1)),5 ops/m", "score"),
+    ("regex", ["--score", r"case:MB/s=speed (\d+)"], "speed $((300 - $1))", "score"),
+])
+def test_a_printed_score_is_gated_in_its_own_direction(harness, options, printed, metric, tmp_path):
+    program = script(tmp_path / "print", f'#!/bin/sh\necho "{printed}" >&2\n')
+    for old, new, verdict, status in ((100, 150, "regressed", 1), (150, 100, "improved", 0)):
+        compare(tmp_path, harness, line(program, old), line(program, new), *options, status=status)
+        assert by_case(load(tmp_path / "results.json"), metric)["case"]["verdict"] == verdict
