@@ -43,12 +43,12 @@ bool contradicts(const std::string& earlier, const std::string& later) {
   return (least && most && *least > *most) || (chooses_collector(earlier) && chooses_collector(later));
 }
 
-Words layered(Words earlier, const Words& later) {
-  std::erase_if(earlier, [&](const std::string& word) {
-    return std::ranges::any_of(later, [&](const std::string& other) { return contradicts(word, other); });
-  });
-  earlier.insert(earlier.end(), later.begin(), later.end());
-  return earlier;
+Words layered(Words words, const Words& later) {
+  for (const auto& option : later) {
+    std::erase_if(words, [&](const std::string& word) { return contradicts(word, option); });
+    words.push_back(option);
+  }
+  return words;
 }
 
 /// Replaces the words that start the VM, with its options, by what `edit` makes of them.
@@ -77,8 +77,7 @@ void add_suite_vm_options(const Plan& plan, const Declaration& benchmark, Side& 
   edit_vm(plan, benchmark, side, [&](Words vm) {
     // The VM may follow a wrapper such as taskset, so its own options are the ones at the end.
     const auto own = std::find_if_not(vm.rbegin(), vm.rend(), is_option).base();
-    const Words suite = layered(member->values("PRESET_VM_OPTIONS"), member->values("VM_OPTIONS"));
-    const Words options = layered(suite, Words(own, vm.end()));
+    const Words options = layered(layered({}, member->values("VM_OPTIONS")), Words(own, vm.end()));
     vm.erase(own, vm.end());
     vm.insert(vm.end(), options.begin(), options.end());
     return vm;

@@ -1,0 +1,62 @@
+# What suites and stress runs share: finding a preset, and laying one call's keywords over another's.
+
+# Sets <out> to a preset's file. <preset> is a path that ends in .cmake, or a name in presets/<folder>.
+function(_tandem_find_preset out folder preset)
+  cmake_path(SET shipped NORMALIZE "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../presets/${folder}")
+  file(GLOB names RELATIVE "${shipped}" "${shipped}/*.cmake")
+  list(TRANSFORM names REPLACE "[.]cmake$" "")
+  if(preset IN_LIST names)
+    set(${out} "${shipped}/${preset}.cmake" PARENT_SCOPE)
+  elseif(preset MATCHES "[.]cmake$")
+    cmake_path(ABSOLUTE_PATH preset NORMALIZE)
+    if(NOT EXISTS "${preset}" OR IS_DIRECTORY "${preset}")
+      _tandem_fail("PRESET names ${preset}, which is not a file; copy one from ${shipped} to start from")
+    endif()
+    set(${out} "${preset}" PARENT_SCOPE)
+  else()
+    list(JOIN names ", " names)
+    _tandem_fail("unknown PRESET '${preset}'; give the path of a .cmake file, or choose from: ${names}")
+  endif()
+endfunction()
+
+# Copies the parsed keywords to <layer>_<keyword> and so on, in the scope of the function that calls it. Inside
+# a preset's function, PARENT_SCOPE as a further argument hands them to the function that included the preset.
+macro(_tandem_keep_layer layer)
+  set(${layer}_KEYWORDS "${arg_KEYWORDS}" ${ARGN})
+  foreach(_keyword IN LISTS _spec_OPTIONS _spec_ONE _spec_MANY _spec_REST)
+    unset(${layer}_${_keyword} ${ARGN})
+  endforeach()
+  foreach(_keyword IN LISTS arg_KEYWORDS)
+    set(${layer}_${_keyword} "${arg_${_keyword}}" ${ARGN})
+    set(${layer}_${_keyword}_COUNT ${arg_${_keyword}_COUNT} ${ARGN})
+    foreach(_index RANGE 1 ${arg_${_keyword}_COUNT})
+      set(${layer}_${_keyword}_${_index} "${arg_${_keyword}_${_index}}" ${ARGN})
+    endforeach()
+  endforeach()
+endmacro()
+
+# Adds a layer's keywords to the parsed ones. Those in the list <additive> add up, and the others replace.
+macro(_tandem_apply_layer layer additive)
+  foreach(_keyword IN LISTS ${layer}_KEYWORDS)
+    if(NOT _keyword IN_LIST ${additive})
+      _tandem_clear(${_keyword})
+    endif()
+    foreach(_index RANGE 1 ${${layer}_${_keyword}_COUNT})
+      _tandem_append(${_keyword} "${${layer}_${_keyword}_${_index}}")
+    endforeach()
+  endforeach()
+endmacro()
+
+# Forgets every parsed keyword.
+macro(_tandem_clear_all)
+  foreach(_keyword IN LISTS arg_KEYWORDS)
+    _tandem_clear(${_keyword})
+  endforeach()
+endmacro()
+
+# Gives <keyword> a value unless it has one.
+macro(_tandem_default keyword value)
+  if(NOT "${keyword}" IN_LIST arg_KEYWORDS)
+    _tandem_append(${keyword} "${value}")
+  endif()
+endmacro()
