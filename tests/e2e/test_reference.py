@@ -1,0 +1,75 @@
+"""docs/reference.md names all that the code has, and nothing that it lacks."""
+
+import re
+
+import pytest
+from driver import SOURCE, run
+from reference import REFERENCE, regenerated, written_part
+
+MODULES = SOURCE / "modules"
+FUNCTIONS = sorted(name for path in MODULES.rglob("*.cmake")
+                   for name in re.findall(r"^(?:function|macro)\((tandem_\w+)", path.read_text(), re.M))
+SECTIONS = dict(re.findall(r"^### (tandem_\w+)\n(.*?)(?=^#)", written_part(), re.M | re.S))
+
+# Tandem's own business: a marker on a device's processes.
+INTERNAL_VARIABLES = {"TANDEM_LAUNCH"}
+
+# In place of the parser, this prints the keywords that a function asks it for.
+KEYWORD_SPY = """
+macro(_tandem_parse_arguments function)
+  cmake_parse_arguments(spec "" "REST;OPERAND" "OPTIONS;ONE;MANY" ${ARGN})
+  message("${function} ${spec_OPTIONS} ${spec_ONE} ${spec_MANY} ${spec_REST}")
+  return()
+endmacro()
+"""
+
+
+def words(text):
+    return set(re.findall(r"\b[A-Z][A-Z_]+\b", text))
+
+
+@pytest.fixture(scope="module")
+def accepted_keywords(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("keywords")
+    (folder / "CMakeLists.txt").write_text("\n".join([
+        "cmake_minimum_required(VERSION 3.24)", "project(keywords NONE)",
+        "add_executable(Tandem::tandem IMPORTED)", f'include("{MODULES}/Tandem.cmake")', KEYWORD_SPY,
+        *(f"{function}(name)" for function in FUNCTIONS), ""]))
+    lines = run("cmake", "-S", folder, "-B", folder / "build").stderr.splitlines()
+    return {line.split()[0]: words(line) for line in lines if line.startswith("tandem_")}
+
+
+def own_keywords(function):
+    return words(re.search(r"```cmake\n(.*?)```", SECTIONS[function], re.S)[1])
+
+
+def documented_keywords(function):
+    borrowed = re.search(r"keywords\sof\s`(\w+)`, except ([^.]*)", SECTIONS[function])
+    return own_keywords(function) | (own_keywords(borrowed[1]) - words(borrowed[2]) if borrowed else set())
+
+
+def test_the_functions():
+    assert "tandem_add_benchmark" in FUNCTIONS and sorted(SECTIONS) == FUNCTIONS
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_the_keywords(accepted_keywords, function):
+    assert documented_keywords(function) == accepted_keywords[function]
+
+
+@pytest.mark.parametrize("function", FUNCTIONS)
+def test_the_linked_page_explains_every_keyword(function):
+    page = REFERENCE.with_name(re.search(r"\]\((\S+\.md)", SECTIONS[function])[1])
+    assert own_keywords(function) - words(page.read_text(encoding="utf-8")) == set()
+
+
+def test_the_variables():
+    files = [SOURCE / "cmake" / "Subproject.cmake", *(SOURCE / "src").rglob("*"), *MODULES.rglob("*")]
+    code = "\n".join(path.read_text(encoding="utf-8") for path in files if path.is_file())
+    documented = "\n".join(re.findall(r"^\| (`.*?) \|", written_part(), re.M))
+    variable = re.compile(r"(?:\b|(?<=-D))TANDEM_[A-Z_]+")
+    assert set(variable.findall(documented)) == set(variable.findall(code)) - INTERNAL_VARIABLES
+
+
+def test_the_command_line():
+    assert REFERENCE.read_text(encoding="utf-8") == regenerated(), "run: python3 tests/support/reference.py"
