@@ -32,8 +32,8 @@ Seconds device_patience() {
 }
 
 /// The braces make a request that a dying link cut short a syntax error instead of a shorter command.
-std::string as_request(std::string_view script) {
-  return fmt::format("{{ {}\n}} 2>&1; section status $?\n", script);
+std::string as_request(std::string_view script, std::string_view then = ";") {
+  return fmt::format("{{ {}\n}} 2>&1{} section status $?\n", script, then);
 }
 
 Reply split_reply(std::string_view text, std::string_view marker) {
@@ -112,7 +112,9 @@ Reply Connection::ask(std::string_view script) {
   return converse(as_request(script), "status", patience_ * quiet_work_factor);
 }
 
-Reply Connection::watch(std::string_view script) { return converse(as_request(script), "status", patience_); }
+Reply Connection::watch(std::string_view script) {
+  return converse(as_request(script, " ||"), "status", patience_);
+}
 
 Reply Connection::require(std::string_view script, std::string_view action) {
   Reply reply = ask(script);

@@ -55,7 +55,8 @@ class Connection {
   /// minutes, as when it copies a large file.
   Reply ask(std::string_view script);
 
-  /// As `ask`, for a script that sends signs of life, so that a dead link is noticed sooner.
+  /// As `ask`, for a script that sends signs of life, so that a dead link is noticed sooner. If it succeeds,
+  /// it prints the section "status 0" itself: a reply in two writes can wait 40 ms for TCP's acknowledgement.
   Reply watch(std::string_view script);
 
   /// As `ask`, but a script that fails is a DeviceError which says that it could not `action`.

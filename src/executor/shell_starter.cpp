@@ -77,7 +77,7 @@ class ShellStarter : public Starter {
     for (std::size_t index = 0; const auto& file : request.send_after) {
       line += fmt::format(" && send_file {} {}", index++, quote_word(file.string()));
     }
-    return line;
+    return line + " && section status 0";
   }
 
   Usage usage(const Reply& reply) const override {

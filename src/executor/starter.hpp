@@ -23,7 +23,7 @@ class Starter {
  public:
   virtual ~Starter() = default;
 
-  /// The request that runs it. The reply has the sections "out", "err" and "ended <how> <code>".
+  /// The script for Connection::watch. The reply has the sections "out", "err" and "ended <how> <code>".
   virtual std::string script(const RunRequest& request) const = 0;
 
   virtual Usage usage(const Reply& reply) const = 0;

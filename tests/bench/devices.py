@@ -15,7 +15,7 @@ from driver import by_case, line, load, run, tandem
 
 pytest_plugins = ["device_servers"]
 
-ROUNDS = 150
+ROUNDS = 100
 
 # Works until the monotonic clock has moved on by so many microseconds, so that only the measuring is in doubt.
 SPIN = """

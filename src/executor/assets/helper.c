@@ -353,5 +353,6 @@ int main(int argc, char** argv) {
   } else {
     printf(" exited %d\n", WEXITSTATUS(status));
   }
+  figure("status", 0);
   return 0;
 }

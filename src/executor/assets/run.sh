@@ -87,12 +87,13 @@ run_program() {
   read -r t_why <"$t_scratch/why"
   [ "$t_why" = flooded ] && t_tail=4096
   for t_entry in out err; do
+    [ -s "$t_scratch/$t_entry" ] || continue
     section "$t_entry"
     if [ "$t_tail" = 0 ]; then cat "$t_scratch/$t_entry"; else tail -c "$t_tail" "$t_scratch/$t_entry"; fi
   done
   section clock "$t_start" "$t_end"
   { echo >"$t_scratch/probe"; } 2>/dev/null || section full
-  rm -f "$t_scratch/probe" "$t_scratch/out" "$t_scratch/err"
+  { true >"$t_scratch/probe"; } 2>/dev/null
   if [ -n "$t_why" ]; then
     section ended "$t_why" 0
   elif [ "$t_status" -gt 128 ] && [ $((t_status % 128)) -le 64 ]; then
