@@ -1,7 +1,6 @@
 #include "cli/session.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <iostream>
 #include <random>
@@ -42,7 +41,7 @@ class StatusLine {
     shown_at_ = progress.elapsed;
     const std::string line = fmt::format("{:.0f} s  {} of {} decided  round {}  {}", progress.elapsed.count(),
                                          progress.decided, progress.cases, progress.round, name_);
-    const auto width = static_cast<std::size_t>(terminal_width(STDERR_FILENO).value_or(80));
+    const auto width = static_cast<std::size_t>(terminal_width(standard_error).value_or(80));
     std::cerr << '\r' + line.substr(0, width - 1) + "\033[K";
   }
 
@@ -69,7 +68,7 @@ void check_outputs(const Arguments& arguments) {
 }
 
 TerminalStyle terminal_style(const Arguments& arguments) {
-  return {.colour = is_capable_terminal(STDOUT_FILENO) && !environment_variable("NO_COLOR"),
+  return {.colour = is_capable_terminal(standard_output) && !environment_variable("NO_COLOR"),
           .verbose = arguments.has("--verbose"),
           .quiet = arguments.has("--quiet")};
 }
@@ -78,7 +77,7 @@ Results run_job(const Job& job, const Arguments& arguments) {
   const std::string started = timestamp_now();
   StatusLine status(job.name);
   OnProgress on_progress;
-  if (is_capable_terminal(STDERR_FILENO) && !arguments.has("--quiet")) {
+  if (is_capable_terminal(standard_error) && !arguments.has("--quiet")) {
     on_progress = [&](const Progress& progress) { status.show(progress); };
   }
   Results results = measure(job, *make_executor(job), on_progress);

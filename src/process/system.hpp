@@ -19,6 +19,9 @@ std::optional<fs::path> find_program(const std::string& name,
 /// The driver's own executable.
 fs::path driver_path();
 
+inline constexpr int standard_output = 1;
+inline constexpr int standard_error = 2;
+
 /// The terminal's width in columns; absent if the descriptor is not a terminal.
 std::optional<int> terminal_width(int descriptor);
 

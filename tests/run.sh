@@ -1,0 +1,24 @@
+#!/bin/bash
+# Installs what the tests need, builds Tandem and runs them. Arguments go to ctest; PRESET=sanitize is the other build.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=.ci/tools
+. .ci/tools
+preset=${PRESET:-dev}
+
+.ci/install .ci/packages/*.apt
+if command -v micromamba >/dev/null; then
+  mapfile -t packages < <(sort -u .ci/packages/*.conda)
+  install_from_conda_forge "$TANDEM_TEST_TOOLS" "${packages[@]}"
+else
+  echo "Without micromamba, the tests of Dart, Catch2 v3 and newer CMake and Google Benchmark are skipped." >&2
+fi
+if [ "$(id -u)" -eq 0 ]; then
+  .ci/packages/devices.sh
+else
+  echo "Without root, the tests that need an ssh, adb or Slurm server may be skipped." >&2
+fi
+
+cmake --preset "$preset"
+cmake --build --preset "$preset" --parallel "$(nproc)"
+ctest --preset "$preset" --parallel "$(($(nproc) + 1))" "$@"

@@ -1,0 +1,165 @@
+#pragma once
+
+#include <cmath>
+#include <fstream>
+#include <functional>
+#include <memory>
+#include <numbers>
+#include <random>
+#include <string>
+#include <vector>
+
+#include "sampling/loop.hpp"
+
+/// Drives the real sampling loop with seeded noise, for the calibration and for its quick version in the
+/// tests.
+namespace tandem::simulation {
+
+/// Distributions are written out, because the standard ones differ between libraries.
+class Random {
+ public:
+  explicit Random(std::uint64_t seed) : engine_(seed) {}
+
+  double uniform() { return (static_cast<double>(engine_() >> 11) + 0.5) * 0x1p-53; }
+  bool chance(double probability) { return uniform() < probability; }
+  double normal() {
+    const double radius = std::sqrt(-2 * std::log(uniform()));
+    return radius * std::cos(2 * std::numbers::pi * uniform());
+  }
+
+ private:
+  std::mt19937_64 engine_;
+};
+
+/// One case's machine: what it reports for a run that truly takes `time`, and that is second in its round or
+/// not.
+using Clock = std::function<double(Random&, double time, bool second)>;
+
+struct Noise {
+  std::string name;
+  Clock clock;  ///< Copied for each case, with its state.
+};
+
+inline std::vector<Noise> synthetic_noises() {
+  return {
+      {"normal", [](Random& r, double t, bool) { return t * (1 + 0.03 * r.normal()); }},
+      {"log-normal", [](Random& r, double t, bool) { return t * (1 + 0.03 * std::exp(r.normal())); }},
+      {"heavy-tailed",
+       [](Random& r, double t, bool) { return t * (1 + 0.01 * std::pow(r.uniform(), -0.7)); }},
+      {"two-mode",
+       [](Random& r, double t, bool) {
+         const double mode = r.chance(0.2) ? 1.3 : 1;
+         return t * mode * (1 + 0.005 * r.normal());
+       }},
+      {"drifting",
+       [level = 0.0](Random& r, double t, bool) mutable {
+         level += 0.004 + 0.01 * r.normal();
+         return t * std::exp(level + 0.02 * r.normal());
+       }},
+      {"bursty",
+       [burst = false](Random& r, double t, bool) mutable {
+         burst = r.chance(burst ? 0.85 : 0.04);
+         const double slowdown = burst ? 1.3 + 0.4 * r.uniform() : 1;
+         return t * slowdown * (1 + 0.01 * r.normal());
+       }},
+      {"autocorrelated",
+       [level = 0.0](Random& r, double t, bool) mutable {
+         level = 0.9 * level + 0.04 * r.normal();
+         return t * std::exp(level);
+       }},
+      {"second-runs-slower",
+       [](Random& r, double t, bool second) { return t * (second ? 1.06 : 1) * (1 + 0.01 * r.normal()); }},
+      {"coarse-timer", [](Random& r, double t, bool) { return 6 * std::floor(t / 6 + r.uniform()); }},
+  };
+}
+
+/// Replays recorded times of identical runs, one number a line, from a random round on.
+inline Noise replayed_noise(const fs::path& trace) {
+  std::vector<double> times;
+  std::ifstream in(trace);
+  for (double time = 0; in >> time;) {
+    times.push_back(time);
+  }
+  const auto shared = std::make_shared<const std::vector<double>>(std::move(times));
+  return {trace.stem(), [shared, next = std::size_t{0}](Random& r, double t, bool) mutable {
+            next = next != 0
+                       ? next
+                       : 2 + 2 * static_cast<std::size_t>(r.uniform() * static_cast<double>(shared->size()));
+            return t * shared->at(next++ % shared->size());
+          }};
+}
+
+struct Scenario {
+  Noise noise;
+  int cases = 1;
+  double change = 0;  ///< True for every case.
+  double threshold = 0.05;
+  int budget_rounds = 300;
+};
+
+class SimulatedSampler : public Sampler {
+ public:
+  std::vector<Case> cases;
+
+  SimulatedSampler(const Scenario& scenario, std::uint64_t seed)
+      : cases(static_cast<std::size_t>(scenario.cases)),
+        scenario_(scenario),
+        random_(seed),
+        clocks_(cases.size(), scenario.noise.clock) {}
+
+  bool take(std::span<const std::size_t> chosen, const Order& order, Depth /*depth*/) override {
+    for (const std::size_t i : chosen) {
+      Round round{.old_first = order[0] == 0};
+      for (const std::size_t side : order) {
+        (side == 0 ? round.old_value : round.new_value) =
+            clocks_[i](random_, side == 0 ? 100 : 100 * (1 + scenario_.change), side != order[0]);
+      }
+      if (cases[i].series.empty()) {
+        cases[i].series.push_back(
+            {.gated = true,
+             .rule = {.threshold = scenario_.threshold, .false_alarm_rate = 0.01 / scenario_.cases}});
+      }
+      cases[i].series[0].quick.push_back(round);
+      cases[i].out_of_time = ++cases[i].quick_rounds >= scenario_.budget_rounds;
+    }
+    return true;
+  }
+
+ private:
+  const Scenario& scenario_;
+
+  Random random_;
+  std::vector<Clock> clocks_;
+};
+
+struct Tally {
+  int runs = 0;
+  int red_runs = 0;  ///< With at least one regression.
+  int cases = 0;
+  int unchanged = 0;
+  int regressed = 0;
+  int covered = 0;  ///< The final interval holds the true change.
+  double rounds = 0;
+};
+
+inline Tally simulate(const Scenario& scenario, int runs, std::uint64_t seed) {
+  Tally tally{.runs = runs};
+  for (int run = 0; run < runs; ++run, ++seed) {
+    SimulatedSampler sampler(scenario, ~seed);
+    sample_until_decided(sampler, sampler.cases, {.seed = seed});
+    const int regressed_before = tally.regressed;
+    for (const Case& c : sampler.cases) {
+      const Judgement& judged = c.series[0].judgement;
+      const Interval interval = judged.interval.value_or(Interval{-1, 1e9});
+      ++tally.cases;
+      tally.unchanged += judged.verdict == Verdict::unchanged ? 1 : 0;
+      tally.regressed += judged.verdict == Verdict::regressed ? 1 : 0;
+      tally.covered += interval.low <= scenario.change && scenario.change <= interval.high ? 1 : 0;
+      tally.rounds += c.quick_rounds;
+    }
+    tally.red_runs += tally.regressed > regressed_before ? 1 : 0;
+  }
+  return tally;
+}
+
+}  // namespace tandem::simulation
