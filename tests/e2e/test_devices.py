@@ -158,11 +158,36 @@ def test_a_slow_link_adds_nothing_to_the_times(over_ssh, tmp_path):
     assert 0 < min(score_of(results)["old_value"], score_of(results)["new_value"]) < 1e9
 
 
+def test_sizes_memory_and_counters_are_the_devices(over_ssh, tmp_path):
+    over_ssh.write(old="head -c 1000 /dev/zero >made", new="head -c 3000 /dev/zero >made")
+    metrics = ["file-size", "max-rss", "cpu-migrations"]
+    tandem("compare", "--device", over_ssh.url, "--rounds", 5, "--report-only", "--file-size", "made", "--json",
+           "out.json", *[f"--metric={name}" for name in metrics], "./old", "./new", cwd=tmp_path, env=over_ssh.env)
+    rows = {row["metric"]: row for row in load(tmp_path / "out.json")["comparisons"]}
+    assert (rows["file-size"]["old_value"], rows["file-size"]["new_value"]) == (1000, 3000)
+    assert rows["max-rss"]["new_value"] > 100_000
+    assert rows["cpu-migrations"]["rounds"] == 5
+    assert not (tmp_path / "made").exists()
+
+
 def test_a_failing_benchmark_is_not_retried(over_ssh):
     over_ssh.tap_ssh()
     over_ssh.write(new="exit 255")
     assert "exited with status 255" in over_ssh.fault()
     assert over_ssh.connections() == 1
+
+
+def test_a_time_out_is_the_benchmarks_failure(over_ssh):
+    over_ssh.write(old="tail -f /dev/null", new="tail -f /dev/null")
+    assert "raise TIMEOUT" in over_ssh.fault("--timeout", "0.2")
+    assert not over_ssh.device.inside.is_running("tail")
+
+
+def test_the_wait_for_a_device_is_no_part_of_the_budget(over_ssh, tmp_path):
+    over_ssh.env["TANDEM_SSH"] = str(script(tmp_path / "queue", f"""#!/bin/sh
+        sleep 11
+        exec {over_ssh.env['TANDEM_SSH']} "$@" """))
+    assert score_of(over_ssh.compare("--budget", 10))["rounds"] > 0
 
 
 def test_a_refused_key_is_not_retried(over_ssh, tmp_path):

@@ -62,6 +62,9 @@ def test_a_gate_runs_on_a_device_with_its_libraries_and_data(tmp_path, ssh_devic
     regressed = next(row for row in project.results()["comparisons"] if row["verdict"] == "regressed")
     assert "regressed" in project.run("sh", "-c", regressed["reproduce"], status=1).stdout
 
+    scored = project.tandem("run", "app", "--device", "board")
+    assert "150" in scored.stdout
+
 
 def test_a_cross_build_runs_under_its_emulator_and_says_so(tmp_path, aarch64_toolchain):
     project = Project(tmp_path)
