@@ -28,7 +28,7 @@ function(tandem_add_pgo)
     endif()
     add_custom_target("${target}" USES_TERMINAL VERBATIM
                       COMMAND "${driver}" pgo "${arg_NAME}" --until ${phase} --build-dir "${CMAKE_BINARY_DIR}"
-                              "--config=$<CONFIG>")
+                              --config "$<CONFIG>")
     add_dependencies("${target}" Tandem::tandem)
   endforeach()
 endfunction()

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <atomic>
 #include <exception>
+#include <map>
 #include <numeric>
 #include <thread>
 
@@ -185,6 +186,27 @@ struct DumpStage {
   }
 };
 
+/// Clang locates an optimised block by its first machine instruction, which often has no line, and with -g
+/// nearly never. The block of that name before optimisation has one, unless overloads make the name
+/// ambiguous.
+void borrow_locations(const std::vector<HotBlock>& before, std::vector<HotBlock>& after) {
+  // Null where the namesakes disagree.
+  std::map<std::pair<std::string_view, std::string_view>, const HotBlock*> namesakes;
+  for (const auto& block : before) {
+    if (!block.block.starts_with("bb ")) {  // GCC renumbers its blocks.
+      auto& known = namesakes.try_emplace({block.function, block.block}, &block).first->second;
+      known = known != nullptr && known->line == block.line && known->file == block.file ? known : nullptr;
+    }
+  }
+  for (auto& block : after) {
+    const auto found = block.line == 0 ? namesakes.find({block.function, block.block}) : namesakes.end();
+    if (found != namesakes.end() && found->second != nullptr) {
+      block.file = found->second->file;
+      block.line = found->second->line;
+    }
+  }
+}
+
 }  // namespace
 
 bool is_block_dump(const fs::path& file) { return dump_kind(file) != DumpKind::none; }
@@ -207,6 +229,7 @@ HotBlocks find_hot_blocks(const fs::path& data_dir, std::uint64_t cutoff, unsign
     throw Error(fmt::format("no measured block counts under {}\n  {}\n  {}", data_dir.string(),
                             before.problem(), after.problem()));
   }
+  borrow_locations(before.total.blocks, after.total.blocks);
   std::vector notes{before.problem(), after.problem()};
   std::erase(notes, "");
   return {data_dir, cutoff, before.take_hottest_first(), after.take_hottest_first(), notes};

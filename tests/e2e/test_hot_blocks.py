@@ -77,6 +77,11 @@ def test_clang_counts_after_optimisation_are_marked(trees, tmp_path):
     assert (28000, TALLY, 6) in blocks(tmp_path, "optimized")
 
 
+def test_clang_blocks_have_locations_with_full_debug_information(tmp_path):
+    summarise(dump(tmp_path / "data", "clang++", [*CLANG_FLAGS, "-g"]), tmp_path)
+    assert (28000, TALLY, 6) in blocks(tmp_path, "optimized")
+
+
 def test_clang_counts_and_ir_in_separate_files_or_many_modules_in_one(trees, tmp_path):
     printed = (trees["clang"] / "words.profile").read_text()
     counts, banner, ir = printed.partition("*** IR Dump")

@@ -52,7 +52,7 @@ def test_the_cycle_redoes_only_what_changed(tmp_path, compiler, generator):
 
 def test_each_phase_is_a_target(tmp_path):
     project = sample(tmp_path, "tandem_add_pgo(fast TRAIN a OUTPUT_DIR out)")
-    configure(project, "gcc")
+    configure(project, "gcc", build_type="")
     made = {"instrument": home(project) / "instrumented" / "app",
             "train": home(project) / "raw" / "written-1",
             "collect": home(project) / "raw" / "profile-1", "merge": profile(project.build / "out", "gcc"),
@@ -63,6 +63,7 @@ def test_each_phase_is_a_target(tmp_path):
         printed += project.make(f"fast-{phase}").stdout
         assert product.exists()
     assert printed.count("training on a") == 1
+    assert "applied to 3 functions" in printed and "add BUILD_TYPE Release" in printed
     assert not list(home(project).rglob("*.o.profile"))
 
 

@@ -70,11 +70,18 @@ void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, c
   write_atomically(proof_file, describe_proof(proof, std::numeric_limits<std::size_t>::max()));
   require_proven(proof, settings, profile);
 
-  PgoSummary summary{settings.name,       profile.path.string(), proof.functions_applied,
-                     proof.files_applied, proof.stale_functions, proof.untrained_files};
+  PgoSummary summary{settings.home.filename().string(),
+                     profile.path.string(),
+                     proof.functions_applied,
+                     proof.files_applied,
+                     proof.stale_functions,
+                     proof.untrained_files};
   summary.untrained.insert(summary.untrained.end(), proof.untrained_functions.begin(),
                            proof.untrained_functions.end());
   auto text = describe_proof(proof, entries_on_terminal);
+  if (build.info.build_type.empty() || build.info.build_type == "Debug") {
+    text += "note: a profile gains nothing unless the build optimises; add BUILD_TYPE Release\n";
+  }
   if (settings.cutoff) {
     const auto found = find_hot_blocks(build.build_dir, *settings.cutoff);
     write_hot_blocks(found, settings.output_dir);
