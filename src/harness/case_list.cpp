@@ -85,6 +85,16 @@ void CaseList::record(CaseObservation& observed, const Metric& metric, double va
   sample->values.push_back(value);
 }
 
+void CaseList::record_mean(CaseObservation& observed, const Metric& metric, double mean, Spread spread) {
+  record(observed, metric, mean);
+  for (auto& sample : observed.samples) {
+    if (sample.metric.name == metric.name && spread.count > 1 && spread.deviation >= 0 &&
+        std::isfinite(spread.deviation)) {
+      sample.spread = spread;
+    }
+  }
+}
+
 void CaseList::fail_all(std::string_view message) {
   if (failure_.empty()) {
     failure_ = message;

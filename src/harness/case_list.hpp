@@ -38,6 +38,9 @@ class CaseList {
   /// So does a negative time.
   void record(CaseObservation& observed, const Metric& metric, double value);
 
+  /// As `record`, for the mean of values that the harness does not print. An invalid spread is dropped.
+  void record_mean(CaseObservation& observed, const Metric& metric, double mean, Spread spread);
+
   bool empty() const { return cases_.empty(); }
 
   /// Fails every case, including those still to come.

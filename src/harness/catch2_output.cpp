@@ -89,13 +89,10 @@ class CatchRun {
       fail_case(observed, failed.attribute("message").as_string("its mean is missing or not a number"));
       return;
     }
-    cases_.record(observed, time_metric(), *mean);
     // Without the analysis, the deviation is a zero that means nothing.
     const double deviation = figure("standardDeviation").value_or(0);
     const auto count = parse_count(benchmark.attribute("samples").value()).value_or(0);
-    if (deviation > 0 && count > 1 && !observed.samples.empty()) {
-      observed.samples.front().spread = {deviation, count};
-    }
+    cases_.record_mean(observed, time_metric(), *mean, {deviation, deviation > 0 ? count : 0});
   }
 
   const LineReader& lines_;

@@ -51,11 +51,16 @@ void record_jmh_metric(CaseList& cases, CaseObservation& observed, std::string_v
 }
 
 std::string jmh_case_name(const Json& entry) {
-  std::string parameters;
+  // Sorted, so that reordering a class's fields does not rename its cases.
+  std::map<std::string_view, std::string> sorted;
   if (const auto given = entry.find("params")) {
     for (const auto& [key, value] : given->members()) {
-      parameters += fmt::format("{}{}={}", parameters.empty() ? ":" : ",", key, value.string());
+      sorted[key] = value.string();
     }
+  }
+  std::string parameters;
+  for (const auto& [key, value] : sorted) {
+    parameters += fmt::format("{}{}={}", parameters.empty() ? ":" : ",", key, value);
   }
   return entry.at("benchmark").string() + parameters;
 }

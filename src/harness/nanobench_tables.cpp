@@ -119,7 +119,7 @@ std::optional<NanobenchResult> NanobenchTables::csv_row(std::string_view line) c
     return column == columns_.end() ? "" : cells[static_cast<std::size_t>(column - columns_.begin())];
   };
   const auto batch = parse_number(cell("batch"));
-  if (!batch) {
+  if (!batch || cell("name").empty()) {
     return std::nullopt;
   }
   return NanobenchResult{

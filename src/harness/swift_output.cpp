@@ -8,6 +8,7 @@
 #include "harness/frameworks.hpp"
 #include "harness/json_finder.hpp"
 #include "text/numbers.hpp"
+#include "text/regex.hpp"
 #include "text/strings.hpp"
 
 namespace tandem {
@@ -31,11 +32,11 @@ SwiftColumn swift_column(std::string_view heading) {
   if (name == "MEAN" || name == "SD") {
     return {name == "SD" ? Kind::deviation : Kind::mean};
   }
-  if (name.empty() || name == "PAGES" || name == "ICS" || name == "YIELD") {
-    return {Kind::other};
-  }
-  // The sign is U+1D6AB or U+0394, or whatever a change of encoding made of it.
-  return {Kind::ordered, name[0] < 'A' || name[0] > 'Z'};
+  // The delta sign is U+1D6AB or U+0394, or whatever a change of encoding made of it. A quantile is one or
+  // two letters and an index, which for 10 to 19 is a letter too.
+  static const Regex ordered("^([^A-Za-z]*)(Q?MIN|MAX|MEDIAN|[A-Z]{1,2}[0-9]+|[A-Z][A-J])$");
+  const auto parts = ordered.captures(name);
+  return parts ? SwiftColumn{Kind::ordered, !(*parts)[1].empty()} : SwiftColumn{Kind::other};
 }
 
 class SwiftLog {
@@ -127,7 +128,7 @@ class SwiftLog {
       return;
     }
     auto cells = cells_of(line);
-    if (cells.size() < 2 || !parse_count(cells[0]) || cells[1].empty() || contains(cells[1], " ")) {
+    if (cells.size() < 2 || !parse_count(cells[0]) || cells[1].empty()) {
       return;
     }
     const auto count = cells.size() > 2 ? parse_count(cells[2]) : std::nullopt;
@@ -144,7 +145,7 @@ class SwiftLog {
 
   /// Chatter can begin like a row too, as "3 of 4 done" does.
   bool is_row(const std::vector<std::string>& cells) const {
-    if (separator_ != ' ' && has_header_) {
+    if (separator_ != ' ' && has_header_ && (!contains(cells[1], " ") || cells.size() > leading_cells + 1)) {
       return true;
     }
     const auto numbers = std::count_if(
@@ -181,8 +182,7 @@ class SwiftLog {
     }
     const auto shown = record_ordered(observed, count, std::move(ordered));
     if (mean && deviation && count > shown && !observed.samples.empty()) {
-      cases_.record(observed, {"mean-time", "ns"}, *mean);
-      observed.samples.back().spread = {*deviation, count};
+      cases_.record_mean(observed, {"mean-time", "ns"}, *mean, {*deviation, count});
     }
     if (memory && !observed.samples.empty()) {
       cases_.record(observed, {"max-rss", "bytes"}, *memory);

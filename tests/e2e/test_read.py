@@ -27,7 +27,7 @@ EXPECTED = {
                                  "sort/10": [21.43224, 22.7205, 23.11002],
                                  "sort/1000": [2258.504, 1907.712, 9291.1875]},
     "nanobench/results.csv": {"insert; sorted": [31.25], "find": [25]},
-    "jmh/results.json": {"demo.Maps.insert:size=10,kind=tree": [41250, 41750, 41000, 42000],
+    "jmh/results.json": {"demo.Maps.insert:kind=tree,size=10": [41250, 41750, 41000, 42000],
                          "demo.Maps.find (thrpt)": ("ops/ms", [520, 521]), "demo.Maps.find (sample)": [1900.5]},
     "dacapo/9.12-and-23.11.txt": {"fop": [8e8], "h2": [3.1e9]},
     "specjvm2008/console.txt": {"derby": ("ops/m", [310.5]), "scimark.fft.small": ("ops/m", [1290.75]),
@@ -110,7 +110,7 @@ def test_further_metrics():
     counted = metrics_of(read("google-benchmark/1.9.5.json"), "counted/manual_time")
     assert list(counted) == ["time", "cpu-time", "items_per_second", "threads #2"]
     assert counted["items_per_second"] == ("items/s", "higher", [pytest.approx(2500)])
-    insert = metrics_of(read("jmh/results.json"), "demo.Maps.insert:size=10,kind=tree")
+    insert = metrics_of(read("jmh/results.json"), "demo.Maps.insert:kind=tree,size=10")
     assert list(insert.items())[1:] == [("gc.alloc.rate.norm", ("bytes", "lower", [96]))]
     h2 = metrics_of(read("dacapo/9.12-and-23.11.txt"), "h2")
     assert {metric: values for metric, (_, _, values) in h2.items()} == {
@@ -203,6 +203,11 @@ def test_a_failed_score_is_an_error_and_never_a_number(name, good, bad, failed, 
     others = {case for case in EXPECTED[name] if case not in failed and case.split("/")[0] not in failed}
     assert {sample["case"] for sample in document["samples"]} == others
     assert f"saved.log: {failed[0]} failed" in done.stderr
+
+
+def test_a_swift_table_from_a_spreadsheet(read_saved):
+    table = '"#";"TEST";"SAMPLES";"MIN(us)";"MAX(us)";"remarks"\n1;"a b";2;5;7;checked\n'
+    assert metrics_of(json.loads(read_saved("swift", table).stdout), "a b")["time"][2] == [5e3, 7e3]
 
 
 def test_a_comma_in_doubt_is_settled_by_the_pattern(tmp_path):
