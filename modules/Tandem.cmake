@@ -11,11 +11,10 @@ if(CMAKE_VERSION VERSION_LESS 3.24)
   message(FATAL_ERROR "Tandem needs CMake 3.24 or newer, and this is ${CMAKE_VERSION}")
 endif()
 
-set(TANDEM_BASELINE "" CACHE STRING "The git ref to compare with; empty chooses one. The environment overrides it")
-
 # Functions keep the policies that they were defined under, whatever the caller's are.
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.24)
+set(TANDEM_BASELINE "" CACHE STRING "The git ref to compare with; empty chooses one")
 file(GLOB _tandem_modules "${CMAKE_CURRENT_LIST_DIR}/internal/*.cmake" "${CMAKE_CURRENT_LIST_DIR}/Tandem?*.cmake")
 foreach(_tandem_module IN LISTS _tandem_modules)
   include("${_tandem_module}")

@@ -8,87 +8,36 @@
 namespace tandem {
 namespace {
 
-class Bisection {
- public:
-  Bisection(const History& history, const std::string& good,
-            const std::function<Finding(const std::string&)>& test)
-      : history_(history), test_(test), findings_{{good, Finding::good}} {
-    std::multimap<std::string, std::string> children;
-    for (const auto& [commit, parents] : history) {
-      for (const auto& parent : parents) {
-        children.emplace(parent, commit);
-      }
-    }
-    for (std::vector<std::string> pending = {good}; !pending.empty();) {
-      const auto commit = pending.back();
-      pending.pop_back();
-      if (after_good_.insert(commit).second) {
-        const auto [first, last] = children.equal_range(commit);
-        std::transform(first, last, std::back_inserter(pending),
-                       [](const auto& entry) { return entry.second; });
-      }
+/// The tip and its ancestors within the history, each after its parents, leaving out those in `seen`, to
+/// which they are added.
+std::vector<std::string> new_ancestors(const History& history, const std::string& tip,
+                                       std::set<std::string>& seen) {
+  std::vector<std::string> order;
+  for (std::vector<std::pair<std::string, bool>> pending = {{tip, false}}; !pending.empty();) {
+    const auto [commit, parents_done] = pending.back();
+    pending.pop_back();
+    if (parents_done) {
+      order.push_back(commit);
+    } else if (history.contains(commit) && seen.insert(commit).second) {
+      pending.emplace_back(commit, true);
+      const auto& parents = history.at(commit);
+      std::for_each(parents.rbegin(), parents.rend(),
+                    [&](const auto& parent) { pending.emplace_back(parent, false); });
     }
   }
+  return order;
+}
 
-  Suspects search_from(const std::string& bad) {
-    findings_[bad] = Finding::bad;
-    auto suspects = search_line(line_to(bad));
-    const auto& parents = history_.at(suspects.commits.back());
-    for (const auto& parent : parents) {
-      if (suspects.commits.size() == 1 && history_.contains(parent) && finding(parent) == Finding::bad) {
-        return search_from(parent);
-      }
+std::set<std::string> descendants(const History& history, const std::string& root, const std::string& tip) {
+  std::set<std::string> seen;
+  std::set<std::string> found = {root};
+  for (const auto& commit : new_ancestors(history, tip, seen)) {
+    if (std::ranges::any_of(history.at(commit), [&](const auto& parent) { return found.contains(parent); })) {
+      found.insert(commit);
     }
-    return suspects;
   }
-
- private:
-  Finding finding(const std::string& commit) {
-    const auto known = findings_.find(commit);
-    return known != findings_.end() ? known->second : findings_[commit] = test_(commit);
-  }
-
-  /// From a commit that is taken to be good, oldest first. It keeps to descendants of the good commit where
-  /// it can, because an older branch may be slow for reasons that were fixed since.
-  std::vector<std::string> line_to(const std::string& bad) const {
-    std::vector<std::string> line = {bad};
-    while (history_.contains(line.back()) && !history_.at(line.back()).empty()) {
-      if (const auto known = findings_.find(line.back());
-          known != findings_.end() && known->second == Finding::good) {
-        break;
-      }
-      const auto& parents = history_.at(line.back());
-      const auto descendant =
-          std::ranges::find_if(parents, [&](const auto& parent) { return after_good_.contains(parent); });
-      line.push_back(descendant == parents.end() ? parents.front() : *descendant);
-    }
-    std::ranges::reverse(line);
-    return line;
-  }
-
-  Suspects search_line(const std::vector<std::string>& line) {
-    std::size_t good = 0;
-    std::size_t bad = line.size() - 1;
-    std::vector<std::size_t> open;
-    for (std::size_t index = 1; index < bad; ++index) {
-      open.push_back(index);
-    }
-    while (!open.empty()) {
-      const auto middle = open[open.size() / 2];
-      const auto found = finding(line[middle]);
-      good = found == Finding::good ? middle : good;
-      bad = found == Finding::bad ? middle : bad;
-      std::erase_if(open, [&](std::size_t index) { return index == middle || index < good || index > bad; });
-    }
-    const auto first = static_cast<std::ptrdiff_t>(std::min(good + 1, bad));
-    return {line[good], {line.begin() + first, line.begin() + static_cast<std::ptrdiff_t>(bad) + 1}};
-  }
-
-  const History& history_;
-  const std::function<Finding(const std::string&)>& test_;
-  std::map<std::string, Finding> findings_;
-  std::set<std::string> after_good_;  ///< The good commit and its descendants.
-};
+  return found;
+}
 
 }  // namespace
 
@@ -103,7 +52,31 @@ History read_history(const Git& git, const std::string& good, const std::string&
 
 Suspects bisect(const History& history, const std::string& good, const std::string& bad,
                 const std::function<Finding(const std::string& commit)>& test) {
-  return Bisection(history, good, test).search_from(bad);
+  const auto after_good = descendants(history, good, bad);
+  std::set<std::string> cleared;
+  std::set<std::string> tested = {bad};
+  for (auto first_bad = bad;;) {
+    auto seen = cleared;
+    auto suspects = new_ancestors(history, first_bad, seen);
+    auto open = suspects;
+    std::erase_if(open, [&](const auto& commit) { return tested.contains(commit); });
+    if (open.empty()) {
+      const auto& parents = history.at(suspects.front());
+      return {parents.empty() ? good : parents.front(), std::move(suspects)};
+    }
+    // A branch that forked before the good commit may be slow for reasons that were fixed since, so it is
+    // last.
+    if (std::ranges::any_of(open, [&](const auto& commit) { return after_good.contains(commit); })) {
+      std::erase_if(open, [&](const auto& commit) { return !after_good.contains(commit); });
+    }
+    const auto& middle = open[open.size() / 2];
+    tested.insert(middle);
+    if (const auto finding = test(middle); finding == Finding::bad) {
+      first_bad = middle;
+    } else if (finding == Finding::good) {
+      new_ancestors(history, middle, cleared);
+    }
+  }
 }
 
 }  // namespace tandem

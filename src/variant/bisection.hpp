@@ -18,13 +18,13 @@ using History = std::map<std::string, std::vector<std::string>>;
 History read_history(const Git& git, const std::string& good, const std::string& bad);
 
 struct Suspects {
-  std::string last_good;
+  std::string last_good;  ///< The parent of the oldest.
   /// Oldest first. The last is known to be bad, and any before it could not be tested.
   std::vector<std::string> commits;
 };
 
-/// Finds where the history turns bad, along first parents and then inside the merge that brought the change,
-/// if one did. `good` must be an ancestor of `bad`. Neither is tested, and no commit is tested twice.
+/// Finds where the history turns bad, merged branches included. `good` must be an ancestor of `bad`. Neither
+/// is tested, and no commit is tested twice.
 Suspects bisect(const History& history, const std::string& good, const std::string& bad,
                 const std::function<Finding(const std::string& commit)>& test);
 

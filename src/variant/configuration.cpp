@@ -53,12 +53,12 @@ std::string initial_cache(const Plan& plan, Build& build) {
   if (build.recipe.is_commit()) {
     drop_new_defaults(settings, build);
   }
+  const auto scripts = plan.project.value("MODULES_DIR").value_or("") + "/scripts/";
+  std::vector<std::string> injected = {scripts + "Variant.cmake"};
+  injected.insert(injected.end(), build.recipe.includes.begin(), build.recipe.includes.end());
   auto& includes = settings["CMAKE_PROJECT_TOP_LEVEL_INCLUDES"].value;
-  includes += fmt::format("{}{}/scripts/Variant.cmake", includes.empty() ? "" : ";",
-                          plan.project.value("MODULES_DIR").value_or(""));
-  for (const auto& file : build.recipe.includes) {
-    includes += ";" + file.string();
-  }
+  includes += (includes.empty() ? "" : ";") + cmake_list(injected);
+  settings.emplace("CMAKE_PROJECT_INCLUDE_BEFORE", CacheEntry{"FILEPATH", scripts + "KeepIncludes.cmake"});
 
   const auto internal = [&](const char* name, const std::string& value) {
     settings[name] = {"INTERNAL", value};
@@ -69,6 +69,7 @@ std::string initial_cache(const Plan& plan, Build& build) {
   const auto words = [](const std::vector<std::string>& given) { return join_words(given) + " "; };
   internal("_TANDEM_COMPILE_FLAGS", words(build.recipe.flags));
   internal("_TANDEM_LINK_FLAGS", words(build.recipe.link_flags));
+  internal("_TANDEM_INCLUDES", cmake_list(injected));
   internal("_TANDEM_FETCHED_CONTENT", cmake_list(plan.project.values("FETCHED_CONTENT")));
   // GCC takes the last map that matches, and the build folder may lie inside the source folder.
   const std::vector<std::string> maps = {

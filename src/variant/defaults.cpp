@@ -14,9 +14,10 @@ std::string without_quotes(std::string_view word) {
 
 std::map<std::string, std::string> declared_defaults(std::string_view code) {
   static const std::string word = R"re(("(?:[^"\\]|\\.)*+"|[^\s()"]++))re";
-  static const Regex option(R"((?im)^[ \t]*option\s*\(\s*([\w.+-]+)\s+)" + word + R"(\s*)" + word +
-                            R"(?\s*\))");
-  static const Regex entry(R"((?im)^[ \t]*set\s*\(\s*([\w.+-]+)\s+)" + word + R"(\s+CACHE\s)");
+  static const Regex option(R"((?im)^(?:\xEF\xBB\xBF)?[ \t]*option\s*\(\s*([\w.+-]+)\s+)" + word + R"(\s*)" +
+                            word + R"(?\s*\))");
+  static const Regex entry(R"((?im)^(?:\xEF\xBB\xBF)?[ \t]*set\s*\(\s*([\w.+-]+)\s+)" + word +
+                           R"(\s+CACHE\s)");
   std::map<std::string, std::string> defaults;
   for (const auto& found : option.all_captures(code)) {
     defaults.emplace(found[1], found[3].empty() ? "OFF" : without_quotes(found[3]));

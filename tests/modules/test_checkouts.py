@@ -48,7 +48,9 @@ def pull_request(tmp_path):
 def test_the_commit_that_adopts_tandem(tmp_path):
     project = Project(tmp_path)
     project.write("main.c", score_program(100))
-    project.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 3.5)\nproject(old C)\n{APP}\n")
+    project.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.5)\nset(CMAKE_PROJECT_TOP_LEVEL_INCLUDES own.cmake)\n"
+                                    f"project(old C)\n{APP}\n")
+    project.write("own.cmake", "")
     project.commit()
     project.write("main.c", score_program(90))
     project.cmake(APP, benchmark(), "add_executable(fresh main.c)", benchmark("fresh").replace("app", "fresh"))

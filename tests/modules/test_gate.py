@@ -182,14 +182,14 @@ def test_thresholds_report_only_and_accepting(tmp_path):
 
 
 def test_shards_cover_each_case_once(tmp_path):
-    project = scored_project(tmp_path, *(benchmark(name) for name in "abc"))
+    project = scored_project(tmp_path, *(benchmark(name) for name in "abc"), benchmark("off", "SKIP why"))
     project.write("main.c", score_program(101))
     project.configure()
     measured = []
     for shard in range(1, 5):
         project.ctest(env={"TANDEM_SHARD": f"{shard}/4"})
         measured += project.verdicts()
-    assert sorted(measured) == ["a", "b", "c"]
+    assert sorted(measured) == ["a", "b", "c", "off"]
     assert "TANDEM_SHARD" in project.ctest(status=FAILED, env={"TANDEM_SHARD": "5/4"}).stdout
 
 

@@ -26,6 +26,7 @@ def copy_tandem(folder):
 def tandem_repository(tmp_path):
     repository = Project(tmp_path, "tandem")
     copy_tandem(repository.source)
+    repository.write("build/.keep", "")  # For a BINARY_DIR inside the clone.
     repository.commit()
     return repository
 

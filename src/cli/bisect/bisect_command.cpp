@@ -109,9 +109,10 @@ ExitStatus run_bisect(const Arguments& arguments) {
   });
 
   const auto& culprit = suspects.commits.back();
+  std::cout << fmt::format("\nConfirming {} against {}", short_hash(culprit), short_hash(suspects.last_good))
+            << std::endl;
   const bool measured = suspects.last_good == range.good && culprit == range.bad;
   const auto confirmation = measured ? whole : comparer.compare(suspects.last_good, culprit);
-  std::cout << '\n';
   publish(confirmation, arguments);
   if (!comparer.regressed(confirmation)) {
     throw Error(

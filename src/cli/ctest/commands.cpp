@@ -64,10 +64,10 @@ ExitStatus test_benchmark(const Arguments& arguments) {
   if (misconfigured) {
     return ExitStatus::usage;
   }
+  // Having no rows is a pass only for a shard that no case fell to, which is a skip too.
   const bool nothing_to_do = std::ranges::all_of(
       results.comparisons, [](const Comparison& row) { return row.verdict == Verdict::skipped; });
-  return status == ExitStatus::passed && nothing_to_do && !results.comparisons.empty() ? ExitStatus::skipped
-                                                                                       : status;
+  return status == ExitStatus::passed && nothing_to_do ? ExitStatus::skipped : status;
 }
 
 ExitStatus report_run(const Arguments& arguments) {

@@ -79,7 +79,12 @@ class GateTest {
         job_.policy.shard = parse_shard(*shard, "TANDEM_SHARD");
       }
       if (const auto reason = benchmark_.value("SKIP")) {
-        return {without_measuring(variants_, Verdict::skipped, *reason)};
+        outcome_.results = without_measuring(variants_, Verdict::skipped, *reason);
+        // Like every other row, it belongs to one shard.
+        if (job_.policy.shard.index != 1) {
+          outcome_.results.comparisons.clear();
+        }
+        return outcome_;
       }
       build_all();
       outcome_.results = builds_.size() > 1 ? compare(arguments) : Results{.benchmarks = unbuilt_.benchmarks};
