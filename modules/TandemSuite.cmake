@@ -15,7 +15,7 @@ function(_tandem_check_suite_numbers)
   _tandem_check_values(BUDGET_ROUNDS "^0*([5-9]|[1-9][0-9]+)$" "5 or more, the least that a verdict needs")
   _tandem_check_values(WARMUP_TIME "^[0-9]+$" "whole seconds")
   _tandem_check_values(ITERATION_TIME "^0*[1-9][0-9]*$" "whole seconds, above zero")
-  _tandem_check_values(RUN_TIME "^[-+*/() 0-9]*(<[A-Z_]+>[-+*/() 0-9]*)*$" "whole seconds, or a sum that gives them")
+  _tandem_check_values(RUN_TIME "^[-+*/() 0-9]*(<[A-Z_]+>[-+*/() 0-9]*)*$" "whole seconds, or a formula")
 endfunction()
 
 # Declares the members of a preset as benchmarks in the group that the first argument names.
@@ -48,8 +48,8 @@ endfunction()
 # In a preset: what its members have in common.
 function(tandem_suite_preset)
   _tandem_suite_keywords()
-  _tandem_parse_arguments(tandem_suite_preset OPTIONS ${suite_options} KEY_BY_CASE ONE ${suite_one} KIT_VARIABLE
-                          MANY ${suite_many} KIT_FILE LEVELS REST ARGS)
+  _tandem_parse_arguments(tandem_suite_preset OPTIONS ${suite_options} KEY_BY_CASE
+                          ONE ${suite_one} KIT_VARIABLE MANY ${suite_many} KIT_FILE LEVELS REST ARGS)
   if(NOT DEFINED suite_group OR suite_described)
     _tandem_fail("call it once, in a file that tandem_add_suite names as its PRESET")
   endif()

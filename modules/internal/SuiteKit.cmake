@@ -1,19 +1,24 @@
 # Finds the third-party kit that a suite runs.
 
-# Sets <out> to where the user says the kit is: KIT, else the preset's variable in CMake, else in the environment.
+# Sets <out> to the kit's stated place: KIT, else the preset's variable in CMake, else in the environment.
 function(_tandem_kit_location out)
   set(location "${user_KIT}")
   set(base "${CMAKE_CURRENT_SOURCE_DIR}")
   if(location STREQUAL "" AND DEFINED arg_KIT_VARIABLE)
     set(variable "${arg_KIT_VARIABLE}")
-    if("${${variable}}" STREQUAL "" AND NOT "$ENV{${variable}}" STREQUAL "")
-      # Cached, because CMake may run again in a build that lacks this environment.
-      set(${variable} "$ENV{${variable}}" CACHE PATH "Where a benchmark suite's kit is" FORCE)
-    elseif(DEFINED CACHE{${variable}})
+    if(NOT "$ENV{${variable}}" STREQUAL "")
+      # CMake may run again in a build that lacks this environment. The name is private, because a variable
+      # such as JAVA_HOME means something to the rest of the project.
+      set(_TANDEM_KIT_${variable} "$ENV{${variable}}" CACHE INTERNAL "Where a benchmark suite's kit is")
+    endif()
+    if(DEFINED CACHE{${variable}})
       # Giving it a type makes a relative path from the command line absolute.
       set(${variable} "" CACHE PATH "Where a benchmark suite's kit is")
     endif()
     set(location "${${variable}}")
+    if(location STREQUAL "")
+      set(location "${_TANDEM_KIT_${variable}}")
+    endif()
   endif()
   if(NOT location STREQUAL "")
     get_filename_component(location "${location}" ABSOLUTE BASE_DIR "${base}")

@@ -164,7 +164,7 @@ macro(_tandem_place_member)
   endif()
 endmacro()
 
-# Part of _tandem_add_member: under a launcher that is the VM, the kit's first argument stands for the program.
+# Part of _tandem_add_member: where the launcher is the VM, the first argument stands for the program.
 macro(_tandem_choose_program)
   if(NOT "COMMAND" IN_LIST arg_KEYWORDS AND NOT "TARGET" IN_LIST arg_KEYWORDS)
     if(NOT "ARGS" IN_LIST arg_KEYWORDS)

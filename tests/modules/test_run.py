@@ -51,7 +51,8 @@ def project(declared):
 
 @pytest.mark.parametrize("operands, selected", [
     ([], ["math:fft.small", "math:fft.large", "math:fftw", "vm:fft.small", "alone"]),
-    (["all", "math:slow"], ["math:fft.small", "math:fft.large", "math:fftw", "vm:fft.small", "alone", "math:slow"]),
+    (["all", "math:slow"], ["math:fft.small", "math:fft.large", "math:fftw", "vm:fft.small", "alone",
+                            "math:slow"]),
     (["math"], ["math:fft.small", "math:fft.large", "math:fftw", "math:slow"]),
     (["math:fft"], ["math:fft.small", "math:fft.large"]),
     (["fft"], ["math:fft.small", "math:fft.large", "vm:fft.small"]),
@@ -69,7 +70,8 @@ def test_list_describes_and_runs_nothing(project):
 
 
 @pytest.mark.parametrize("command", ["list", "run"])
-@pytest.mark.parametrize("typo, nearest", [("mathh", "math"), ("math:fft.smal", "math:fft.small"), ("fft.", "fft")])
+@pytest.mark.parametrize("typo, nearest", [
+    ("mathh", "math"), ("math:fft.smal", "math:fft.small"), ("fft.", "fft")])
 def test_an_unknown_name_lists_the_nearest_first(project, command, typo, nearest):
     assert f"choose from: {nearest}," in project.tandem(command, "alone", typo, status=2).stderr
     assert project.launches() == []
@@ -102,8 +104,8 @@ def test_launcher_and_harness_get_their_own_options(project):
     project.tandem("run", "vm", "--variant", "other")
     project.tandem("run", "alone", "--launcher", "./vm -third", cwd=project.source)
     say = project.source / "say"
-    assert project.launches() == [f"vm -own -Xint -Da=b c {say} 5 --size 3", "6 --size 3", f"vm -other {say} 5",
-                                  f"vm -third {say} 6"]
+    assert project.launches() == [f"vm -own -Xint -Da=b c {say} 5 --size 3", "6 --size 3",
+                                  f"vm -other {say} 5", f"vm -third {say} 6"]
 
 
 def test_failures_do_not_stop_the_rest_and_are_listed_at_the_end(project):
@@ -134,7 +136,8 @@ def test_nothing_measured_is_not_a_pass(project, tmp_path):
 def test_finished_scores_outlive_the_driver(project, tmp_path, ending):
     hanging = project.journal.with_suffix(".hanging")
     hanging.unlink(missing_ok=True)
-    command = [TANDEM, "run", "-B", project.build, "alone", "hang", "math", "--result-file", tmp_path / "s.json"]
+    command = [TANDEM, "run", "-B", project.build, "alone", "hang", "math",
+               "--result-file", tmp_path / "s.json"]
     with subprocess.Popen(command, env=environment(**project.env), stdout=subprocess.DEVNULL) as driver:
         while not hanging.exists() and driver.poll() is None:
             time.sleep(0.02)
@@ -147,6 +150,8 @@ def test_google_benchmark_cases_are_scored_one_by_one(tmp_path):
     source = """#include <benchmark/benchmark.h>
         static void Crash(benchmark::State&) { __builtin_trap(); }
         static void Fixed(benchmark::State& state) { for (auto _ : state) state.SetIterationTime(0.25); }
+        static void Refuses(benchmark::State& state) { state.SkipWithError("no input"); }
+        BENCHMARK(Refuses);
         BENCHMARK(Crash);
         BENCHMARK(Fixed)->UseManualTime();
         BENCHMARK_MAIN();"""
@@ -156,7 +161,7 @@ def test_google_benchmark_cases_are_scored_one_by_one(tmp_path):
         "tandem_add_stress(micro BENCHMARK micro REPEAT 2)", languages="CXX", files={"micro.cpp": source})
     assert project.scores(status=3) == {"micro": {"Fixed/manual_time": "250000000"}}
     assert "micro  Crash: was killed by" in project.last.stdout
-    project.tandem("stress", "micro", status=3)
+    assert "Refuses: no input" in project.tandem("stress", "micro", status=3).stdout
     project.tandem("stress", "micro", "--filter", "Fixed")
 
 
@@ -167,7 +172,8 @@ def test_scoring_and_stress_on_a_device(tmp_path, ssh_device):
     project = PlainProject(
         tmp_path, f"tandem_add_device(board {ssh_device.url})", "tandem_add_suite(s PRESET s.cmake KIT .)",
         "tandem_add_stress(s BENCHMARK s:7 DEVICE board REPEAT 3 FAILURE_PATTERNS two ARGS <ITERATION>)",
-        files={"s.cmake": preset, "kit.sh": 'test "$SSH_CONNECTION"; echo score $1; test "$2" != 2 || echo two'})
+        files={"s.cmake": preset,
+               "kit.sh": 'test "$SSH_CONNECTION"; echo score $1; test "$2" != 2 || echo two'})
     project.env |= ssh_device.env
     assert project.scores("--device", "board") == {"s": {"7": "7"}}
     assert "iteration 2 of 3" in project.tandem("stress", "s", status=3).stdout

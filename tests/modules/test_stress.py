@@ -92,6 +92,14 @@ def test_a_preset_of_the_users_own(project):
     assert project.launches() == ["165", "166", "1"]
 
 
+def test_another_harness_than_the_benchmarks(tmp_path):
+    project = PlainProject(tmp_path, 'tandem_add_benchmark(b COMMAND true SCORES "s=score (.*)")',
+                           "tandem_add_stress(scored BENCHMARK b)",
+                           "tandem_add_stress(plain BENCHMARK b HARNESS command)")
+    project.tandem("stress", "scored", status=3)
+    project.tandem("stress", "plain")
+
+
 def test_allocator_perturbation_finds_a_use_after_free(tmp_path):
     project = PlainProject(
         tmp_path, "add_executable(app app.c)", "tandem_add_stress(plain TARGET app REPEAT 3)",
@@ -105,10 +113,11 @@ def test_allocator_perturbation_finds_a_use_after_free(tmp_path):
 def test_a_suite_member_runs_on_a_stressed_vm(tmp_path):
     project = PlainProject(
         tmp_path, f'tandem_add_suite(dacapo PRESET dacapo KIT "{kit()}" LEVEL fast)',
-        "tandem_add_stress(heap BENCHMARK dacapo:fop PRESET jvm-verify-heap jvm-tiny-heap REPEAT 2 ARGS -n 1)",
+        "tandem_add_stress(heap BENCHMARK dacapo:fop PRESET jvm-verify-heap jvm-tiny-heap REPEAT 2",
+        "                  ARGS -n 1)",
         "tandem_add_stress(broken BENCHMARK dacapo:fop VM_OPTIONS -Xmx64m -Dkit.broken=fop REPEAT 2)",
-        "tandem_add_stress(deopt COMMAND java -version PRESET jvm-deoptimize VM_OPTIONS -XX:+PrintCompilation",
-        '                  SUCCESS_PATTERNS "made not entrant")',
+        "tandem_add_stress(deopt COMMAND java -version PRESET jvm-deoptimize",
+        '                  VM_OPTIONS -XX:+PrintCompilation SUCCESS_PATTERNS "made not entrant")',
         "tandem_add_stress(verify COMMAND java -version PRESET jvm-verify-heap)")
     project.ctest("-R", "stress.(heap|deopt|verify)")
     first, second = project.launches()
@@ -120,7 +129,7 @@ def test_a_suite_member_runs_on_a_stressed_vm(tmp_path):
 @pytest.mark.parametrize("keywords, message", [
     ("REPEAT 2", "say what to run"), ("COMMAND true REPEAT 0", "above zero"),
     ("COMMAND true LABELS microbench", "ctest -L bench"), ("BENCHMARK gone", "unknown benchmark 'gone'"),
-    ("BENCHMARK a COMMAND true", "remove TARGET or COMMAND"), ("COMMAND true VARIANT gone", "unknown variant"),
-    ("COMMAND true PRESET malloc", "malloc-perturb")])
+    ("BENCHMARK a COMMAND true", "remove TARGET or COMMAND"),
+    ("COMMAND true VARIANT gone", "unknown variant"), ("COMMAND true PRESET malloc", "malloc-perturb")])
 def test_mistakes_stop_cmake(tmp_path, keywords, message):
     assert message in PlainProject(tmp_path, f"tandem_add_stress(s {keywords})", status=1).complaint()

@@ -1,6 +1,7 @@
 """tandem_add_suite and its presets, on the real JVM with a program that speaks each kit's protocol."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -55,7 +56,8 @@ def presets(tmp_path_factory):
      {"dacapo": {"fop": "300"}, "dacapo-1stRun": {"fop": "2100"}}),
     ("scala-dacapo:kiama", f"{SERIAL} {SMALL} | kiama -n 15",
      {"scala-dacapo": {"kiama": "500"}, "scala-dacapo-1stRun": {"kiama": "2100"}}),
-    ("specjvm2008:derby", f"{SERIAL} {SMALL} | -ikv -wt 120 -it 120 derby", {"specjvm2008": {"derby": "310.5"}}),
+    ("specjvm2008:derby", f"{SERIAL} {SMALL} | -ikv -wt 120 -it 120 derby",
+     {"specjvm2008": {"derby": "310.5"}}),
     ("whole", f"{SERIAL} {SMALL} | -ikv -wt 5 -it 7",
      {"SPECjvm2008": {"compress": "310.5", "derby": "310.5", "composite": "200.1"}}),
     ("specjbb2005", f"{SERIAL} {SMALL} | -propfile SPECjbb.props", {"specjbb2005": {"score": "51000"}}),
@@ -90,7 +92,8 @@ def test_an_invalid_score_is_never_a_number(presets):
     options = ["--launcher-args", f"{SMALL} -Dkit.broken=critical"]
     assert presets.scores("specjbb2015", *options, status=3) == {"specjbb2015": {"max": "800"}}
     options = ["--launcher-args", f"{SMALL} -Dkit.broken=scimark.fft.large"]
-    assert presets.scores("scimark.fft", *options, status=3) == {"specjvm2008": {"scimark.fft.small": "310.5"}}
+    assert presets.scores("scimark.fft", *options, status=3) == {
+        "specjvm2008": {"scimark.fft.small": "310.5"}}
     assert "NOT VALID" in presets.last.stdout
 
 
@@ -110,9 +113,10 @@ def test_two_sets_of_vm_options_are_compared_without_git_or_a_compiler(tmp_path)
         suite("dacapo", "LEVEL fast COMPARE serial parallel"))
     project.ctest("-L", "dacapo", status=FAILED)
     assert project.verdicts("case") == {"fop": "regressed"}
-    assert {line.count("-XX:+UseSerialGC") + line.count("-XX:+UseParallelGC") for line in project.launches()} == {1}
+    assert {tuple(re.findall(r"Use(\w+)GC", line)) for line in project.launches()} == {
+        ("Serial",), ("Parallel",)}
     policy = project.results()["benchmarks"][0]["policy"]
-    assert {2 * 11 * 90, 600 + 3 * 90} <= {value for value in policy.values() if isinstance(value, (int, float))}
+    assert (policy["budget"], policy["timeout"]) == (2 * 11 * 90, 600 + 3 * 90)
     assert project.scores("--variant", "parallel")["dacapo"] == {"fop": "600"}
 
 
@@ -120,20 +124,22 @@ def test_two_sets_of_vm_options_are_compared_without_git_or_a_compiler(tmp_path)
 def test_the_number_of_bootstrap_methods_is_no_gate(tmp_path):
     project = PlainProject(
         tmp_path, "tandem_add_variant(more LAUNCHER java -Dkit.methods=9000)",
-        "tandem_add_suite(bootstrap PRESET bootstrap MEMBERS normal COMPARE current more",
+        "tandem_add_suite(bootstrap PRESET bootstrap MEMBERS normal COMPARE current more ROUNDS 5",
         f'                 VM_OPTIONS "-javaagent:{kit()}/jbb.jar=bootstrap")')
     project.ctest()
     assert project.verdicts("case") == {"BootstrapTime": "unchanged"}
 
 
 def echoing(tmp_path, *lines):
-    return PlainProject(tmp_path, 'set(vm "${CMAKE_SOURCE_DIR}/vm")', *lines, files={"vm": ECHO_VM, "k.jar": ""})
+    return PlainProject(tmp_path, 'set(vm "${CMAKE_SOURCE_DIR}/vm")', *lines,
+                        files={"vm": ECHO_VM, "k.jar": ""})
 
 
 def test_levels_and_iterations(tmp_path):
     project = echoing(
         tmp_path, "tandem_add_suite(gate PRESET dacapo KIT k.jar LAUNCHER ${vm} LEVEL gate)",
-        "tandem_add_suite(own PRESET dacapo KIT k.jar LAUNCHER ${vm} LEVEL gate ITERATIONS eclipse=2 3 fop=0)")
+        "tandem_add_suite(own PRESET dacapo KIT k.jar LAUNCHER ${vm} LEVEL gate",
+        "                 ITERATIONS eclipse=2 3 fop=0)")
     project.tandem("run")
     assert [line.split(".jar ")[1] for line in project.launches()] == [
         "fop -n 8", "lusearch -n 4", "sunflow -n 2", "eclipse -n 2", "lusearch -n 3", "sunflow -n 3"]
@@ -155,10 +161,12 @@ def test_later_vm_options_win(tmp_path):
 
 def test_a_vm_that_the_project_builds_is_compared_with_its_baseline(tmp_path):
     def source(time):
-        return f'int puts(const char*);\nint main(void) {{ puts("===== DaCapo 9.12 fop PASSED in {time} msec ====="); }}'
+        return ("int puts(const char*);\n"
+                f'int main(void) {{ puts("===== DaCapo 9.12 fop PASSED in {time} msec ====="); }}')
 
     project = PlainProject(
-        tmp_path, "add_executable(vm vm.c)", "tandem_add_suite(dacapo PRESET dacapo KIT k.jar LEVEL fast TARGET vm)",
+        tmp_path, "add_executable(vm vm.c)",
+        "tandem_add_suite(dacapo PRESET dacapo KIT k.jar LEVEL fast TARGET vm)",
         languages="C", files={"vm.c": source(100), "k.jar": ""})
     project.git("init", "-q")
     project.commit()
@@ -202,7 +210,8 @@ def test_a_copied_preset_registers_a_suite(tmp_path):
 
 
 def test_a_suite_of_native_programs(tmp_path):
-    preset = """tandem_suite_preset(Codecs KIT_VARIABLE CODECS COMMAND <KIT_DIR>/<NAME> SCORES "rate:MB/s=(.*) MB/s")
+    preset = """tandem_suite_preset(Codecs KIT_VARIABLE CODECS COMMAND <KIT_DIR>/<NAME>
+                                    SCORES "rate:MB/s=(.*) MB/s")
                 tandem_suite_member(zip)
                 tandem_suite_member(lz4)"""
     project = PlainProject(tmp_path, "tandem_add_suite(codecs PRESET codecs.cmake KIT bin)", files={
@@ -231,4 +240,5 @@ def test_a_suite_of_native_programs(tmp_path):
 ])
 def test_mistakes_stop_cmake(tmp_path, keywords, message):
     files = dict.fromkeys(["empty.cmake", "dacapo-1.jar", "dacapo-2.jar"], "")
-    assert message in PlainProject(tmp_path, f"tandem_add_suite(s {keywords})", files=files, status=1).complaint()
+    project = PlainProject(tmp_path, f"tandem_add_suite(s {keywords})", files=files, status=1)
+    assert message in project.complaint()

@@ -31,7 +31,7 @@ def kit():
     (folder / "SPECjbb.props").touch()
     for name in JARS:
         with zipfile.ZipFile(folder / name, "w") as jar:
-            jar.writestr("META-INF/MANIFEST.MF", "Manifest-Version: 1.0\nMain-Class: Kit\nPremain-Class: Kit\n")
+            jar.writestr("META-INF/MANIFEST.MF", "Main-Class: Kit\nPremain-Class: Kit\n")
             for path in classes.rglob("*.class"):
                 jar.write(path, path.relative_to(classes))
     return folder

@@ -1,4 +1,4 @@
-# The Scala benchmark suite. An iteration count includes the timed iteration, and zero turns the benchmark off.
+# Scala DaCapo. An iteration count includes the timed iteration, and zero turns the benchmark off.
 tandem_suite_preset(
   "Scala DaCapo"
   KIT_VARIABLE DACAPO_SCALA_CP

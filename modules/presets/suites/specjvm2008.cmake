@@ -24,11 +24,12 @@ endforeach()
 
 # A start-up workload runs once, whatever the times.
 foreach(workload IN ITEMS
-        compiler.compiler compiler.sunflow compress crypto.aes crypto.rsa crypto.signverify helloworld mpegaudio
-        scimark.fft scimark.lu scimark.monte_carlo scimark.sor scimark.sparse
+        compiler.compiler compiler.sunflow compress crypto.aes crypto.rsa crypto.signverify helloworld
+        mpegaudio scimark.fft scimark.lu scimark.monte_carlo scimark.sor scimark.sparse
         serial sunflow xml.transform xml.validation)
   tandem_suite_member(startup.${workload} RUN_TIME 60 FILTER "^<NAME_REGEX>$" ARGS <NAME>)
 endforeach()
 
 # Every workload in one VM: all the scores, and the composite.
-tandem_suite_member(composite ON_REQUEST BUDGET_ROUNDS 6 RUN_TIME "900 + 21 * (<WARMUP_TIME> + <ITERATION_TIME>)")
+tandem_suite_member(composite ON_REQUEST BUDGET_ROUNDS 6
+                    RUN_TIME "900 + 21 * (<WARMUP_TIME> + <ITERATION_TIME>)")

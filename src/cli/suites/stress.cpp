@@ -17,16 +17,24 @@ namespace {
 /// Stress flags slow a program several times.
 constexpr double stress_slowdown = 10;
 
+/// Every harness but `regex` refuses them.
+Declaration without_patterns(Declaration program) {
+  for (const char* keyword : {"SCORES", "SUCCESS_PATTERNS", "FAILURE_PATTERNS"}) {
+    program.fields.erase(keyword);
+  }
+  return program;
+}
+
 /// The stress run's own program, or its BENCHMARK with the stress run's keywords on top.
 Declaration stressed_program(const Plan& plan, const Declaration& stress) {
   const auto name = stress.value("BENCHMARK");
   if (!name) {
-    Declaration program = stress;
-    program.fields.erase("SUCCESS_PATTERNS");
-    program.fields.erase("FAILURE_PATTERNS");
-    return program;
+    return without_patterns(stress);
   }
   Declaration program = find_benchmark(plan, *name);
+  if (stress.value("HARNESS").value_or("regex") != "regex") {
+    program = without_patterns(std::move(program));
+  }
   for (const char* keyword : {"DEVICE", "FILTER", "HARNESS", "LAUNCHER", "TIMEOUT", "VARIANT"}) {
     if (stress.has(keyword)) {
       program.fields[keyword] = stress.values(keyword);
@@ -146,6 +154,7 @@ std::optional<Failure> Stress::run_selector(const std::string& selector) {
     if (seen.status == CaseStatus::failed) {
       return trial.failing(fmt::format("{}: {}", seen.name, seen.message));
     }
+    ran_any_case_ |= seen.status == CaseStatus::measured;
   }
   const auto problem = check_patterns();
   return problem ? std::optional(trial.failing(*problem)) : std::nullopt;

@@ -20,6 +20,9 @@ class Stress {
   /// Runs one iteration, counted from 1, and says why it failed if it did.
   std::optional<Failure> run(std::uint64_t iteration);
 
+  /// False while the harness has skipped every case.
+  bool ran_any_case() const { return ran_any_case_; }
+
   /// Holds everything that the last launch printed.
   const fs::path& log() const { return log_; }
 
@@ -35,6 +38,7 @@ class Stress {
   Runner runner_;
   Side staged_;
   std::vector<std::string> selectors_;
+  bool ran_any_case_ = false;
 };
 
 }  // namespace tandem

@@ -90,6 +90,10 @@ ExitStatus run_stress(const Arguments& arguments) {
       std::fflush(stdout);
     }
   }
+  if (!stress.ran_any_case()) {
+    fmt::print("skipped  {}  its harness skipped every case\n", name);
+    return ExitStatus::skipped;
+  }
   fmt::print("passed  {}  {}\n", name, count_of(last - first + 1, "iteration"));
   return ExitStatus::passed;
 }
