@@ -1,14 +1,14 @@
 # tandem_add_device(<name> <URL> | POOL <URL>...)
 #
-# Names a place to measure or train on, for DEVICE. With POOL, the devices are interchangeable, and CTest gives
-# each test one that is free. docs/devices.md is the manual.
+# Names a place to measure or train on, for DEVICE. With POOL, the devices are interchangeable, and CTest
+# gives each test one that is free. docs/devices.md is the manual.
 function(tandem_add_device)
   _tandem_parse_arguments(tandem_add_device OPERAND URL MANY POOL)
   if(arg_NAME MATCHES "://" OR (arg_URL_COUNT EQUAL 0 AND arg_POOL_COUNT EQUAL 0))
     _tandem_fail("give a name and then a URL, as in tandem_add_device(board ssh://user@host)")
   endif()
   if(arg_POOL_COUNT GREATER 0)
-    foreach(index RANGE 1 ${arg_POOL_COUNT})
+    foreach(index RANGE 1 ${arg_POOL_COUNT} 1)
       _tandem_append(URL "${arg_POOL_${index}}")
     endforeach()
     _tandem_clear(POOL)
@@ -42,7 +42,7 @@ endfunction()
 
 # Catches the usual slips at configure time; the driver reads the URLs in full.
 function(_tandem_check_device_urls)
-  foreach(index RANGE 1 ${arg_URL_COUNT})
+  foreach(index RANGE 1 ${arg_URL_COUNT} 1)
     set(url "${arg_URL_${index}}")
     string(MD5 key "${url}")
     if(NOT url MATCHES "^(ssh://[^/]|adb://|slurm://|\\$<)")
@@ -82,8 +82,8 @@ function(_tandem_url_test_properties out url)
   endif()
 endfunction()
 
-# Sets <out> to the command that builds Tandem's helper for the device: the project's compiler, with those of its
-# flags that choose the target. Sanitizers, coverage and the like would only slow the helper.
+# Sets <out> to the command that builds Tandem's helper for the device: the project's compiler, with those of
+# its flags that choose the target. Sanitizers, coverage and the like would only slow the helper.
 function(_tandem_device_compiler out)
   set(language CXX)
   if(CMAKE_C_COMPILER_LOADED)
@@ -118,19 +118,20 @@ function(_tandem_add_pool resource size)
   endif()
   set(members "[]")
   math(EXPR last "${size} - 1")
-  foreach(id RANGE ${last})
+  foreach(id RANGE 0 ${last} 1)
     string(JSON members SET "${members}" ${id} "{\"id\": \"${id}\"}")
   endforeach()
   set_property(GLOBAL APPEND PROPERTY _TANDEM_POOLS ${resource})
   set_property(GLOBAL PROPERTY _TANDEM_POOL_${resource} "${members}")
 endfunction()
 
-# Runs at the end of the top-level CMakeLists.txt. CTest reads one resource file, so the project's own, if it has
-# one, is copied into Tandem's.
+# Runs at the end of the top-level CMakeLists.txt. CTest reads one resource file, so the project's own, if it
+# has one, is copied into Tandem's.
 function(_tandem_write_resources)
   set(resources [[{"version": {"major": 1, "minor": 0}, "local": [{}]}]])
   if(CTEST_RESOURCE_SPEC_FILE)
-    cmake_path(ABSOLUTE_PATH CTEST_RESOURCE_SPEC_FILE BASE_DIRECTORY "${CMAKE_BINARY_DIR}" OUTPUT_VARIABLE own)
+    cmake_path(ABSOLUTE_PATH CTEST_RESOURCE_SPEC_FILE BASE_DIRECTORY "${CMAKE_BINARY_DIR}"
+               OUTPUT_VARIABLE own)
     file(READ "${own}" resources)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${own}")
   endif()

@@ -99,7 +99,8 @@ class HelperInstaller {
   fs::path path() const { return session_.root / "files" / key_; }
 
   bool is_installed() {
-    return session_.ask(fmt::format("{0} && touch {0}", quote_word(path().string()))).status == 0;
+    return session_.ask(fmt::format("[ -s {0} ] && {0} && touch {0}", quote_word(path().string()))).status ==
+           0;
   }
 
   /// A static helper runs whatever the device's C library is, and starts sooner.

@@ -144,9 +144,11 @@ Output RemoteExecutor::run(const Launch& launch) {
     }
   }
   known_files_.clear();
-  const Reply reply = with_retries([&] { return session_->watch(starter_->script(request)); });
+  const Reply reply = with_retries([&] {
+    has_run_ = true;
+    return session_->watch(starter_->script(request));
+  });
   to_remove_.clear();
-  has_run_ = true;
   if (reply.status != 0) {
     throw_device_fault(url_, "run the benchmark", reply.text);
   }

@@ -44,16 +44,16 @@ StoredFile to_stored_file(const fs::path& source) {
   std::ifstream in = open_to_send(source);
   std::string pieces;
   std::string buffer(std::size_t{1} << 16, '\0');
-  std::streamsize size = 0;
+  std::uintmax_t size = 0;
   while (in.read(buffer.data(), static_cast<std::streamsize>(buffer.size())).gcount() > 0) {
     pieces += content_name({buffer.data(), static_cast<std::size_t>(in.gcount())});
-    size += in.gcount();
+    size += static_cast<std::uintmax_t>(in.gcount());
     check_interrupt();
   }
   if (in.bad()) {
     throw Error(fmt::format("cannot read {}; name a plain file", source.string()));
   }
-  return {source, fmt::format("{}-{}", content_name(pieces), size)};
+  return {source, content_name(pieces), size};
 }
 
 DeviceSession::DeviceSession(const DeviceUrl& url, std::string_view purpose, const std::string& scratch_name)
@@ -89,17 +89,19 @@ void DeviceSession::send(std::span<const StoredFile> files) {
     keep(file.key);
   }
   for (const auto batch : in_batches(files)) {
-    std::string script = "missing";
+    std::string script = "survey";
     for (const auto& file : batch) {
       script += " " + file.key;
     }
-    const std::string missing = require(script, "look through Tandem's files").text;
-    std::set<std::string> sent;
+    // A device that loses power can be left with a file's name and only part of its content.
+    const std::string listing = require(script, "look through Tandem's files").text;
+    const auto lines = split_fields(listing, '\n');
+    std::set<std::string> whole(lines.begin(), lines.end());
     for (const auto& file : batch) {
-      if (contains(missing, file.key + "\n") && sent.insert(file.key).second) {
+      if (whole.insert(fmt::format("{} {}", file.size, file.key)).second) {
         making_room("store " + file.source.filename().string(), [&] {
           std::ifstream content = open_to_send(file.source);
-          return upload(content, fs::file_size(file.source), file.key);
+          return upload(content, file.size, file.key);
         });
       }
     }

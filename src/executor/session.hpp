@@ -12,6 +12,7 @@ namespace tandem {
 struct StoredFile {
   fs::path source;
   std::string key;
+  std::uintmax_t size = 0;
 };
 
 /// Reads the whole file. Throws Error.

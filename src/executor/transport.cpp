@@ -75,13 +75,13 @@ constexpr std::string_view key_advice =
     "authorise your key there, and load it with ssh-add or name it in ~/.ssh/config or TANDEM_SSH";
 constexpr std::string_view attach_advice = "attach it, and check that `adb devices` lists it";
 
-constexpr std::array<Symptom, 12> symptoms{{
+constexpr std::array<Symptom, 14> symptoms{{
     {"Host key verification failed", "its host key is unknown or has changed",
      "connect once with ssh and check the fingerprint"},
     {"Permission denied (", "it refused the key", key_advice},
     {"Too many authentication failures", "it refused the key", key_advice},
     {"Could not resolve hostname", "there is no such host", "check the name"},
-    {"unauthorized", "it refused this machine's adb key", "allow USB debugging on its screen"},
+    {"device unauthorized", "it refused this machine's adb key", "allow USB debugging on its screen"},
     {"insufficient permissions", "adb may not open it", "check the udev rules"},
     {"more than one device", "several devices are attached", "put a serial from `adb devices` in the URL"},
     {"no devices/emulators found", "there is no such device", attach_advice, true},
@@ -89,6 +89,8 @@ constexpr std::array<Symptom, 12> symptoms{{
     {"device offline", "the device is offline", attach_advice, true},
     {"cannot connect to daemon", "the adb server does not answer", "start it with `adb -a start-server`",
      true},
+    {"adb: not found", "that machine has no adb", "install it there, or set TANDEM_ADB to its path"},
+    {"adb: command not found", "that machine has no adb", "install it there, or set TANDEM_ADB to its path"},
     // This one matches anything.
     {"", "it does not answer", "check that it is up and that the address is right", true},
 }};

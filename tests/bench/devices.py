@@ -1,23 +1,19 @@
 """What a device costs: the time that a round takes beyond the programs' own, and how far a 5 ms program's
-change is from the local figure. It starts the tests' servers, so it needs root and their packages.
+change is from the local figure. The device must be able to run what this machine's cc builds.
 
-    pytest-3 -qs tests/bench/devices.py [-k ssh]
-
-Set TANDEM_TEST_BUILD to a Release build folder.
+    python3 tests/bench/devices.py build/release/bin/tandem ssh://localhost [--rounds 100]
 """
 
+import argparse
+import json
 import statistics
+import subprocess
+import tempfile
 import time
+from pathlib import Path
+from typing import Any
 
-import pytest
-
-from driver import by_case, line, load, run, tandem
-
-pytest_plugins = ["device_servers"]
-
-ROUNDS = 100
-
-# Works until the monotonic clock has moved on by so many microseconds, so that only the measuring is in doubt.
+# Works until the clock has moved on by so many microseconds, so that only the measuring is in doubt.
 SPIN = """
 #include <stdlib.h>
 #include <time.h>
@@ -32,37 +28,40 @@ int main(int argc, char** argv) {
 """
 
 
-@pytest.fixture(scope="module")
-def spin(tmp_path_factory):
-    path = tmp_path_factory.mktemp("spin") / "spin"
-    run("cc", "-O2", "-o", path, "-xc", "-", input=SPIN)
-    return path
-
-
-def compare(spin, rounds, options, env):
+def compare(command: list[str], folder: Path, rounds: int) -> tuple[dict[str, Any], float]:
     """Returns the row of results, and the seconds that the driver took."""
     started = time.monotonic()
-    tandem("compare", "--report-only", "--schedule", "turns", "--rounds", rounds, "--json", spin.with_name("out"),
-           *options, line(spin, 4500), line(spin, 5000), env=env)
-    return by_case(load(spin.with_name("out")))["spin"], time.monotonic() - started
+    subprocess.run([*command, "--report-only", "--schedule", "turns", "--rounds", str(rounds),
+                    "--json", "out", "./spin 4500", "./spin 5000"],
+                   cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    seconds = time.monotonic() - started
+    rows = json.loads((folder / "out").read_text(encoding="utf-8"))["comparisons"]
+    return next(row for row in rows if row["metric"] == "time"), seconds
 
 
-def report(place, spin, options, env):
-    compare(spin, 1, options, env)
-    fixed = statistics.median(compare(spin, 1, options, env)[1] for _ in range(3))
-    row, seconds = compare(spin, ROUNDS + 1, options, env)
-    beyond = (seconds - fixed) / ROUNDS - (row["old_value"] + row["new_value"]) / 1e9
-    print(f"\n{place}: {row['old_value'] / 1e6:.2f} ms -> {row['new_value'] / 1e6:.2f} ms, {row['change']:+.1%};"
-          f" {beyond * 1e3:.1f} ms a round beyond the programs; {fixed:.2f} s for a comparison of one round")
-    assert row["rounds"] == ROUNDS + 1
+def report(place: str, command: list[str], folder: Path, rounds: int) -> None:
+    compare(command, folder, 1)  # sends the program and the helper
+    fixed = statistics.median(compare(command, folder, 1)[1] for _ in range(3))
+    row, seconds = compare(command, folder, rounds + 1)
+    beyond = (seconds - fixed) / rounds - (row["old_value"] + row["new_value"]) / 1e9
+    print(f"{place}: {row['old_value'] / 1e6:.2f} ms -> {row['new_value'] / 1e6:.2f} ms,"
+          f" {row['change']:+.1%}; {beyond * 1e3:.1f} ms a round beyond the programs;"
+          f" {fixed:.2f} s for a comparison of one round")
 
 
-def test_local(spin):
-    report("local", spin, [], {})
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tandem", type=Path)
+    parser.add_argument("urls", nargs="+")
+    parser.add_argument("--rounds", type=int, default=100)
+    arguments = parser.parse_args()
+    command = [str(arguments.tandem.resolve()), "compare"]
+    with tempfile.TemporaryDirectory() as folder:
+        subprocess.run(["cc", "-O2", "-o", "spin", "-xc", "-"], input=SPIN, text=True, cwd=folder, check=True)
+        report("local", command, Path(folder), arguments.rounds)
+        for url in arguments.urls:
+            report(url, [*command, "--device", url], Path(folder), arguments.rounds)
 
 
-@pytest.mark.parametrize("kind, helper", [("ssh", "cc"), ("ssh", "none"), ("adb", "cc"), ("slurm", "cc")])
-def test_device(request, spin, kind, helper):
-    device = request.getfixturevalue(f"{kind}_device")
-    report(kind + (" with only a shell" if helper == "none" else ""), spin, ["--device", device.url],
-           device.env | {"TANDEM_DEVICE_CC": helper})
+if __name__ == "__main__":
+    main()

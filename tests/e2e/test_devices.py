@@ -9,6 +9,7 @@ import pytest
 from device_servers import new_key, slurm, start_adbd, with_only_a_shell
 from driver import TANDEM, environment, line, load, run, script, tandem
 from namespace import require, wait_until
+from project import score_program
 
 pytest_plugins = ["device_servers"]
 
@@ -116,12 +117,19 @@ def test_a_program_that_changes_its_input_does_not_change_the_next_comparisons(o
     assert score_of(over_ssh.compare("--data", "input"))["old_value"] == 70
 
 
+def test_files_that_a_power_cut_emptied_are_sent_again(over_ssh):
+    over_ssh.url += "/power-cut"
+    over_ssh.compare()
+    over_ssh.device.inside.sh("find /run/device/power-cut -type f -exec truncate -s 0 {} +")
+    assert score_of(over_ssh.compare())["new_value"] == 100
+
+
 def test_only_paths_of_staged_files_are_redirected(over_ssh, tmp_path):
     (tmp_path / "input").write_text("score 70\n", encoding="utf-8")
     body = f'[ "$2" = {tmp_path}/input2 ] && cat "${{1#--in=}}"'
     over_ssh.write(old=body, new=body)
-    results = over_ssh.compare("--data", "input", "--args", line(f"--in={tmp_path}/input", tmp_path / "input2"))
-    assert score_of(results)["new_value"] == 70
+    arguments = line(f"--in={tmp_path}/input", tmp_path / "input2")
+    assert score_of(over_ssh.compare("--data", "input", "--args", arguments))["new_value"] == 70
 
 
 def test_a_launchers_file_is_staged(over_ssh, tmp_path):
@@ -134,8 +142,8 @@ def test_libraries_that_a_program_finds_by_itself_come_along(over_ssh, tmp_path)
         (tmp_path / f"{side}-lib").mkdir()
         run("cc", "-shared", "-fPIC", "-o", f"{side}-lib/libscore.so", "-xc", "-", cwd=tmp_path,
             input=f"int score(void) {{ return {score}; }}")
-        run("cc", "-o", side, "-xc", "-", f"-L{side}-lib", "-lscore", f"-Wl,-rpath,$ORIGIN/{side}-lib", cwd=tmp_path,
-            input='int printf(const char*, ...), score(void); int main(void) { printf("score %d", score()); }')
+        run("cc", "-o", side, "-xc", "-", f"-L{side}-lib", "-lscore", f"-Wl,-rpath,$ORIGIN/{side}-lib",
+            cwd=tmp_path, input=score_program("score()", "int score(void);"))
     assert score_of(over_ssh.compare(status=1))["change"] == pytest.approx(1)
 
 
@@ -146,14 +154,14 @@ def test_missing_data_is_a_usage_error(over_ssh, tmp_path):
 
 def test_a_slow_link_adds_nothing_to_the_times(over_ssh, tmp_path):
     over_ssh.compare()  # sends the files
-    # After those first requests, whose replies would all be delayed too, only the runs are.
+    # Only the requests for runs are held up.
     over_ssh.env["TANDEM_SSH"] = str(script(tmp_path / "slow", f"""#!/bin/bash
         while IFS= read -r request; do
           case $request in *"/helper-"*" -- "*) sleep 1 ;; esac
           printf '%s\\n' "$request"
         done | {over_ssh.device.env['TANDEM_SSH']} "$@" """))
-    tandem("compare", "--device", over_ssh.url, "--rounds", 1, "--json", "out.json", "./old", "./new", cwd=tmp_path,
-           env=over_ssh.env)
+    tandem("compare", "--device", over_ssh.url, "--rounds", 1, "--json", "out.json", "./old", "./new",
+           cwd=tmp_path, env=over_ssh.env)
     results = load(tmp_path / "out.json")
     assert 0 < min(score_of(results)["old_value"], score_of(results)["new_value"]) < 1e9
 
@@ -161,8 +169,9 @@ def test_a_slow_link_adds_nothing_to_the_times(over_ssh, tmp_path):
 def test_sizes_memory_and_counters_are_the_devices(over_ssh, tmp_path):
     over_ssh.write(old="head -c 1000 /dev/zero >made", new="head -c 3000 /dev/zero >made")
     metrics = ["file-size", "max-rss", "cpu-migrations"]
-    tandem("compare", "--device", over_ssh.url, "--rounds", 5, "--report-only", "--file-size", "made", "--json",
-           "out.json", *[f"--metric={name}" for name in metrics], "./old", "./new", cwd=tmp_path, env=over_ssh.env)
+    tandem("compare", "--device", over_ssh.url, "--rounds", 5, "--report-only", "--file-size", "made",
+           "--json", "out.json", *[f"--metric={name}" for name in metrics], "./old", "./new",
+           cwd=tmp_path, env=over_ssh.env)
     rows = {row["metric"]: row for row in load(tmp_path / "out.json")["comparisons"]}
     assert (rows["file-size"]["old_value"], rows["file-size"]["new_value"]) == (1000, 3000)
     assert rows["max-rss"]["new_value"] > 100_000
@@ -193,7 +202,8 @@ def test_the_wait_for_a_device_is_no_part_of_the_budget(over_ssh, tmp_path):
 def test_a_refused_key_is_not_retried(over_ssh, tmp_path):
     new_key(tmp_path / "stranger")
     over_ssh.url = "ssh://127.0.0.1:2222"
-    over_ssh.tap_ssh("-F", "none", "-i", tmp_path / "stranger", "-oIdentitiesOnly=yes", "-oIdentityAgent=none",
+    over_ssh.tap_ssh("-F", "none", "-i", tmp_path / "stranger", "-oIdentitiesOnly=yes",
+                     "-oIdentityAgent=none",
                      f"-oUserKnownHostsFile={over_ssh.device.inside.shared}/known_hosts")
     assert "refused the key" in over_ssh.fault()
     assert over_ssh.connections() == 1
@@ -287,7 +297,7 @@ def test_another_users_folder_is_refused(over_ssh):
 
 @pytest.mark.parametrize("helper", ["cc", "none"])
 @pytest.mark.parametrize("compiler, said", [(["aarch64-linux-gnu-gcc"], "is built for aarch64"),
-                                            (["cc", "-Wl,--dynamic-linker=/system/bin/linker64"], "linker64")])
+                                            (["cc", "-Wl,--dynamic-linker=/bin/linker64"], "linker64")])
 def test_a_program_for_another_system_is_the_devices_fault(over_ssh, tmp_path, compiler, said, helper):
     if os.uname().machine == "aarch64" and len(compiler) == 1:
         pytest.skip("aarch64 is this machine's own architecture")
@@ -299,7 +309,8 @@ def test_a_program_for_another_system_is_the_devices_fault(over_ssh, tmp_path, c
 
 def test_a_chosen_compiler_that_fails_is_reported(over_ssh, tmp_path):
     over_ssh.url += "/fresh"
-    done = tandem(*over_ssh.arguments(), cwd=tmp_path, env=over_ssh.env | {"TANDEM_DEVICE_CC": "false"}, status=2)
+    over_ssh.env["TANDEM_DEVICE_CC"] = "false"
+    done = tandem(*over_ssh.arguments(), cwd=tmp_path, env=over_ssh.env, status=2)
     assert "TANDEM_DEVICE_CC, 'false', built no helper" in done.stderr
 
 

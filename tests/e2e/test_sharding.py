@@ -36,8 +36,9 @@ def run_shards(program, folder, count, *options, env=None):
     shards = {}
     for index in range(1, count + 1):
         path = folder / f"shard-{index}.json"
-        shards[path] = tandem("compare", "--harness", "google-benchmark", "--shard", f"{index}/{count}", "--json", path,
-                              *options, line(program), "SLOW=1 " + line(program), env=env, status=None).returncode
+        shards[path] = tandem("compare", "--harness", "google-benchmark", "--shard", f"{index}/{count}",
+                              "--json", path, *options, line(program), "SLOW=1 " + line(program),
+                              env=env, status=None).returncode
     return shards
 
 
@@ -78,13 +79,15 @@ def test_each_shard_is_one_slurm_job(program, tmp_path, slurm_device):
     shards = run_shards(program, tmp_path, 2, "--device", slurm_device.url, env=slurm_device.env)
     merged = merge(tmp_path, *shards, status=1)
     assert verdicts(merged) == WHOLE
-    assert len({note for shard in merged["benchmarks"] for note in shard["notes"] if "Slurm job" in note}) == 2
+    notes = {note for shard in merged["benchmarks"] for note in shard["notes"]}
+    assert sum("Slurm job" in note for note in notes) == 2
 
 
 def test_a_ci_matrix_splits_a_ctest_run(program, tmp_path):
     project = Project(tmp_path)
     project.cmake("tandem_add_variant(slow ENVIRONMENT SLOW=1)",
-                  f"tandem_add_benchmark(steps COMMAND {program} HARNESS google-benchmark COMPARE current slow)",
+                  f"tandem_add_benchmark(steps COMMAND {program} HARNESS google-benchmark"
+                  " COMPARE current slow)",
                   f"tandem_add_benchmark(single COMMAND echo {SCORE} COMPARE current slow ARGS score 1)",
                   languages="NONE")
     project.commit()

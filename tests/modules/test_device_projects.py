@@ -5,8 +5,7 @@ import json
 import pytest
 
 from device_servers import slurm
-from driver import load, run
-from namespace import require
+from driver import load, run, script
 from project import FAILED, SCORE, Project, score_program
 
 pytest_plugins = ["device_servers"]
@@ -28,7 +27,8 @@ def scripted_project(tmp_path, body, *lines):
     """Each benchmark runs the shell commands, with its name as $0, so nothing needs building."""
     project = Project(tmp_path)
     run_it = f"{SCORE} ROUNDS 5 DEVICE place COMMAND sh ARGS -c [[{body}]]"
-    project.cmake(*lines, *[f"tandem_add_benchmark({name} {run_it} {name})" for name in "abc"], languages="NONE")
+    project.cmake(*lines, *[f"tandem_add_benchmark({name} {run_it} {name})" for name in "abc"],
+                  languages="NONE")
     project.commit()
     project.commit()
     project.configure()
@@ -93,11 +93,7 @@ def test_a_wrong_emulator_is_named(tmp_path, aarch64_toolchain):
 
 
 def test_the_helper_is_built_with_the_projects_toolchain(tmp_path, ssh_device):
-    tools = ssh_device.inside.shared / "toolchain"
-    tools.mkdir()
-    compiler = tools / "project-cc"
-    compiler.write_text(f'#!/bin/sh\necho "$@" >>{tools}/calls\nexec {require("cc")} "$@"\n', encoding="utf-8")
-    compiler.chmod(0o755)
+    compiler = script(tmp_path / "project-cc", f'#!/bin/sh\necho "$@" >>{tmp_path}/calls\nexec cc "$@"\n')
     project = Project(tmp_path)
     project.cmake(f"tandem_add_device(board {ssh_device.url}/toolchain)",
                   f"tandem_add_benchmark(a COMMAND echo {SCORE} DEVICE board ARGS score 1)")
@@ -105,7 +101,7 @@ def test_the_helper_is_built_with_the_projects_toolchain(tmp_path, ssh_device):
     project.commit()
     project.configure(f"-DCMAKE_C_COMPILER={compiler}", "-DCMAKE_C_FLAGS=-mtune=generic -Werror --coverage")
     project.ctest(env=ssh_device.env)
-    calls = [call for call in (tools / "calls").read_text(encoding="utf-8").splitlines() if "helper.c" in call]
+    calls = run("grep", "-F", "helper.c", tmp_path / "calls").stdout.splitlines()
     assert len(calls) == 1 and "-mtune=generic" in calls[0] and "--coverage" not in calls[0]
 
 
@@ -141,7 +137,8 @@ def test_tests_on_one_device_exclude_each_other_only(tmp_path):
 
 def test_a_pool_joins_the_projects_own_resources(tmp_path):
     own = tmp_path / "gpus.json"
-    own.write_text('{"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "0"}]}]}', encoding="utf-8")
+    own.write_text('{"version": {"major": 1, "minor": 0}, "local": [{"gpus": [{"id": "0"}]}]}',
+                   encoding="utf-8")
     project = scripted_project(tmp_path, "true", f"set(CTEST_RESOURCE_SPEC_FILE {own})",
                                "tandem_add_device(place POOL adb://one adb://two)", "add_test(gpu true)",
                                "set_tests_properties(gpu PROPERTIES RESOURCE_GROUPS gpus:1)")
@@ -157,7 +154,8 @@ def test_a_pool_joins_the_projects_own_resources(tmp_path):
     (["tandem_add_device(board POOL adb://a adb://a)"], "lists adb://a twice"),
     (["tandem_add_device(board adb://a)", "tandem_add_device(board adb://b)"], "already a device"),
     (["tandem_add_benchmark(a COMMAND true DEVICE bord)"], "unknown device 'bord'"),
-    (["tandem_add_benchmark(a COMMAND true DEVICE nodes)", "tandem_add_device(nodes slurm://)"], "declare it before"),
+    (["tandem_add_benchmark(a COMMAND true DEVICE nodes)", "tandem_add_device(nodes slurm://)"],
+     "declare it before"),
 ])
 def test_a_wrong_declaration_stops_the_configure_step(tmp_path, lines, said):
     project = Project(tmp_path, repository=False)

@@ -73,13 +73,14 @@ def start_sshd(inside):
     inside.sh("echo 'printf Welcome; PATH=${DEVICE_PATH:-$PATH}' >/run/home/.bashrc")
     server = inside.start(sshd, "-D", "-e", "-f", files / "sshd_config")
     inside.wait_for_port(2222)
-    return Device("ssh://board", {"TANDEM_SSH": inside.client_line("ssh", "-F", files / "ssh_config")}, inside,
-                  server)
+    ssh = inside.client_line("ssh", "-F", files / "ssh_config")
+    return Device("ssh://board", {"TANDEM_SSH": ssh}, inside, server)
 
 
 def with_only_a_shell(device, path):
     """The environment for an ssh device that gets no helper, and finds `sh` and all else on that PATH."""
-    return {"TANDEM_SSH": f"{device.env['TANDEM_SSH']} -oSetEnv=DEVICE_PATH={path}", "TANDEM_DEVICE_CC": "none"}
+    return {"TANDEM_SSH": f"{device.env['TANDEM_SSH']} -oSetEnv=DEVICE_PATH={path}",
+            "TANDEM_DEVICE_CC": "none"}
 
 
 def start_adbd(inside):

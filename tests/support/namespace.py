@@ -53,8 +53,9 @@ class Namespace:
         if os.geteuid() != 0:
             pytest.skip("the servers need root")
         self._first = subprocess.Popen(
-            ["unshare", "--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-c", SET_UP,
-             "sh", hidden], stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+            ["unshare", "--net", "--uts", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-c",
+             SET_UP, "sh", hidden],
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
             env=environment(PATH=SEARCH_PATH))
         assert self._first.stdout
         if (said := self._first.stdout.readline()) != "ready\n":

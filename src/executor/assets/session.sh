@@ -74,13 +74,12 @@ remove_folder() {
   rm -rf "$1" 2>/dev/null || { chmod -R u+rwx "$1" && rm -rf "$1"; }
 }
 
-# missing KEY...: prints those that the store lacks, and marks the others as used.
-missing() {
-  for t_key; do
-    [ -f "$t_root/files/$t_key" ] || echo "$t_key"
-  done
-  (cd "$t_root/files" && touch -c "$@")
-}
+# survey KEY...: prints "<size> <key>" for those in the store, and marks them as used.
+survey() (
+  cd "$t_root/files" && touch -c "$@" || return
+  wc -c "$@" 2>/dev/null
+  true
+)
 
 # evict KEPT...: empties the store, unless another run may be using it.
 evict() {
@@ -111,7 +110,7 @@ receive() {
 
 # link_file KEY PATH: a copy where hard links are forbidden, as on Android.
 link_file() {
-  [ -f "$2" ] || ln "$t_root/files/$1" "$2" 2>/dev/null ||
+  { ln "$t_root/files/$1" "$2" || cmp -s "$t_root/files/$1" "$2"; } 2>/dev/null ||
     { LC_ALL=C cp "$t_root/files/$1" "$t_scratch/copying" && mv -f "$t_scratch/copying" "$2"; }
 }
 
