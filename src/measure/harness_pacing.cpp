@@ -58,6 +58,9 @@ class HarnessPacing : public Pacing {
     // A case that fixes its own iterations, or whose one iteration is long, gains nothing from repeating.
     repeats_ = bench.traits.repeats && longest(first, sample_length) < 6 * quick_time_ &&
                longest(first, iteration_time) < quick_time_ / 2;
+    for (const Sighting* side : first) {
+      usual_iterations_ = std::max(usual_iterations_, side->observation.iterations.value_or(1));
+    }
     plan_check(first);
   }
 
@@ -92,6 +95,9 @@ class HarnessPacing : public Pacing {
     if (depth == Depth::thorough) {
       return !lengthen_if_overstated(sides);
     }
+    if (is_miscalibrated(sides)) {
+      return false;
+    }
     for (Sighting* side : sides) {
       keep_steadiest_repetition(side->observation);
     }
@@ -114,6 +120,24 @@ class HarnessPacing : public Pacing {
     } else if (activity_ == Activity::cpu_bound) {
       activity_ = Activity::suspect;
     }
+  }
+
+  /// A harness that is preempted while it calibrates settles for a few iterations, and then times its own
+  /// clock.
+  /// If that keeps happening, the case has a one-off cost that is longer than a repetition.
+  bool is_miscalibrated(Sightings sides) {
+    constexpr int most_in_a_row = 3;
+    const Pace asked = pace(Depth::quick);
+    const bool cut_short = std::any_of(sides.begin(), sides.end(), [&](const Sighting* side) {
+      return sample_length(*side) < *asked.sample_time / 2 &&
+             side->observation.iterations.value_or(1) * 4 * asked.repetitions < usual_iterations_;
+    });
+    miscalibrated_ = cut_short ? miscalibrated_ + 1 : 0;
+    if (miscalibrated_ == most_in_a_row && repeats_) {
+      repeats_ = false;
+      progress_.restart();
+    }
+    return cut_short && miscalibrated_ <= most_in_a_row;
   }
 
   /// A short sample can miss a cost that is paid every few thousand iterations, and can be all warm-up.
@@ -177,7 +201,8 @@ class HarnessPacing : public Pacing {
 
   Activity activity_ = Activity::suspect;
   bool repeats_ = false;
-
+  std::int64_t usual_iterations_ = 1;  ///< Of the solo run.
+  int miscalibrated_ = 0;
   Seconds quick_time_;
   Seconds check_time_{};
 };

@@ -69,6 +69,24 @@ double total_loss(std::vector<double> losses) {
   return std::log(new_total / old_total);
 }
 
+/// Under a coarse timer the rare steps carry the signal and trimming would remove them, so heavily tied
+/// losses are only held within `reach` of their median.
+Estimate robust_estimate(std::vector<double> losses, double reach) {
+  std::sort(losses.begin(), losses.end());
+  std::size_t ties = 0;
+  for (std::size_t i = 1; i < losses.size(); ++i) {
+    ties += losses[i] == losses[i - 1] ? 1 : 0;
+  }
+  if (2 * ties < losses.size()) {
+    return trimmed_estimate(std::move(losses));
+  }
+  const double middle = median(losses);
+  for (double& loss : losses) {
+    loss = std::clamp(loss, middle - reach, middle + reach);
+  }
+  return mean_estimate(losses);
+}
+
 bool is_past(double loss, double limit) { return loss > 0 && loss >= limit - rounding_slack; }
 
 /// Whether the estimate is past `limit` and noise around `half` is ruled out, at a one-sided error rate.
@@ -89,7 +107,7 @@ Estimate decide(std::vector<double> losses, const Rule& rule, Look look, Judgeme
   const double worse = scale.loss(rule.threshold);
   const double half_worse = scale.loss(rule.threshold / 2);
   const double better = -scale.loss(-rule.threshold);
-  const Estimate robust = trimmed_estimate(losses);
+  const Estimate robust = robust_estimate(losses, 2 * worse);
   if (rule.exact) {
     result.verdict = is_past(robust.centre, worse)     ? Verdict::regressed
                      : is_past(-robust.centre, better) ? Verdict::improved
@@ -188,6 +206,14 @@ double rounds_needed(std::span<const Round> rounds, const Rule& rule) {
   const double shortfall =
       sequence_multiplier(50, interval_level) * estimate.standard_error / std::max(margin, rounding_slack);
   return static_cast<double>(rounds.size()) * shortfall * shortfall;
+}
+
+double threshold_within_reach(std::span<const Round> rounds, int count) {
+  // The estimate itself strays from zero by up to this many standard errors, nineteen times in twenty.
+  constexpr double straying = 2;
+  const double error = trimmed_estimate(LossScale({}).losses(rounds)).standard_error *
+                       std::sqrt(static_cast<double>(rounds.size()) / count);
+  return std::expm1((sequence_multiplier(count, interval_level) + straying) * error);
 }
 
 std::vector<IntervalStep> narrowing(std::span<const Round> rounds, const Rule& rule) {

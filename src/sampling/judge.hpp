@@ -48,6 +48,9 @@ bool supports(std::span<const Round> rounds, const Rule& rule, Verdict verdict);
 /// Roughly how many rounds like these a verdict takes in all.
 double rounds_needed(std::span<const Round> rounds, const Rule& rule);
 
+/// Roughly the least threshold at which this many rounds like these show an unchanged case to be unchanged.
+double threshold_within_reach(std::span<const Round> rounds, int count);
+
 /// The interval after a geometric series of round counts.
 std::vector<IntervalStep> narrowing(std::span<const Round> rounds, const Rule& rule);
 

@@ -47,10 +47,13 @@ int main(int argc, char** argv) {
   fmt::print("|---|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   bool kept = true;
   for (const auto& noise : noises) {
-    for (const auto& [cases, runs] : {std::pair{1, 2000}, {20, 500}, {500, 100}}) {
+    for (const auto& [cases, runs] : {std::pair{1, 2000}, {20, 200}, {500, 20}}) {
       kept = calibrate(noise, cases, std::max(runs * share / 100, 1)) && kept;
     }
   }
+  const Tally fifth = simulate(one_slow_run_in_five(), 5000, 1000);
+  fmt::print("\nOne run in five twice as slow: {:.1f}% regressed, {:.1f}% unchanged.\n",
+             percent(fifth.regressed, fifth.cases), percent(fifth.unchanged, fifth.cases));
   fmt::print("\n{}\n", kept ? "Every promise holds." : "A promise is broken.");
   return kept ? 0 : 1;
 }

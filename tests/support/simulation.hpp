@@ -97,6 +97,16 @@ struct Scenario {
   int budget_rounds = 300;
 };
 
+/// One run in five of the new side takes twice as long. A tiny true change lets the clock tell the sides
+/// apart.
+inline Scenario one_slow_run_in_five() {
+  const Clock clock = [](Random& r, double time, bool) {
+    const double slowdown = time > 100 && r.chance(0.2) ? 2 : 1;
+    return time * slowdown * (1 + 0.01 * r.normal());
+  };
+  return {{"slow fifth", clock}, 1, 1e-9};
+}
+
 class SimulatedSampler : public Sampler {
  public:
   std::vector<Case> cases;

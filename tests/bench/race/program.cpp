@@ -1,15 +1,20 @@
-// One workload as a whole program; with no argument, lists those that can be one.
+// One workload as a whole program: NAME. With no argument, lists those that can be one.
+// "mixed KIB STEPS" chases pointers through that much memory and then hashes for that many steps.
 #include <cstdio>
 
 #include "workloads.hpp"
 
 int main(int argc, char** argv) {
+  std::uint64_t sum = 0;
+  if (argc == 4) {
+    sum = race::chasing(std::stoul(argv[2]) << 10)(3'000'000) + race::hashing()(std::stol(argv[3]));
+  }
   for (const auto& workload : race::workloads()) {
     if (argc == 1 && workload.steps_per_program > 0) {
       std::puts(workload.name.c_str());
-    } else if (argc > 1 && workload.name == argv[1]) {
-      const auto sum = workload.set_up()(race::planted(workload.name, workload.steps_per_program));
-      std::puts(std::to_string(sum).c_str());
+    } else if (argc == 2 && workload.name == argv[1]) {
+      sum = workload.set_up()(race::planted(workload.name, workload.steps_per_program));
     }
   }
+  std::fprintf(stderr, "checksum %s\n", std::to_string(sum).c_str());
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cerrno>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
@@ -134,11 +135,12 @@ inline std::vector<Workload> workloads() {
           {"chase_4M", [] { return chasing(4 << 20); }, 500, 3'000'000}};
 }
 
-/// The steps after the planted change: RACE_SLOWER names workloads, and RACE_PERCENT says by how much.
+/// The steps after the planted change. In a copy of the program whose name ends in "new", RACE_SLOWER names
+/// the slower workloads and RACE_PERCENT says by how much.
 inline std::int64_t planted(const std::string& name, std::int64_t steps) {
   const char* slower = std::getenv("RACE_SLOWER");
   const char* percent = std::getenv("RACE_PERCENT");
-  if (slower == nullptr || percent == nullptr ||
+  if (slower == nullptr || percent == nullptr || !std::string(program_invocation_name).ends_with("new") ||
       ("," + std::string(slower) + ",").find("," + name + ",") == std::string::npos) {
     return steps;
   }

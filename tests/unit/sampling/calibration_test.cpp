@@ -1,0 +1,47 @@
+// The quick version of tests/calibration.
+#include <boost/test/unit_test.hpp>
+
+#include "support/simulation.hpp"
+
+using namespace tandem::simulation;
+
+namespace {
+
+std::vector<Noise> all_noises() {
+  auto noises = synthetic_noises();
+  for (const auto& trace : tandem::fs::directory_iterator("traces")) {
+    noises.push_back(replayed_noise(trace));
+  }
+  return noises;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(calibration)
+
+BOOST_AUTO_TEST_CASE(the_promises_hold_under_every_noise) {
+  for (const auto& noise : all_noises()) {
+    BOOST_TEST_CONTEXT(noise.name) {
+      BOOST_TEST(simulate({noise, 1, 0.025, 0.05, 60}, 100, 1).red_runs <= 1);
+      BOOST_TEST(simulate({noise, 20, 0, 0.05, 60}, 3, 1).red_runs == 0);
+      const Tally at_threshold = simulate({noise, 1, 0.05, 0.05, 60}, 100, 1);
+      BOOST_TEST(at_threshold.unchanged <= 5);
+      BOOST_TEST(simulate({noise, 1, 0.1}, 20, 1).regressed >= 19);
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(five_hundred_cases_raise_no_alarm_and_their_intervals_cover) {
+  const Tally tally = simulate({synthetic_noises()[1], 500, 0}, 1, 1);
+  BOOST_TEST(tally.regressed == 0);
+  BOOST_TEST(tally.unchanged == 500);
+  BOOST_TEST(tally.covered >= 475);
+}
+
+BOOST_AUTO_TEST_CASE(one_slow_run_in_five_is_seldom_called_unchanged) {
+  const Tally tally = simulate(one_slow_run_in_five(), 800, 1);
+  BOOST_TEST(tally.unchanged <= 40);
+  BOOST_TEST(tally.regressed >= 740);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
