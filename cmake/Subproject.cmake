@@ -1,5 +1,6 @@
-# Defines Tandem::tandem under FetchContent or add_subdirectory. The driver is a tool for the build machine, so
-# it is built as a project of its own: a target here would inherit the user's toolchain, flags and sanitizers.
+# Defines Tandem::tandem under FetchContent or add_subdirectory. The driver is a tool for the build machine,
+# so it is built as a project of its own: a target here would inherit the user's toolchain, flags and
+# sanitizers.
 
 set(TANDEM_DRIVER "" CACHE FILEPATH "A tandem executable to use instead of building one")
 set(TANDEM_DRIVER_CMAKE_ARGS "" CACHE STRING "More arguments for configuring the driver, as a list")
@@ -30,7 +31,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   endforeach()
 endif()
 configure_file(cmake/BuildDriver.cmake.in BuildDriver.cmake @ONLY)
-file(CONFIGURE OUTPUT DriverSettings.cmake CONTENT "@settings@\n" @ONLY)
+file(WRITE "${PROJECT_BINARY_DIR}/DriverSettings.cmake" "${settings}")
 
 file(GLOB_RECURSE driver_sources "${PROJECT_SOURCE_DIR}/src/*" "${PROJECT_SOURCE_DIR}/cmake/*")
 add_custom_command(

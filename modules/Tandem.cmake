@@ -15,9 +15,12 @@ endif()
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.24)
 set(TANDEM_BASELINE "" CACHE STRING "The git ref to compare with; empty chooses one")
-file(GLOB _tandem_modules "${CMAKE_CURRENT_LIST_DIR}/internal/*.cmake" "${CMAKE_CURRENT_LIST_DIR}/Tandem?*.cmake")
-foreach(_tandem_module IN LISTS _tandem_modules)
-  include("${_tandem_module}")
+file(GLOB _tandem_modules "${CMAKE_CURRENT_LIST_DIR}/internal/*.cmake"
+     "${CMAKE_CURRENT_LIST_DIR}/Tandem?*.cmake")
+# An installation keeps the package's own files in the same folder.
+list(FILTER _tandem_modules EXCLUDE REGEX "/TandemConfig[^/]*$")
+foreach(module IN LISTS _tandem_modules)
+  include("${module}")
 endforeach()
 # A variant's build has the newest copy of this one already, whichever Tandem its own sources name.
 if(NOT TANDEM_VARIANT_BUILD)

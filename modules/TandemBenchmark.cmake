@@ -1,11 +1,12 @@
 # tandem_add_benchmark: a program to measure, and the CTest tests that compare its variants. docs/gate.md
 # describes the keywords.
 
-# Sets benchmark_options, benchmark_one and benchmark_many to the keywords, besides ARGS, which takes the rest.
+# Sets benchmark_options, benchmark_one and benchmark_many to the keywords, besides ARGS, which takes the
+# rest.
 macro(_tandem_benchmark_keywords)
   set(benchmark_options CACHE_COUNTERS FAIL_INCONCLUSIVE OPT_IN REPORT_ONLY)
-  set(benchmark_one BUDGET CORE DEVICE FILE_SIZE FILTER GC_LOG GROUP HARNESS ROUNDS SAMPLES SCHEDULE SEED SKIP
-                    TARGET THRESHOLD TIMEOUT WORKING_DIRECTORY)
+  set(benchmark_one BUDGET CORE DEVICE FILE_SIZE FILTER GC_LOG GROUP HARNESS ROUNDS SAMPLES SCHEDULE SEED
+                    SHARDS SKIP TARGET THRESHOLD TIMEOUT WORKING_DIRECTORY)
   set(benchmark_many CASE_THRESHOLDS COMMAND COMPARE CONFIGS DATA DEPENDS ENVIRONMENT FAILURE_PATTERNS LABELS
                      LAUNCHER METRICS SCORES SUCCESS_PATTERNS)
 endmacro()
@@ -20,19 +21,20 @@ function(tandem_add_benchmark)
   _tandem_declare(benchmark)
 
   if(NOT DEFINED arg_CONFIGS)
-    _tandem_add_benchmark_test("bench.${arg_ID}")
+    _tandem_add_benchmark_tests("bench.${arg_ID}")
   endif()
   foreach(config IN LISTS arg_CONFIGS)
-    _tandem_add_benchmark_test("bench.${arg_ID}.${config}" --build-type "${config}")
+    _tandem_add_benchmark_tests("bench.${arg_ID}.${config}" --build-type "${config}")
   endforeach()
 endfunction()
 
-# Finds at configure time the mistakes that can be found then. The driver checks the values that it interprets.
+# Finds at configure time the mistakes that can be found then. The driver checks the values that it
+# interprets.
 function(_tandem_check_benchmark)
   # CTest keeps names and labels in lists, and expands generator expressions in them.
   if("${arg_NAME}${arg_GROUP}" MATCHES "[][;\\\n]|[$]<" OR arg_GROUP MATCHES ":")
-    _tandem_fail("a name or GROUP cannot hold ; [ ] \\ $< or a line break, and a GROUP cannot hold a colon; "
-                 "choose another")
+    _tandem_fail("a name or GROUP cannot hold ; [ ] \\ $< or a line break, and a GROUP cannot hold a "
+                 "colon; choose another")
   endif()
   set(percent "[0-9.,]+ *%?")
   _tandem_check_values(THRESHOLD "^${percent}$" "a percentage such as 5%")
@@ -40,6 +42,7 @@ function(_tandem_check_benchmark)
   _tandem_check_values(SCHEDULE "^(auto|turns|shared)$" "auto, turns or shared")
   _tandem_check_values(GC_LOG "^(auto|dart|jvm)$" "auto, dart or jvm")
   _tandem_check_values(CONFIGS "^[A-Za-z0-9_]+$" "build types such as Release")
+  _tandem_check_values(SHARDS "^[1-9][0-9]?[0-9]?$" "a number from 1 to 999")
   if(arg_COMPARE_COUNT EQUAL 1)
     _tandem_fail("COMPARE needs two variants or more, such as: COMPARE current ${arg_COMPARE}")
   endif()
@@ -55,7 +58,18 @@ function(_tandem_check_benchmark)
   endforeach()
 endfunction()
 
-# Adds one test for the parsed benchmark. Further arguments go to the driver.
+# Adds the parsed benchmark's test, or one for each of its SHARDS. Further arguments go to the driver.
+function(_tandem_add_benchmark_tests name)
+  if(NOT DEFINED arg_SHARDS)
+    _tandem_add_benchmark_test("${name}" ${ARGN})
+    return()
+  endif()
+  foreach(part RANGE 1 ${arg_SHARDS} 1)
+    _tandem_add_benchmark_test("${name}.${part}of${arg_SHARDS}" --part ${part}/${arg_SHARDS} ${ARGN})
+  endforeach()
+endfunction()
+
+# Adds one of those tests.
 function(_tandem_add_benchmark_test name)
   set(kind ALWAYS)
   set(visibility "")
@@ -75,5 +89,6 @@ function(_tandem_add_benchmark_test name)
     _tandem_device_test_properties(isolation "${arg_DEVICE}")
   endif()
   _tandem_add_test("${name}" ${visibility} DRIVER ctest-benchmark "--benchmark=${arg_ID}" ${ARGN}
-                   LABELS ${label} ${arg_GROUP} ${arg_LABELS} PROPERTIES FIXTURES_REQUIRED tandem ${isolation})
+                   LABELS ${label} ${arg_GROUP} ${arg_LABELS}
+                   PROPERTIES FIXTURES_REQUIRED tandem ${isolation})
 endfunction()

@@ -4,7 +4,7 @@
 macro(_tandem_variant_keywords)
   set(variant_options AT_BASELINE)
   set(variant_one GIT_REF SOURCE_DIR BUILD_DIR BUILD_TYPE C_COMPILER CXX_COMPILER)
-  set(variant_many CACHE ENVIRONMENT FLAGS LAUNCHER LINK_FLAGS)
+  set(variant_many "CACHE;ENVIRONMENT;FLAGS;LAUNCHER;LINK_FLAGS")
 endmacro()
 
 # Refuses combinations of those keywords that cannot work.
@@ -31,7 +31,8 @@ endfunction()
 # Declares a variant. Nothing is built until a test compares it.
 function(tandem_add_variant)
   _tandem_variant_keywords()
-  _tandem_parse_arguments(tandem_add_variant OPTIONS ${variant_options} ONE FROM ${variant_one} MANY ${variant_many})
+  _tandem_parse_arguments(tandem_add_variant OPTIONS ${variant_options} ONE FROM ${variant_one}
+                          MANY ${variant_many})
   _tandem_check_variant()
   if(DEFINED arg_FROM)
     _tandem_require(FROM variant "${arg_FROM}")

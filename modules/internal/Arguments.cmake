@@ -1,12 +1,13 @@
-# The one argument parser. cmake_parse_arguments merges words that hold an unbalanced "[" or end in a backslash,
-# and drops empty ones, so this one reads ARGV<n> by index.
+# The one argument parser. cmake_parse_arguments merges words that hold an unbalanced "[" or end in a
+# backslash, and drops empty ones, so this one reads ARGV<n> by index.
 
 # Parses the calling function's arguments: a name, then keywords.
 #
-#   _tandem_parse_arguments(<function> [OPTIONS <k>...] [ONE <k>...] [MANY <k>...] [REST <k>] [OPERAND <k>])
+#   _tandem_parse_arguments(<function> [OPTIONS <k>...] [ONE <k>...] [MANY <k>...]
+#                           [REST <k>] [OPERAND <k>])
 #
-# REST takes all later words verbatim. OPERAND is the keyword under which to keep a word that follows the name.
-# An unknown keyword or a missing value is fatal. Sets:
+# REST takes all later words verbatim. OPERAND is the keyword under which to keep a word that follows the
+# name. An unknown keyword or a missing value is fatal. Sets:
 #   arg_NAME
 #   arg_<k>         TRUE for an option, else the value or a list of them; undefined if not given
 #   arg_<k>_COUNT   and arg_<k>_1, arg_<k>_2, ...: the exact values, which a list cannot always hold
@@ -29,18 +30,19 @@ endmacro()
 function(_tandem_fail)
   set(text "")
   math(EXPR last "${ARGC} - 1")
-  foreach(index RANGE ${last})
+  foreach(index RANGE 0 ${last} 1)
     string(APPEND text "${ARGV${index}}")
   endforeach()
   message(FATAL_ERROR "${arg_FUNCTION}(${arg_NAME}): ${text}")
 endfunction()
 
-# Stops unless every value of <keyword> matches <pattern>. Values with generator expressions are left to the driver.
+# Stops unless every value of <keyword> matches <pattern>. Values with generator expressions are left to the
+# driver.
 function(_tandem_check_values keyword pattern expected)
   if(NOT keyword IN_LIST arg_KEYWORDS)
     return()
   endif()
-  foreach(index RANGE 1 ${arg_${keyword}_COUNT})
+  foreach(index RANGE 1 ${arg_${keyword}_COUNT} 1)
     string(CONCAT value "${arg_${keyword}_${index}}")
     if(NOT value MATCHES "${pattern}" AND NOT value MATCHES "[$]<")
       _tandem_fail("${keyword} takes ${expected}, not '${value}'")
@@ -48,8 +50,8 @@ function(_tandem_check_values keyword pattern expected)
   endforeach()
 endfunction()
 
-# Adds one value to a keyword, as if the user had written it. A keyword that the parser was not told of must be
-# cleared first.
+# Adds one value to a keyword, as if the user had written it. A keyword that the parser was not told of must
+# be cleared first.
 function(_tandem_append keyword value)
   string(ASCII 30 separator)
   if(value MATCHES "${separator}")
@@ -98,7 +100,7 @@ function(_tandem_forward out)
     endif()
     string(APPEND code " ${keyword}")
     if(NOT keyword IN_LIST _spec_OPTIONS)
-      foreach(index RANGE 1 ${arg_${keyword}_COUNT})
+      foreach(index RANGE 1 ${arg_${keyword}_COUNT} 1)
         _tandem_quote(word "${arg_${keyword}_${index}}")
         string(APPEND code " ${word}")
       endforeach()
@@ -144,7 +146,7 @@ function(_tandem_parse_words)
   foreach(keyword IN LISTS arg_KEYWORDS)
     set(arg_${keyword} "${arg_${keyword}}" PARENT_SCOPE)
     set(arg_${keyword}_COUNT ${arg_${keyword}_COUNT} PARENT_SCOPE)
-    foreach(index RANGE 1 ${arg_${keyword}_COUNT})
+    foreach(index RANGE 1 ${arg_${keyword}_COUNT} 1)
       set(arg_${keyword}_${index} "${arg_${keyword}_${index}}" PARENT_SCOPE)
     endforeach()
   endforeach()

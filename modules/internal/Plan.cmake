@@ -9,7 +9,7 @@ function(_tandem_encode out kind)
   string(APPEND text "source-dir${end}${CMAKE_CURRENT_SOURCE_DIR}${end}")
   string(APPEND text "build-dir${end}${CMAKE_CURRENT_BINARY_DIR}${end}")
   foreach(keyword IN LISTS arg_KEYWORDS)
-    foreach(index RANGE 1 ${arg_${keyword}_COUNT})
+    foreach(index RANGE 1 ${arg_${keyword}_COUNT} 1)
       string(APPEND text "${keyword}${end}${arg_${keyword}_${index}}${end}")
     endforeach()
   endforeach()
@@ -54,15 +54,16 @@ function(_tandem_is_declared out kind id)
   set(${out} ${declared} PARENT_SCOPE)
 endfunction()
 
-# Makes it fatal if, by the end of the configure step, the parsed call's <keyword> names something that does not
-# exist. <kind> is a kind of declaration, or "target".
+# Makes it fatal if, by the end of the configure step, the parsed call's <keyword> names something that does
+# not exist. <kind> is a kind of declaration, or "target".
 function(_tandem_require keyword kind id)
   set(code "")
   foreach(word IN ITEMS arg_FUNCTION arg_NAME keyword kind id)
     _tandem_quote(quoted "${${word}}")
     string(APPEND code " ${quoted}")
   endforeach()
-  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY \"\${CMAKE_SOURCE_DIR}\" CALL _tandem_check ${code})")
+  _tandem_quote(top "${CMAKE_SOURCE_DIR}")
+  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY ${top} CALL _tandem_check ${code})")
 endfunction()
 
 # The deferred half of _tandem_require.
@@ -80,8 +81,8 @@ function(_tandem_check function name keyword kind id)
       list(PREPEND known baseline current)
     endif()
     list(JOIN known ", " known)
-    _tandem_fail("${keyword} names the unknown ${kind} '${id}'; declare it with tandem_add_${kind}, or choose "
-                 "from: ${known}")
+    _tandem_fail("${keyword} names the unknown ${kind} '${id}'; declare it with tandem_add_${kind}, "
+                 "or choose from: ${known}")
   endif()
 endfunction()
 
@@ -93,8 +94,8 @@ function(_tandem_check_target keyword target)
   endif()
   get_target_property(type "${target}" TYPE)
   if(keyword STREQUAL "TARGET" AND NOT type STREQUAL "EXECUTABLE")
-    _tandem_fail("TARGET '${target}' is not an executable; name the program that uses it, or give a COMMAND and "
-                 "put '${target}' in DEPENDS")
+    _tandem_fail("TARGET '${target}' is not an executable; name the program that uses it, or give a "
+                 "COMMAND and put '${target}' in DEPENDS")
   endif()
 endfunction()
 

@@ -56,8 +56,8 @@ function(_tandem_describe_target out target)
   set(${out} "${text}" PARENT_SCOPE)
 endfunction()
 
-# Writes <build>/tandem/plan/targets-<config> for the given targets and all that they depend on, and sets <out>
-# to those of them that this project builds.
+# Writes <build>/tandem/plan/targets-<config> for the given targets and all that they depend on, and sets
+# <out> to those of them that this project builds.
 function(_tandem_describe_targets out)
   string(ASCII 30 end)
   set(text "CONFIG${end}$<CONFIG>${end}")
@@ -70,10 +70,10 @@ function(_tandem_describe_targets out)
   set(built "")
   while(NOT "${pending}" STREQUAL "")
     list(POP_FRONT pending name)
-    if(NOT TARGET "${name}" OR DEFINED "seen ${name}")
+    if(NOT TARGET "${name}" OR DEFINED seen_${name})
       continue()
     endif()
-    set("seen ${name}" TRUE)
+    set(seen_${name} TRUE)
     _tandem_real_target(dependencies "${name}")
     get_target_property(imported "${name}" IMPORTED)
     if(NOT dependencies STREQUAL name)
@@ -95,9 +95,9 @@ function(_tandem_describe_targets out)
   set(${out} "${built}" PARENT_SCOPE)
 endfunction()
 
-# Sets <out> to a hash of what FetchContent_Declare was told about <content>, or to nothing if that is unknown.
-# The property is FetchContent's own, so it is only compared, between two runs of the same CMake; without it a
-# variant downloads its own copy.
+# Sets <out> to a hash of what FetchContent_Declare was told about <content>, or to nothing if that is
+# unknown. The property is FetchContent's own, so it is only compared, between two runs of the same CMake;
+# without it a variant downloads its own copy.
 function(_tandem_hash_declared_content out content)
   string(TOLOWER "${content}" content)
   get_property(details GLOBAL PROPERTY _FetchContent_${content}_savedDetails)

@@ -7,7 +7,8 @@ cmake_policy(PUSH)
 cmake_policy(VERSION 3.24)
 include("${CMAKE_CURRENT_LIST_DIR}/Describe.cmake")
 
-# Sets <out> to an option that stands for the shell words in <words>. SHELL: keeps CMake from dropping repeats.
+# Sets <out> to an option that stands for the shell words in <words>. SHELL: keeps CMake from dropping
+# repeats.
 function(_tandem_shell_option out words)
   string(REPLACE ">" "$<ANGLE-R>" words "${words}")
   string(REPLACE ";" "$<SEMICOLON>" words "${words}")
@@ -31,8 +32,8 @@ function(_tandem_add_variant_options)
   endforeach()
 endfunction()
 
-# Called when FetchContent looks for a local copy, which is after the declaration. Setting the variable up front
-# would give an old commit the new version of a dependency. A dependency provider would see neither
+# Called when FetchContent looks for a local copy, which is after the declaration. Setting the variable up
+# front would give an old commit the new version of a dependency. A dependency provider would see neither
 # FetchContent_Populate nor a project that has a provider of its own.
 function(_tandem_share_content variable)
   string(REPLACE "FETCHCONTENT_SOURCE_DIR_" "" content "${variable}")
@@ -91,9 +92,9 @@ function(_tandem_finish_variant)
 endfunction()
 
 _tandem_add_variant_options()
-foreach(_tandem_fetched IN LISTS _TANDEM_FETCHED_CONTENT)
-  string(REGEX REPLACE "=.*" "" _tandem_fetched "${_tandem_fetched}")
-  variable_watch(FETCHCONTENT_SOURCE_DIR_${_tandem_fetched} _tandem_share_content)
+foreach(fetched IN LISTS _TANDEM_FETCHED_CONTENT)
+  string(REGEX REPLACE "=.*" "" fetched "${fetched}")
+  variable_watch(FETCHCONTENT_SOURCE_DIR_${fetched} _tandem_share_content)
 endforeach()
 cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _tandem_finish_variant)
 cmake_policy(POP)

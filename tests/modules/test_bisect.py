@@ -29,7 +29,8 @@ def test_it_steps_over_a_broken_commit_and_reuses_its_builds(tmp_path):
     printed = project.tandem("bisect", "app", "score", "--json", tmp_path / "found.json").stdout
     assert f"confirmed against its parent:\n{commits[2]} Score 150" in printed
     assert "does not build" in printed
-    assert [side["commit"] for side in load(tmp_path / "found.json")["benchmarks"][0]["variants"]] == commits[1:3]
+    sides = load(tmp_path / "found.json")["benchmarks"][0]["variants"]
+    assert [side["commit"] for side in sides] == commits[1:3]
     assert {path: path.read_bytes() for path in project.source.rglob("*") if path.is_file()} == state
 
     objects = {path: path.stat().st_mtime_ns for path in project.build.rglob("*.o")}

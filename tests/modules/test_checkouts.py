@@ -48,12 +48,14 @@ def pull_request(tmp_path):
 def test_the_commit_that_adopts_tandem(tmp_path):
     project = Project(tmp_path)
     project.write("main.c", score_program(100))
-    project.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.5)\nset(CMAKE_PROJECT_TOP_LEVEL_INCLUDES own.cmake)\n"
-                                    f"project(old C)\n{APP}\n")
+    project.write("CMakeLists.txt",
+                  "cmake_minimum_required(VERSION 3.5)\nset(CMAKE_PROJECT_TOP_LEVEL_INCLUDES own.cmake)\n"
+                  f"project(old C)\n{APP}\n")
     project.write("own.cmake", "")
     project.commit()
     project.write("main.c", score_program(90))
-    project.cmake(APP, benchmark(), "add_executable(fresh main.c)", benchmark("fresh").replace("app", "fresh"))
+    project.cmake(APP, benchmark(), "add_executable(fresh main.c)",
+                  benchmark("fresh").replace("app", "fresh"))
     project.configure()
     project.ctest()
     assert project.verdicts() == {"app": "improved", "fresh": "added"}
@@ -150,7 +152,8 @@ def test_a_subfolder_of_a_linked_worktree_with_awkward_paths(tmp_path):
     main.write(".gitignore", "build*\n")
     before = main.commit()
     main.source /= "sub dir"
-    main.write("main.c", score_program('VALUE + 0 * puts(__FILE__)', '#include "../shared/value.h"\nint puts(const char*);'))
+    main.write("main.c", score_program('VALUE + 0 * puts(__FILE__)',
+                                       '#include "../shared/value.h"\nint puts(const char*);'))
     main.cmake(APP, benchmark())
     main.commit()
     main.git("worktree", "add", "-q", "-b", "topic", tmp_path / "größe é")
@@ -169,9 +172,9 @@ def test_a_subfolder_of_a_linked_worktree_with_awkward_paths(tmp_path):
 
 def test_git_describe_sees_the_old_commit(tmp_path):
     project = scored_project(
-        tmp_path, "execute_process(COMMAND git describe --tags OUTPUT_VARIABLE tag OUTPUT_STRIP_TRAILING_WHITESPACE"
-        " WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})", "target_compile_definitions(app PRIVATE TAG=${tag})", benchmark(),
-        score="TAG")
+        tmp_path, "execute_process(COMMAND git describe --tags WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}",
+        "OUTPUT_VARIABLE tag OUTPUT_STRIP_TRAILING_WHITESPACE)",
+        "target_compile_definitions(app PRIVATE TAG=${tag})", benchmark(), score="TAG")
     project.git("tag", "-a", "-m", "Old", "100")
     project.git("tag", "90", project.commit())
     project.build = project.source / "build"
@@ -206,7 +209,8 @@ def cmake_4():
 @pytest.mark.parametrize("tools", [str, cmake_4], ids=["system", "cmake-4"])
 def test_a_dependency_is_fetched_once_and_a_bump_is_seen(tmp_path, tools):
     def declare(tag):
-        project.cmake("include(FetchContent)", f"FetchContent_Declare(dep GIT_REPOSITORY {url} GIT_TAG {tag})",
+        project.cmake("include(FetchContent)",
+                      f"FetchContent_Declare(dep GIT_REPOSITORY {url} GIT_TAG {tag})",
                       "FetchContent_MakeAvailable(dep)", APP, "target_link_libraries(app dep)", benchmark())
 
     dependency = Project(tmp_path, "dependency")

@@ -45,7 +45,8 @@ def test_a_mistake_stops_the_configure_step(tmp_path, code, message):
     ("FROM v", "", "derives FROM itself"),
 ])
 def test_a_mistake_that_only_the_driver_sees_fails_the_test(tmp_path, variant, keywords, message):
-    project, _ = configure(tmp_path, f"tandem_add_variant(v {variant})", COMMAND % f"COMPARE current v {keywords}")
+    project, _ = configure(tmp_path, f"tandem_add_variant(v {variant})",
+                           COMMAND % f"COMPARE current v {keywords}")
     assert message in project.ctest(status=FAILED).stdout
     assert project.verdicts() == {"b": "error"}
 
@@ -58,7 +59,8 @@ def test_forgetting_enable_testing_is_a_warning(tmp_path):
 
 
 def test_a_correct_project_configures_silently_beside_its_own_bench_target(tmp_path):
-    assert configure(tmp_path, COMMAND % "OPT_IN", "add_custom_target(bench)", "find_package(Tandem)")[1] == ""
+    assert configure(tmp_path, COMMAND % "OPT_IN", "add_custom_target(bench)",
+                     "find_package(Tandem)")[1] == ""
 
 
 def test_a_plan_of_another_version_or_cut_short_is_refused(tmp_path):

@@ -11,7 +11,7 @@ import time
 import xml.etree.ElementTree as xml
 
 import pytest
-from driver import environment, script
+from driver import environment, load, script, tandem
 from project import APP, FAILED, SCORE, Project, benchmark, score_program, scored_project
 
 CASES = 'HARNESS regex SCORES "c=(?<name>[a-z]+) ([0-9]+)"'
@@ -24,11 +24,13 @@ def cases_program(**scores):
 
 def listed(project, *arguments, **options):
     shown = project.ctest("--show-only=json-v1", *arguments, **options).stdout
-    return {test["name"]: {p["name"]: p["value"] for p in test["properties"]} for test in json.loads(shown)["tests"]}
+    return {test["name"]: {p["name"]: p["value"] for p in test["properties"]}
+            for test in json.loads(shown)["tests"]}
 
 
 def snapshot(folder):
-    return {path: (path.read_bytes(), path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()}
+    return {path: (path.read_bytes(),
+                   path.stat().st_mtime_ns) for path in folder.rglob("*") if path.is_file()}
 
 
 def wait_for(path):
@@ -39,7 +41,8 @@ def wait_for(path):
 
 
 def start_ctest(project, **env):
-    return subprocess.Popen(["ctest", "--test-dir", project.build, "-L", "bench"], stdout=subprocess.PIPE, text=True,
+    return subprocess.Popen(["ctest", "--test-dir", project.build, "-L", "bench"], stdout=subprocess.PIPE,
+                            text=True,
                             env=environment(**project.env, **env), start_new_session=True)
 
 
@@ -106,7 +109,8 @@ def test_the_baseline_can_change_without_reconfiguring(tmp_path):
 
 
 def test_results_hold_one_run_only(tmp_path):
-    project = scored_project(tmp_path, benchmark("one"), benchmark("same", "GROUP a"), benchmark("same", "GROUP b"),
+    project = scored_project(tmp_path, benchmark("one"), benchmark("same", "GROUP a"),
+                             benchmark("same", "GROUP b"),
                              benchmark("absent", 'SKIP "no kit here"'), "add_test(NAME unit COMMAND app)")
     project.write("main.c", score_program(101))
     project.configure()
@@ -120,7 +124,8 @@ def test_results_hold_one_run_only(tmp_path):
     assert list(project.verdicts()) == ["b:same"]
     project.ctest("-R", "one", "-FA", ".*")
     assert list(project.verdicts()) == ["one"]
-    assert [suite.get("name") for suite in xml.parse(project.build / "tandem/junit.xml").iter("testsuite")] == ["one"]
+    suites = xml.parse(project.build / "tandem/junit.xml").iter("testsuite")
+    assert [suite.get("name") for suite in suites] == ["one"]
 
     assert list(listed(project, "-LE", "bench")) == ["unit"]
     assert "unchanged" not in project.ctest("-LE", "bench").stdout
@@ -193,6 +198,20 @@ def test_shards_cover_each_case_once(tmp_path):
     assert "TANDEM_SHARD" in project.ctest(status=FAILED, env={"TANDEM_SHARD": "5/4"}).stdout
 
 
+def test_a_benchmark_split_over_several_tests_is_merged_again(tmp_path):
+    project = scored_project(tmp_path, benchmark(keywords="SHARDS 2"))
+    project.write("main.c", score_program(101))
+    project.configure()
+    assert "bench.app.2of2" in project.ctest().stdout
+    assert project.verdicts() == {"app": "unchanged"}
+    for shard in (1, 2):
+        project.ctest(env={"TANDEM_SHARD": f"{shard}/2"})
+        (project.build / "tandem/results.json").rename(tmp_path / f"{shard}.json")
+    tandem("report", tmp_path / "1.json", tmp_path / "2.json", "--format", "json", "--output",
+           tmp_path / "all")
+    assert [row["verdict"] for row in load(tmp_path / "all")["comparisons"] if row["gated"]] == ["unchanged"]
+
+
 def test_opt_in_and_on_request(tmp_path):
     project = scored_project(tmp_path, benchmark(), benchmark("long", "OPT_IN GROUP microbench"),
                              "add_test(NAME unit COMMAND app)")
@@ -230,7 +249,8 @@ def test_a_dashboard_gets_measurements_and_the_report(tmp_path):
     assert "CTestMeasurement" not in project.ctest(status=FAILED).stdout
     project.ctest("-T", "Test", "-L", "bench", status=None)
     site = xml.parse(next(project.build.glob("Testing/*/Test.xml")))
-    values = [entry.findtext("Value") for entry in site.iter("NamedMeasurement") if "score" in entry.get("name")]
+    values = [entry.findtext("Value") for entry in site.iter("NamedMeasurement")
+              if "score" in entry.get("name")]
     assert {100, 150} <= {float(value) for value in values}
     attached = base64.b64decode(site.find(".//NamedMeasurement[@type='file']").findtext("Value"))
     with tarfile.open(fileobj=io.BytesIO(attached)) as archive:
@@ -242,7 +262,8 @@ def test_arguments_arrive_as_written(tmp_path):
     script(project.source / "show.sh", '#!/bin/sh\nprintf "%s|" "$@" "$WORD" "$PWD" >seen\necho score 1\n')
     project.cmake("tandem_add_variant(again)",
                   f'tandem_add_benchmark("a name" COMMAND show.sh {SCORE} COMPARE current again ROUNDS 1',
-                  r'WORKING_DIRECTORY .. ENVIRONMENT "WORD=a;b" ARGS "[" "x\\" "" TARGET "\"é\" \${v}" "$<CONFIG>")',
+                  r'WORKING_DIRECTORY .. ENVIRONMENT "WORD=a;b"',
+                  r'ARGS "[" "x\\" "" TARGET "\"é\" \${v}" "$<CONFIG>")',
                   languages="NONE")
     project.configure()
     project.ctest()
@@ -252,7 +273,8 @@ def test_arguments_arrive_as_written(tmp_path):
 def test_parallel_ctest_and_two_runs_at_once_never_time_together(tmp_path):
     project = Project(tmp_path)
     busy = tmp_path / "busy"
-    script(project.source / "run.sh", f"#!/bin/sh\nmkdir {busy} || exit 1\nsleep 0.01\nrmdir {busy}\necho score 1\n")
+    script(project.source / "run.sh",
+           f"#!/bin/sh\nmkdir {busy} || exit 1\nsleep 0.01\nrmdir {busy}\necho score 1\n")
     project.write("main.c", score_program(1))
     project.cmake(APP, *(f"tandem_add_benchmark({name} COMMAND run.sh DEPENDS app {SCORE} SCHEDULE turns)"
                          for name in "abc"))
@@ -270,8 +292,9 @@ def test_parallel_ctest_and_two_runs_at_once_never_time_together(tmp_path):
 def test_an_interrupt_keeps_what_was_finished(tmp_path):
     project = scored_project(tmp_path, benchmark("first"), "tandem_add_variant(again)",
                              "tandem_add_benchmark(stuck COMMAND stuck.sh COMPARE current again)")
-    script(project.source / "stuck.sh", f"#!/bin/sh\necho $$ >{tmp_path}/id\nmv {tmp_path}/id {tmp_path}/pid\n"
-                                        "exec sleep 600\n")
+    script(project.source / "stuck.sh",
+           f"#!/bin/sh\necho $$ >{tmp_path}/id\nmv {tmp_path}/id {tmp_path}/pid\n"
+           "exec sleep 600\n")
     project.configure()
     process = start_ctest(project)
     wait_for(tmp_path / "pid")
@@ -279,4 +302,5 @@ def test_an_interrupt_keeps_what_was_finished(tmp_path):
     process.communicate()
     project.run("flock", project.env["TANDEM_LOCK"], "true")  # The driver holds it until it is done.
     assert list(project.verdicts())[0] == "first"
-    project.run("tail", f"--pid={int((tmp_path / 'pid').read_text())}", "-s", "0.05", "-f", "/dev/null", timeout=300)
+    project.run("tail", f"--pid={int((tmp_path / 'pid').read_text())}", "-s", "0.05", "-f", "/dev/null",
+                timeout=300)

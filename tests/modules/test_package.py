@@ -64,7 +64,8 @@ def test_a_source_copy_with_a_built_driver(tmp_path, way):
         project.cmake(APP, benchmark(), tandem="add_subdirectory(tandem EXCLUDE_FROM_ALL)")
     project.commit()
     project.write("main.c", score_program(150))
-    assert "not the full path" in " ".join(project.configure("-DTANDEM_DRIVER=nowhere", status=1).stderr.split())
+    assert "not the full path" in " ".join(project.configure("-DTANDEM_DRIVER=nowhere",
+                                                             status=1).stderr.split())
     project.configure(f"-DTANDEM_DRIVER={TANDEM}")
     project.ctest(status=FAILED)
     assert project.scores() == {"app": (100, 150)}
@@ -72,8 +73,9 @@ def test_a_source_copy_with_a_built_driver(tmp_path, way):
 
 
 def driver_arguments(source):
-    """Compiles the driver just as the build under test did, so that ccache, if that used it, has every object."""
-    names = ("CMAKE_BUILD_TYPE:", "CMAKE_CXX_FLAGS", "CMAKE_CXX_COMPILER_LAUNCHER:", "CMAKE_COMPILE_WARNING", "Boost_DIR:")
+    """Compiles the driver as the build under test did, so that its ccache, if any, has every object."""
+    names = ("CMAKE_BUILD_TYPE:", "CMAKE_CXX_FLAGS", "CMAKE_CXX_COMPILER_LAUNCHER:", "CMAKE_COMPILE_WARNING",
+             "Boost_DIR:")
     lines = (BUILD / "CMakeCache.txt").read_text().replace(str(SOURCE), str(source)).splitlines()
     arguments = [f"-D{line}" for line in lines if line.startswith(names) and ":INTERNAL" not in line]
     return ";".join([*arguments, "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON"])
@@ -91,7 +93,8 @@ def test_a_fetched_driver_is_built_without_the_users_flags(tmp_path):
     project.commit()
     project.git("apply", "slowdown.patch")
     project.env |= {"CXXFLAGS": "-DUSERS_ENVIRONMENT", "CCACHE_BASEDIR": fetched, "CCACHE_NOHASHDIR": "1"}
-    project.configure("-DCMAKE_CXX_FLAGS=-DUSERS_FLAG", f"-DTANDEM_DRIVER_CMAKE_ARGS={driver_arguments(fetched)}")
+    project.configure("-DCMAKE_CXX_FLAGS=-DUSERS_FLAG",
+                      f"-DTANDEM_DRIVER_CMAKE_ARGS={driver_arguments(fetched)}")
     project.make("index_bench", timeout=1400)
     commands, = project.build.rglob("compile_commands.json")
     assert len(json.loads(commands.read_text())) > 10 and "USERS_" not in commands.read_text()

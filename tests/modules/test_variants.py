@@ -29,14 +29,16 @@ extern char linked __attribute__((weak));
 
 def telling_program(base):
     """Its score tells how it was built and started."""
-    return score_program(f'{base} + EXTRA + COMPILER + LEVEL + (getenv("MORE") ? 2 : 0) + (&linked ? 4 : 0)', FACTS)
+    return score_program(f'{base} + EXTRA + COMPILER + LEVEL + (getenv("MORE") ? 2 : 0) + (&linked ? 4 : 0)',
+                         FACTS)
 
 
 def library_project(tmp_path, *lines):
     project = scored_project(tmp_path, "add_subdirectory(lib)", "target_link_libraries(app sample::part)",
                              *(lines or [benchmark()]))
-    project.write("lib/CMakeLists.txt", "add_library(part SHARED part.c)\nadd_library(sample::part ALIAS part)\n"
-                                        "set_target_properties(part PROPERTIES VERSION 1.2 SOVERSION 1)\n")
+    project.write("lib/CMakeLists.txt",
+                  "add_library(part SHARED part.c)\nadd_library(sample::part ALIAS part)\n"
+                  "set_target_properties(part PROPERTIES VERSION 1.2 SOVERSION 1)\n")
     project.write("main.c", score_program("part()", "int part(void);"))
     project.write("lib/part.c", "int part(void) { return 100; }\n")
     project.commit()
@@ -56,7 +58,8 @@ def test_every_kind_of_variant_in_the_same_rounds(tmp_path):
         "derived": ("FROM tag ENVIRONMENT MORE=1", 502),
     }
     project = scored_project(
-        tmp_path, 'option(WIDE "" OFF)', "target_compile_definitions(app PRIVATE $<$<BOOL:${WIDE}>:EXTRA=50>)",
+        tmp_path, 'option(WIDE "" OFF)',
+        "target_compile_definitions(app PRIVATE $<$<BOOL:${WIDE}>:EXTRA=50>)",
         benchmark(keywords=f"THRESHOLD 20% COMPARE current {' '.join(variants)}"),
         *(f"tandem_add_variant({name} {keywords})" for name, (keywords, _) in variants.items()))
     project.write("main.c", telling_program(500))
@@ -82,11 +85,13 @@ def test_a_variant_that_does_not_build_leaves_the_others(tmp_path):
     project.configure()
     printed = project.ctest(status=FAILED).stdout
     assert project.verdicts("new") == {"broken": "error", "nowhere": "error", "same": "unchanged"}
-    assert "--no-such-flag" in printed and "the whole log is" in printed and "has no CMakeLists.txt" in printed
+    assert "--no-such-flag" in printed and "the whole log is" in printed
+    assert "has no CMakeLists.txt" in printed
 
 
 def test_configs_repeat_the_comparison_and_an_unasked_debug_build_is_a_warning(tmp_path):
-    project = scored_project(tmp_path, benchmark("levels", "CONFIGS Release MinSizeRel Debug"), benchmark("plain"))
+    project = scored_project(tmp_path, benchmark("levels", "CONFIGS Release MinSizeRel Debug"),
+                             benchmark("plain"))
     project.write("main.c", telling_program(200))
     project.commit()
     project.write("main.c", telling_program(100))
@@ -94,17 +99,20 @@ def test_configs_repeat_the_comparison_and_an_unasked_debug_build_is_a_warning(t
     project.ctest()
     assert project.scores() == {"levels.Release": (200, 100), "levels.MinSizeRel": (210, 110),
                                 "levels.Debug": (220, 120), "plain": (220, 120)}
-    warned = [run["name"] for run in project.results()["benchmarks"] if "not optimised" in "".join(run["notes"])]
+    warned = [run["name"] for run in project.results()["benchmarks"]
+              if "not optimised" in "".join(run["notes"])]
     assert warned == ["plain"]
 
 
-@pytest.mark.parametrize("generator, ctest", [("Unix Makefiles", []), ("Ninja Multi-Config", ["-C", "MinSizeRel"])])
+@pytest.mark.parametrize("generator, ctest",
+                         [("Unix Makefiles", []), ("Ninja Multi-Config", ["-C", "MinSizeRel"])])
 def test_generators(tmp_path, generator, ctest):
     project = scored_project(tmp_path, benchmark(), benchmark("debug", "CONFIGS Debug"))
     project.write("main.c", telling_program(100))
     project.commit()
     project.write("main.c", telling_program(200))
-    project.configure("-DCMAKE_CONFIGURATION_TYPES=Debug;MinSizeRel", generator=generator, build_type="MinSizeRel")
+    project.configure("-DCMAKE_CONFIGURATION_TYPES=Debug;MinSizeRel", generator=generator,
+                      build_type="MinSizeRel")
     project.ctest("-L", "bench", *ctest, status=FAILED)
     assert project.scores() == {"app": (110, 210), "debug.Debug": (120, 220)}
 
@@ -150,8 +158,8 @@ def test_a_command_follows_the_variant_and_its_arguments_do_not(tmp_path):
         f"tandem_add_benchmark(wrapped COMMAND env $<TARGET_FILE:app> {SCORE})",
         f"tandem_add_benchmark(argument COMMAND env DEPENDS app {SCORE} ARGS $<TARGET_FILE:app>)",
         "add_custom_target(made COMMAND cp ${CMAKE_SOURCE_DIR}/input made.txt)",
-        f"tandem_add_benchmark(made COMMAND sed 's/^/score /' ${{CMAKE_BINARY_DIR}}/made.txt DEPENDS made {SCORE})"
-        .replace("'", '"'),
+        'tandem_add_benchmark(made COMMAND sed "s/^/score /" ${CMAKE_BINARY_DIR}/made.txt',
+        f"DEPENDS made {SCORE})",
         f"tandem_add_benchmark(outside COMMAND echo score 1 {SCORE})")
     script(project.source / "run.sh", '#!/bin/sh\necho score $((10 * $(cat "$1")))\n')
     project.write("input", "7\n")
@@ -161,7 +169,8 @@ def test_a_command_follows_the_variant_and_its_arguments_do_not(tmp_path):
     project.write("main.c", score_program(50))
     project.configure()
     project.ctest()
-    assert project.scores() == {"script": (30, 15), "wrapped": (100, 50), "argument": (100, 50), "made": (7, 3),
+    assert project.scores() == {"script": (30, 15), "wrapped": (100, 50), "argument": (100, 50),
+                                "made": (7, 3),
                                 "outside": (1, 1)}
     assert project.notes().count("run the very same command") == 1
 
@@ -219,7 +228,7 @@ def test_a_variant_never_overwrites_the_users_programs(tmp_path, in_cache):
 
 
 def test_a_variant_of_the_working_tree_follows_its_edits(tmp_path):
-    project = scored_project(tmp_path, "tandem_add_variant(small FLAGS -Os '-DTEXT=a b')".replace("'", '"'),
+    project = scored_project(tmp_path, 'tandem_add_variant(small FLAGS -Os "-DTEXT=a b")',
                              benchmark(keywords="COMPARE small current"), name="a b")
     project.write("main.c", telling_program(100))
     project.configure()

@@ -11,6 +11,7 @@
 #include "report/cdash.hpp"
 #include "report/html.hpp"
 #include "report/terminal.hpp"
+#include "text/quantities.hpp"
 #include "variant/store.hpp"
 
 namespace tandem {
@@ -28,10 +29,11 @@ bool in_dashboard(const fs::path& build_dir) {
 }
 
 /// Sorts as the tests were declared.
-std::string test_place(const Plan& plan, const Declaration& benchmark, const std::string& config) {
+std::string test_place(const Plan& plan, const Declaration& benchmark, const Arguments& arguments) {
   const auto configs = benchmark.values("CONFIGS");
-  return fmt::format("{:06}-{:02}", &benchmark - plan.declarations.data(),
-                     std::ranges::find(configs, config) - configs.begin());
+  const auto config = std::ranges::find(configs, arguments.value("--build-type").value_or(""));
+  return fmt::format("{:06}-{:02}-{:03}", &benchmark - plan.declarations.data(), config - configs.begin(),
+                     parse_shard(arguments.value("--part").value_or("1/1"), "--part").index);
 }
 
 ExitStatus set_up_run(const Arguments& arguments) {
@@ -55,7 +57,7 @@ ExitStatus test_benchmark(const Arguments& arguments) {
   }
   const auto config = arguments.value("--build-type").value_or("");
   const auto [results, misconfigured] = run_gate(plan, *benchmark, config, arguments);
-  run.record(test_place(plan, *benchmark, config), results);
+  run.record(test_place(plan, *benchmark, arguments), results);
   const auto status = publish(results, arguments);
   if (in_dashboard(plan.project.build_dir)) {
     std::cout << "CTEST_FULL_OUTPUT\n";
@@ -116,6 +118,7 @@ const Registration benchmark_step([] {
   auto command = ctest_step("ctest-benchmark", "Compare a declared benchmark's variants", test_benchmark);
   command.options.push_back({"--benchmark", "NAME", "The benchmark, as NAME or GROUP:NAME"});
   command.options.push_back({"--build-type", "CONFIG", "One of its CONFIGS"});
+  command.options.push_back({"--part", "K/N", "One of its SHARDS"});
   std::ranges::copy(output_options(), std::back_inserter(command.options));
   return command;
 });

@@ -43,6 +43,14 @@ std::vector<std::string> accepted_patterns(const Plan& plan, const Build& first)
   return written;
 }
 
+/// This test's part of the benchmark's SHARDS, within this CI job's TANDEM_SHARD.
+Shard own_shard(const Arguments& arguments) {
+  const auto job = parse_shard(environment_variable("TANDEM_SHARD").value_or("1/1"), "TANDEM_SHARD");
+  const auto part = parse_shard(arguments.value("--part").value_or("1/1"), "--part");
+  // Neighbouring shards go to different jobs, so that a few cases are spread over the machines first.
+  return {(part.index - 1) * job.count + job.index, job.count * part.count};
+}
+
 /// TANDEM_EXPLAIN is a switch or a number of seconds. Absent if it is off.
 std::optional<Seconds> explain_limit(const Plan& plan) {
   const auto setting = lower_case(project_setting(plan, "TANDEM_EXPLAIN").value_or("on"));
@@ -75,9 +83,7 @@ class GateTest {
   GateOutcome run(const Arguments& arguments) {
     try {
       job_ = declared_job(plan_, benchmark_, config_);
-      if (const auto shard = environment_variable("TANDEM_SHARD")) {
-        job_.policy.shard = parse_shard(*shard, "TANDEM_SHARD");
-      }
+      job_.policy.shard = own_shard(arguments);
       if (const auto reason = benchmark_.value("SKIP")) {
         outcome_.results = without_measuring(variants_, Verdict::skipped, *reason);
         // Like every other row, it belongs to one shard.
