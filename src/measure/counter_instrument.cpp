@@ -213,7 +213,11 @@ class CounterInstrument : public Instrument {
     launch.counters.insert(launch.counters.end(), core.begin(), core.end());
   }
 
-  void after(Runner& /*runner*/, const Launch& /*launch*/, Trial& trial) override {
+  void after(Runner& /*runner*/, const Launch& launch, Trial& trial) override {
+    // Counters that are open for one side also count a side that starts beside it.
+    if (launch.filler) {
+      return;
+    }
     for (const CounterReading& counter : trial.output.usage.counters) {
       if (std::ranges::count(core_counters(), counter.metric) == 0) {
         continue;

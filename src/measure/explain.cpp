@@ -144,10 +144,12 @@ Explanation explain_row(Profiler& profiler, const Job& job, const Comparison& ro
         "the counts cover every case, and compare only if the program does fixed work");
   }
   const auto& functions = explanation.instructions.functions;
+  const auto named = std::ranges::find_if(
+      functions, [](const FunctionChange& change) { return !change.function.starts_with(unnamed_function); });
   if (profiler.lost_debug_information()) {
     explanation.notes.emplace_back(
         "to see files and lines, compile with -gdwarf-4 or install valgrind 3.20 or later");
-  } else if (!functions.empty() && functions.front().file.empty()) {
+  } else if (!functions.empty() && (named == functions.end() || named->file.empty())) {
     explanation.notes.emplace_back("compile with -g, and do not strip, to see files and lines");
   }
   return explanation;

@@ -16,6 +16,9 @@ namespace {
 /// Enough to show that a reading repeats.
 constexpr int rounds_to_settle = 2;
 
+/// A pass without a gate stops here, since nothing depends on its verdict.
+constexpr int most_rounds_without_gate = 20;
+
 void add_once(std::vector<std::string>& notes, const std::string& note) {
   if (!note.empty() && std::ranges::find(notes, note) == notes.end()) {
     notes.push_back(note);
@@ -39,12 +42,15 @@ void record_unmeasured(Bench& bench, Subject& subject, std::span<const std::stri
   }
 }
 
+std::ptrdiff_t gates_in(const Pass& pass, const Job& job) {
+  return std::ranges::count_if(
+      job.policy.gates, [&](const Gate& gate) { return std::ranges::count(pass.metrics, gate.metric) > 0; });
+}
+
 /// Of what is left. The timed rounds come last, and need little if no gate is theirs.
 double budget_share(const Job& job, const Pass& pass) {
-  const auto& gates = job.policy.gates;
-  const auto own = std::ranges::count_if(
-      gates, [&](const Gate& gate) { return std::ranges::count(pass.metrics, gate.metric) > 0; });
-  return own == 0 ? 0.25 : own == std::ssize(gates) ? 0.9 : 0.5;
+  const auto own = gates_in(pass, job);
+  return own == 0 ? 0.25 : own == std::ssize(job.policy.gates) ? 0.9 : 0.5;
 }
 
 class PassSampler : public Sampler {
@@ -53,6 +59,7 @@ class PassSampler : public Sampler {
       : bench_(bench),
         runner_(runner),
         pass_(pass),
+        has_gate_(gates_in(pass, bench.job) > 0),
         budget_(bench.budget.remaining() * budget_share(bench.job, pass)),
         cases_(bench.subjects.size()),
         states_(bench.subjects.size()) {
@@ -147,11 +154,14 @@ class PassSampler : public Sampler {
     }
     ++cases_[i].quick_rounds;
     for (Series& series : cases_[i].series) {
-      series.gated = series.gated && !states_[i].scaled.contains(series.metric.name);
+      // The loop waits only for gates, so in a pass without one every metric poses as a gate until the end.
+      series.gated = (series.gated || !has_gate_) && !states_[i].scaled.contains(series.metric.name);
       series.metric.exact = series.rule.exact =
           is_settled(series, states_[i].resolutions[series.metric.name]);
     }
-    cases_[i].closed = is_finished(cases_[i]);
+    const bool enough =
+        !has_gate_ && !bench_.job.policy.rounds && cases_[i].quick_rounds >= most_rounds_without_gate;
+    cases_[i].closed = enough || is_finished(cases_[i]);
   }
 
   void keep_remarks(std::size_t i, const Reading& reading) {
@@ -202,6 +212,7 @@ class PassSampler : public Sampler {
   void conclude_series(std::size_t i, Series& series) {
     Subject& subject = bench_.subjects[i];
     const std::string& metric = series.metric.name;
+    series.gated = series.gated && has_gate_;
     if (series.rule.exact) {
       series.judgement = judge(series.quick, series.rule, Look::only);
     }
@@ -249,6 +260,7 @@ class PassSampler : public Sampler {
   Bench& bench_;
   CaseRunner& runner_;
   const Pass& pass_;
+  bool has_gate_;
   Budget budget_;
   std::vector<Case> cases_;
   std::vector<CaseState> states_;

@@ -108,7 +108,8 @@ class UsageInstrument : public Instrument {
 
   void after(Runner& /*runner*/, const Launch& launch, Trial& trial) override {
     const Usage& usage = trial.output.usage;
-    const bool shared_core = launch.filler || (!process_ && job_.policy.schedule == Schedule::shared);
+    const bool shared_core =
+        launch.filler || launch.guarded || (!process_ && job_.policy.schedule == Schedule::shared);
     if (job_.policy.core && !shared_core) {
       ++pinned_runs_;
       preempted_runs_ += was_preempted(usage) ? 1 : 0;
@@ -121,7 +122,7 @@ class UsageInstrument : public Instrument {
       const auto value = usage_value(usage, metric);
       if (!value && gates_on(job_, metric)) {
         missing_.insert(metric);
-      } else if (value && !(shared_core && metric == "context-switches")) {
+      } else if (value && !(shared_core && (metric == "context-switches" || metric == migrations))) {
         trial.observation.at(0).samples.push_back({metric_named(metric), {*value}});
       }
     }

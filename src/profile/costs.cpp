@@ -102,7 +102,7 @@ class CostFileParser {
     if (symbol != "???" && !symbol.starts_with("0x")) {
       return plain_function_name(symbol);
     }
-    return object_.empty() ? "(no symbol)" : "(no symbol, in " + object_ + ")";
+    return fmt::format("{}{}{})", unnamed_function, object_.empty() ? "" : ", in ", object_);
   }
 
   void read_events(std::string_view names) {

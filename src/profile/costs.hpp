@@ -1,18 +1,23 @@
 #pragma once
 
-#include <compare>
 #include <iosfwd>
 #include <map>
 #include <string>
 #include <string_view>
+#include <tuple>
 
 namespace tandem {
+
+/// How the name of code without a symbol begins.
+inline constexpr std::string_view unnamed_function = "(no symbol";
 
 struct SourceLine {
   std::string file;  ///< Empty without debug information.
   int line = 0;
 
-  auto operator<=>(const SourceLine&) const = default;
+  bool operator<(const SourceLine& other) const {
+    return std::tie(line, file) < std::tie(other.line, other.file);
+  }
 };
 
 /// The instructions that a function ran itself, with what was inlined into it and without its callees.

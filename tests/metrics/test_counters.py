@@ -13,7 +13,8 @@ GOOGLE = ("--harness", "google-benchmark")
 @pytest.fixture(scope="module")
 def perf_works(tmp_path_factory):
     folder = tmp_path_factory.mktemp("perf")
-    done = Compared(folder, "--metric", "cycles", "--rounds", 1, "true", "true", env=counters("faults"), status=None)
+    done = Compared(folder, "--metric", "cycles", "--rounds", 1, "true", "true", env=counters("faults"),
+                    status=None)
     if done.row("cycles")["verdict"] == "error":
         pytest.skip("perf_event_open is not allowed here")
 
@@ -57,7 +58,8 @@ def test_migrations_that_the_kernel_refuses_are_an_error_not_zero(tmp_path):
 
 
 def test_a_pinned_run_that_was_disturbed_says_so(tmp_path):
-    crowd = script(tmp_path / "crowd", f"#!/bin/sh\n{work('hash', 20000000)} &\nexec {work('hash', 10000000)}\n")
+    crowd = script(tmp_path / "crowd",
+                   f"#!/bin/sh\n{work('hash', 20000000)} &\nexec {work('hash', 10000000)}\n")
     done = Compared(tmp_path, "--core", min(os.sched_getaffinity(0)), "--rounds", 2, "--schedule", "turns",
                     crowd, crowd)
     assert "context switches disturbed" in done.text
@@ -73,8 +75,9 @@ def test_memory_of_a_harness_is_measured_case_by_case(tmp_path):
 def test_a_harnesss_counters_are_gates_in_their_own_direction(tmp_path):
     done = Compared(tmp_path, *GOOGLE, "--filter", "Hash", "--metric", "keys_per_second", "--metric", "steps",
                     "--rounds", 6, loops(1000), loops(2000), status=1)
-    assert [(done.row(name)["verdict"], done.row(name)["change"]) for name in ("keys_per_second", "steps")] == [
-        ("regressed", pytest.approx(-0.5)), ("regressed", pytest.approx(1))]
+    rate, count = done.row("keys_per_second"), done.row("steps")
+    assert rate["verdict"] == count["verdict"] == "regressed"
+    assert (rate["change"], count["change"]) == pytest.approx((-0.5, 1))
 
 
 @pytest.mark.usefixtures("perf_works")
@@ -90,9 +93,14 @@ class TestHardware:
         assert max(map(int, log.read_text().split())) == 3
 
     def test_they_come_unasked_with_the_timed_rounds(self, tmp_path):
-        done = Compared(tmp_path, "--rounds", 2, "--schedule", "turns", work("pages", 500), work("pages", 1000),
-                        env=counters("faults"))
+        done = Compared(tmp_path, "--rounds", 2, "--schedule", "turns", work("pages", 500),
+                        work("pages", 1000), env=counters("faults"))
         assert done.row("cycles")["change"] > 0.5 and not done.rows("llc-misses")
+
+    def test_sides_that_share_a_core_are_not_counted_together(self, tmp_path):
+        done = Compared(tmp_path, "--rounds", 2, "--schedule", "shared", work("pages", 500),
+                        work("pages", 1000), env=counters("faults"))
+        assert done.row("time")["schedule"] == "shared" and not done.rows("cycles")
 
     def test_a_group_that_does_not_fit_is_split(self, tmp_path):
         done = Compared(tmp_path, "--metric", "instructions", "--metric", "cycles", "--rounds", 6,
@@ -104,11 +112,13 @@ class TestHardware:
                         status=3)
         gate, shown = done.rows("cycles")
         assert gate["verdict"] == "error" and "nmi_watchdog" in done.text
-        assert (shown["gated"], shown["new_value"]) == (False, pytest.approx(2000)) and "scaled" in shown["notes"][0]
+        assert (shown["gated"], shown["new_value"]) == (False, pytest.approx(2000))
+        assert "scaled" in shown["notes"][0]
 
     def test_a_harness_case_is_counted_for_each_iteration(self, tmp_path):
         row = Compared(tmp_path, *GOOGLE, "--filter", "Pages", "--metric", "cycles", "--rounds", 6,
-                       loops(200, "recent"), loops(300, "recent"), env=counters("faults"), status=1).row("cycles")
+                       loops(200, "recent"), loops(300, "recent"), env=counters("faults"),
+                       status=1).row("cycles")
         assert (row["old_value"], row["new_value"]) == pytest.approx((200, 300), rel=0.05)
 
 
@@ -125,28 +135,29 @@ def test_counters_that_are_not_gates_are_one_note(tmp_path):
 
 def test_without_valgrind_a_gate_says_what_to_install(tmp_path):
     true = shutil.which("true")
-    done = Compared(tmp_path, "--metric", "instructions", true, true, env=counters("none") | {"PATH": tmp_path},
-                    status=3)
+    done = Compared(tmp_path, "--metric", "instructions", true, true,
+                    env=counters("none") | {"PATH": tmp_path}, status=3)
     assert "install valgrind" in done.text
 
 
 @needs_valgrind
 class TestSimulated:
     def test_one_percent_is_resolved_in_two_rounds(self, tmp_path):
-        done = simulated(tmp_path, "--metric", "instructions=1%", work("hash", 1000000), work("hash", 1015000),
-                         status=1)
+        done = simulated(tmp_path, "--metric", "instructions=1%", work("hash", 1000000),
+                         work("hash", 1015000), status=1)
         row = done.row("instructions")
         assert (row["verdict"], row["rounds"]) == ("regressed", 2)
         assert 0.014 < row["change"] < 0.015 and "simulated by Cachegrind" in done.text
 
     def test_equal_sides_need_one_round(self, tmp_path):
-        row = Compared(tmp_path, "--metric", "instructions=1%", "--metric", "llc-misses", work("hash", 100000),
-                       work("hash", 100000), env={"TANDEM_SIMULATE": 1}).row("instructions")
+        row = Compared(tmp_path, "--metric", "instructions=1%", "--metric", "llc-misses",
+                       work("hash", 100000), work("hash", 100000),
+                       env={"TANDEM_SIMULATE": 1}).row("instructions")
         assert (row["verdict"], row["rounds"]) == ("unchanged", 1)
 
     def test_branch_misses_move_and_stray_cache_misses_do_not(self, tmp_path):
-        done = simulated(tmp_path, "--metric", "branch-misses", "--metric", "l1i-misses=0%", work("hash", 100000),
-                         work("branch", 100000), status=1)
+        done = simulated(tmp_path, "--metric", "branch-misses", "--metric", "l1i-misses=0%",
+                         work("hash", 100000), work("branch", 100000), status=1)
         branches = done.row("branch-misses")
         assert branches["new_value"] - branches["old_value"] == pytest.approx(50000, rel=0.2)
         assert done.row("l1i-misses")["verdict"] == "unchanged"
@@ -160,7 +171,8 @@ class TestSimulated:
         (tmp_path / "count").write_text("0")
         rising = script(tmp_path / "rising", "#!/bin/sh\nread n <count; echo $((n + 100000)) >count\n"
                         f"exec {work('hash')} $n\n")
-        row = simulated(tmp_path, "--metric", "instructions", "--rounds", 2, rising, rising).row("instructions")
+        row = simulated(tmp_path, "--metric", "instructions", "--rounds", 2, rising,
+                        rising).row("instructions")
         assert row["verdict"] == "inconclusive" and "varies from run to run" in str(row["notes"])
 
     def test_a_failure_under_valgrind_is_an_error(self, tmp_path):
@@ -177,7 +189,8 @@ class TestSimulated:
     def test_a_harness_case_is_counted_for_each_iteration_without_set_up(self, tmp_path, version):
         done = simulated(tmp_path, *GOOGLE, "--filter", "Hash|Steady/", "--metric", "instructions=1%",
                          loops(1000, version), loops(1020, version), status=1)
-        hashed, threaded = done.row("instructions", "BM_Hash"), done.row("instructions", "BM_Steady/threads:2")
+        hashed = done.row("instructions", "BM_Hash")
+        threaded = done.row("instructions", "BM_Steady/threads:2")
         each_step = (hashed["new_value"] - hashed["old_value"]) / 20
         assert hashed["verdict"] == "regressed" and 3 < each_step < 12
         assert hashed["old_value"] == pytest.approx(1000 * each_step, rel=0.02)
@@ -191,6 +204,6 @@ class TestSimulated:
         assert row["change"] == pytest.approx(0.5, abs=0.01) and row["old_value"] < 12000
 
     def test_a_harness_that_chooses_its_own_work_is_refused(self, tmp_path):
-        done = simulated(tmp_path, "--harness", "regex", "--score", "t:ms=took (\\d+)", "--metric", "instructions",
-                         "echo took 5", "echo took 5", status=3)
+        done = simulated(tmp_path, "--harness", "regex", "--score", "t:ms=took (\\d+)", "--metric",
+                         "instructions", "echo took 5", "echo took 5", status=3)
         assert "fixed work" in done.text

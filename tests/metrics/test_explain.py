@@ -46,7 +46,8 @@ def test_a_harness_case_is_explained_for_each_iteration(tmp_path, version):
 
 def test_without_debug_information_it_says_how_to_get_lines(tmp_path):
     program = compiled("plain", "gcc", "work.c")
-    assert "compile with -g" in explained(tmp_path, line(program, "hash", 1), line(program, "hash", 100000)).text
+    done = explained(tmp_path, line(program, "hash", 1), line(program, "hash", 100000))
+    assert "compile with -g" in done.text
 
 
 @pytest.mark.skipif(not shutil.which("clang"), reason="clang is not installed")
@@ -68,7 +69,8 @@ def test_a_broken_side_is_an_error():
 
 
 def test_a_failure_under_valgrind_shows_the_output(tmp_path):
-    shy = script(tmp_path / "shy", "#!/bin/sh\ncase $LD_PRELOAD in *valgrind*) echo no thanks; exit 9;; esac\n")
+    shy = script(tmp_path / "shy",
+                 "#!/bin/sh\ncase $LD_PRELOAD in *valgrind*) echo no thanks; exit 9;; esac\n")
     assert "no thanks" in tandem("explain", "--rounds", 1, shy, shy, status=3).stderr
 
 

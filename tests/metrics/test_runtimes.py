@@ -47,9 +47,9 @@ def test_the_dart_example_compares_three_snapshots(dart):
 @needs_dart
 def test_snapshots_are_compared_from_the_command_line(dart, tmp_path):
     snapshot = dart[0].build / "table.aot"
-    done = Compared(tmp_path, "--launcher", TOOLS / "bin" / "dartaotruntime", "--args", "table.csv 500", "--core",
-                    max(os.sched_getaffinity(0)), "--rounds", 2, "--file-size", "table.csv", "--gc-log", snapshot,
-                    snapshot)
+    done = Compared(tmp_path, "--launcher", TOOLS / "bin" / "dartaotruntime", "--args", "table.csv 500",
+                    "--core", max(os.sched_getaffinity(0)), "--rounds", 2, "--file-size", "table.csv",
+                    "--gc-log", snapshot, snapshot)
     assert done.row("gc-count")["new_value"] > 0 and "Scavenge (new space): old " in done.text
     assert done.row("file-size")["new_value"] == (tmp_path / "table.csv").stat().st_size
 
@@ -85,12 +85,19 @@ for i in $(seq "${2%.aot}"); do echo "[ main , Scavenge( new space), $i, 0.20, 1
 
 
 def test_collections_can_be_a_gate_and_the_timed_runs_are_not_logged(tmp_path):
-    done = Compared(tmp_path, "--launcher", fake_vm(tmp_path), "--metric", "gc-time", "--rounds", 6, "--schedule",
-                    "turns", "4.aot", "6.aot", status=1)
+    done = Compared(tmp_path, "--launcher", fake_vm(tmp_path), "--metric", "gc-time", "--rounds", 6,
+                    "--schedule", "turns", "4.aot", "6.aot", status=1)
     assert (done.row("gc-time")["old_value"], done.row("gc-time")["new_value"]) == pytest.approx((6e6, 9e6))
     assert done.row("gc-count")["notes"] == ["Scavenge (new space): old 4, new 6"]
     runs = (tmp_path / "runs").read_text().split()
     assert runs.count("logged") == 12 and runs.count("plain") >= 12
+
+
+def test_collections_that_are_no_gate_are_sampled_to_a_verdict_and_do_not_fail(tmp_path):
+    done = Compared(tmp_path, "--launcher", fake_vm(tmp_path), "--gc-log", "--metric", "page-faults=500%",
+                    "4.aot", "6.aot")
+    row = done.row("gc-count")
+    assert (row["verdict"], row["gated"]) == ("regressed", False) and 5 <= row["rounds"] <= 20
 
 
 def test_no_log_is_an_error_for_a_gate_and_one_note_otherwise(tmp_path):

@@ -21,12 +21,14 @@ def test_file_size_is_exact_and_never_includes_an_earlier_run(tmp_path):
 
 def test_the_file_is_looked_for_in_the_working_directory(tmp_path):
     (tmp_path / "a b").mkdir()
-    done = Compared(tmp_path, "--directory", "a b", "--file-size", "out.bin", "--rounds", 2, writes(10), writes(30))
+    done = Compared(tmp_path, "--directory", "a b", "--file-size", "out.bin", "--rounds", 2, writes(10),
+                    writes(30))
     assert done.row("file-size")["new_value"] == 30 and not done.row("file-size")["gated"]
 
 
 def test_the_other_sides_file_does_not_count(tmp_path):
-    done = Compared(tmp_path, "--file-size", "out.bin", "--metric", "file-size", writes(1000), "true", status=3)
+    done = Compared(tmp_path, "--file-size", "out.bin", "--metric", "file-size", writes(1000), "true",
+                    status=3)
     assert "new did not write the file out.bin" in done.text
 
 
@@ -59,4 +61,5 @@ def test_debug_information_and_a_shared_runtime_are_not_code(tmp_path):
 
 def test_a_script_has_no_code_size(tmp_path):
     program = script(tmp_path / "script", "#!/bin/sh\n")
-    assert "not an ELF program" in Compared(tmp_path, "--metric", "code-size", program, program, status=3).text
+    done = Compared(tmp_path, "--metric", "code-size", program, program, status=3)
+    assert "not an ELF program" in done.text

@@ -41,7 +41,8 @@ def loops(steps, version="system"):
 
 def counters(mode):
     """An environment in which the processor's counters behave as counter_shim.c describes."""
-    return {"LD_PRELOAD": compiled("shim", "gcc", "counter_shim.c", "-shared", "-fPIC", "-ldl"), "FAKE_COUNTERS": mode}
+    shim = compiled("shim", "gcc", "counter_shim.c", "-shared", "-fPIC", "-ldl")
+    return {"LD_PRELOAD": shim, "FAKE_COUNTERS": mode}
 
 
 class Compared:

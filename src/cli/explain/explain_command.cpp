@@ -24,9 +24,13 @@ constexpr std::size_t explained_output_lines = 20;
 /// Time is measured only to say whether instructions account for it, which needs no great precision.
 constexpr Seconds explain_budget(10);
 
-/// One operand is a declared benchmark; more are command lines.
+/// Without -B, one operand is a declared benchmark and more are command lines.
+bool is_declared(const Arguments& arguments) {
+  return arguments.has("--build-dir") || arguments.operands.size() == 1;
+}
+
 Job job_to_explain(const Arguments& arguments) {
-  const bool declared = arguments.has("--build-dir") || arguments.operands.size() == 1;
+  const bool declared = is_declared(arguments);
   if (arguments.operands.empty() || (declared && arguments.operands.size() > 2)) {
     throw UsageError("give two command lines, or -B BUILD with a benchmark and optionally one of its cases");
   }
@@ -36,7 +40,7 @@ Job job_to_explain(const Arguments& arguments) {
   const Plan plan = open_plan(arguments);
   const Declaration& benchmark = find_benchmark(plan, arguments.operands[0]);
   const std::vector<std::string> configs = benchmark.values("CONFIGS");
-  const std::string config = configs.empty() ? "" : arguments.value("--config").value_or(configs.front());
+  const std::string config = arguments.value("--build-type").value_or(configs.empty() ? "" : configs.front());
   Job job = prepare_job(plan, benchmark, compared_variants(benchmark), config);
   job.policy.budget.reset();
   apply_job_options(arguments, job);
@@ -134,6 +138,7 @@ ExitStatus run_explain(const Arguments& arguments) {
                            [](const Gate& gate) { return is_explainable({gate.metric}); })) {
     job.policy.gates.clear();
   }
+  const auto lock = is_declared(arguments) ? lock_machine(job) : std::nullopt;
   Results results = run_job(job, arguments);
   if (rows_to_explain(results).empty()) {
     publish(results, arguments);
@@ -154,7 +159,9 @@ ExitStatus run_explain(const Arguments& arguments) {
 }
 
 Subcommand explain_subcommand() {
-  std::vector<Option> options{{"--top", "N", "List this many functions for each case (default 10)"}};
+  std::vector<Option> options{
+      {"--top", "N", "List this many functions for each case (default 10)"},
+      {"--build-type", "CONFIG", "Of a declared benchmark (default: the first of its CONFIGS)"}};
   for (const auto& more : {plan_options(), job_options(), output_options()}) {
     options.insert(options.end(), more.begin(), more.end());
   }
