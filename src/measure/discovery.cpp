@@ -28,6 +28,7 @@ class Discovery {
 
   void run() {
     stage_sides();
+    bench_.budget = Budget(bench_.budget.total());  // waiting for a device is not measuring
     for (std::size_t side = side_count(); side-- > 0;) {
       list_side(side);
     }
