@@ -27,9 +27,11 @@ void write_cdash_measurements(std::ostream& out, const Results& results) {
     const auto measure = [&](std::string_view what, std::string_view unit,
                              const std::optional<double>& value) {
       if (value) {
+        const auto name =
+            fmt::format("{} {}", title, what) + (unit.empty() ? "" : " (" + printable_line(unit) + ")");
         out << fmt::format(
             "<CTestMeasurement type=\"numeric/double\" name=\"{}\">{:.10g}</CTestMeasurement>\n",
-            escape_attribute(fmt::format("{} {} ({})", title, what, printable_line(unit))), *value);
+            escape_attribute(name), *value);
       }
     };
     measure("old", row.metric.unit, row.old_value);

@@ -203,7 +203,8 @@ void write_html(std::ostream& out, const Results& results) {
 {style}</style>
 </head>
 <body>
-<header class="{outcome_class}"><p>Tandem benchmark report</p><h1>{outcome}</h1><ul id="variants"></ul></header>
+<header class="{outcome_class}"><p>Tandem benchmark report</p><h1>{outcome}</h1>
+<ul id="variants"></ul></header>
 <pre id="plain">{plain}</pre>
 {body}<script id="data" type="application/json">
 )",

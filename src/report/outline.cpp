@@ -58,6 +58,9 @@ Outline::Outline(const Results& results) : results_(results) {
       main_.insert(&row);
       represented.insert(case_key(row));
     }
+    if (row.metric.name == "time") {
+      time_verdicts_.emplace(case_key(row), row.verdict);
+    }
     if (!row.new_variant.empty()) {
       const auto& pair = *pairs_.emplace(row.old_variant, row.new_variant).first;
       if (first_pairs.emplace(row.benchmark, pair).first->second != pair) {
@@ -84,7 +87,10 @@ const BenchmarkRun& Outline::benchmark(const std::string& name) const {
 bool Outline::is_notable(const Comparison& row) const {
   const auto& metric = row.metric.name;
   const bool asked_for = metric == "file-size" || metric == "gc-count" || metric == "gc-time";
-  return is_main(row) || has_moved(row) || asked_for;
+  const auto time = time_verdicts_.find(case_key(row));
+  const bool repeats_time = (metric == "cpu-time" || metric.ends_with("_per_second")) &&
+                            time != time_verdicts_.end() && time->second == row.verdict;
+  return is_main(row) || (has_moved(row) && !repeats_time) || asked_for;
 }
 
 std::string Outline::title(const Comparison& row) const {

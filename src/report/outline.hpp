@@ -45,7 +45,8 @@ class Outline {
   /// Whether the row speaks for its case: a gate, a failure, or the first row of a case with neither.
   bool is_main(const Comparison& row) const { return main_.contains(&row); }
 
-  /// A main row, another metric that moved, or one that is only ever measured on request.
+  /// A main row, another metric that moved, or one that is only ever measured on request. CPU time and
+  /// rates that moved only as time did would repeat its row.
   bool is_notable(const Comparison& row) const;
 
   /// Whether more than one pair of variants is compared, in the whole run or in one benchmark.
@@ -76,6 +77,7 @@ class Outline {
   std::map<std::string, const BenchmarkRun*> benchmarks_;
   Rows ordered_;
   std::set<const Comparison*> main_;
+  std::map<CaseKey, Verdict> time_verdicts_;
   std::set<std::pair<std::string, std::string>> pairs_;
   std::set<std::string> several_pairs_;
 };

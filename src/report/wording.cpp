@@ -34,7 +34,7 @@ void append_once(Lines& lines, const std::string& line) {
 std::size_t count_other_moves(const Outline& outline) {
   const auto& rows = outline.by_importance();
   return static_cast<std::size_t>(std::count_if(rows.begin(), rows.end(), [&](const Comparison* row) {
-    return has_moved(*row) && !outline.is_main(*row);
+    return has_moved(*row) && outline.is_notable(*row) && !outline.is_main(*row);
   }));
 }
 

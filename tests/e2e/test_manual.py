@@ -24,7 +24,8 @@ def test_the_manual_page_is_clean_roff_and_has_every_option(tmp_path):
     sections = dict(re.findall(r"^   tandem (\S+)(.*?)(?=^ {0,3}\S)", done.stdout, re.M | re.S))
     assert list(sections) == re.findall(r"^  (\S+)", tandem("--help").stdout, re.M)
     for command, text in sections.items():
-        options = set(re.findall(r"^  (?:-\w,)?(--?[\w-]+)", tandem(command, "--help").stdout, re.M)) - {"--help"}
+        usage = tandem(command, "--help").stdout
+        options = set(re.findall(r"^  (?:-\w,)?(--?[\w-]+)", usage, re.M)) - {"--help"}
         assert options <= set(re.findall(r"--?[\w-]+", text)), command
 
 
@@ -56,8 +57,9 @@ def test_tab_completes_at_a_prompt(tmp_path, shell, name, setup):
     cases = COMPLETIONS + [("report res", "results.json"), ("compare --json res", "results.json"),
                            ("report --format=ht", "--format=html"), ("compare --rounds res", "res")]
     keyboard, terminal = pty.openpty()
-    process = subprocess.Popen(["setsid", "--ctty", *shell, "-i"], stdin=terminal, stdout=terminal, stderr=terminal,
-                               cwd=tmp_path, env=environment(HOME=tmp_path, TERM="vt100", PS1="prompt> "))
+    process = subprocess.Popen(["setsid", "--ctty", *shell, "-i"], stdin=terminal, stdout=terminal,
+                               stderr=terminal, cwd=tmp_path,
+                               env=environment(HOME=tmp_path, TERM="vt100", PS1="prompt> "))
 
     def wait_for_prompt():
         screen = b""
@@ -67,7 +69,8 @@ def test_tab_completes_at_a_prompt(tmp_path, shell, name, setup):
 
     try:
         wait_for_prompt()
-        for keys in [setup + '; tandem() { echo "${@: -1}" >>typed; }'] + [f"tandem {text}\t" for text, _ in cases]:
+        record_last_word = 'tandem() { echo "${@: -1}" >>typed; }'
+        for keys in [setup, record_last_word] + [f"tandem {text}\t" for text, _ in cases]:
             os.write(keyboard, keys.encode() + b"\n")
             wait_for_prompt()
         os.write(keyboard, b"exit\n")

@@ -9,6 +9,7 @@ from driver import SOURCE, load, tandem
 from saved_results import VERSION_1, benchmark, comparison, report, save, unmeasured
 
 FORMATS = ["terminal", "json", "junit", "markdown", "html", "csv", "bencher", "github-benchmark"]
+ODD_VALUES = [None, -1, 0, 1e308, -1e308, 1e-320, "", "\0\x1b", "x" * 70000, [], {}, True]
 
 
 def leaves(value, path=()):
@@ -54,7 +55,8 @@ def test_doubles_and_seeds_are_exact(tmp_path):
     draw = random.Random(1)
     values = [draw.random() * 10 ** draw.randint(-300, 300) for _ in range(500)] + [5e-324, 2.0 ** 64, 0.1]
     row = comparison("a", raw_rounds={"old": values, "new": values, "old_first": [True] * len(values)})
-    result = merged(save(tmp_path / "r.json", [row], benchmarks=[benchmark(policy={"seed": str(2 ** 64 - 1)})]))
+    run = benchmark(policy={"seed": str(2 ** 64 - 1)})
+    result = merged(save(tmp_path / "r.json", [row], benchmarks=[run]))
     assert result["comparisons"][0]["raw_rounds"]["old"] == values
     assert result["benchmarks"][0]["policy"]["seed"] == str(2 ** 64 - 1)
 
@@ -107,7 +109,7 @@ def test_any_odd_value_is_reported_or_refused(tmp_path):
         *parents, last = draw.choice(paths)
         for key in parents:
             place = place[key]
-        place[last] = draw.choice([None, -1, 0, 1e308, -1e308, 1e-320, "", "\0\x1b", "x" * 70000, [], {}, True])
+        place[last] = draw.choice(ODD_VALUES)
         (tmp_path / "r.json").write_text(json.dumps(document))
         done = tandem("report", tmp_path / "r.json", "-f", FORMATS[attempt % 8], "--exit-zero", status=None)
         assert done.returncode == 0 or (done.returncode == 2 and "r.json" in done.stderr), (parents, last)
@@ -154,7 +156,8 @@ def test_wrong_usage(tmp_path):
 
 def test_choosing_metrics_never_hides_a_failure():
     rows = json.loads(report("json", VERSION_1, "--metric", "max-rss"))["comparisons"]
-    assert [(row["metric"], row["fails"]) for row in rows] == [("time", True), ("max-rss", False), ("time", True)]
+    assert [(row["metric"], row["fails"]) for row in rows] == [
+        ("time", True), ("max-rss", False), ("time", True)]
 
 
 def shard(folder, index, count, cases, **fields):

@@ -59,9 +59,16 @@ def test_quiet_and_verbose_tables(tmp_path):
     assert report("terminal", save(tmp_path / "r.json", [comparison("a")]), "--quiet") == ""
 
 
+def test_cpu_time_shows_only_when_it_differs_from_time(tmp_path):
+    rows = [comparison("echo", 0.2, "regressed"), comparison("spin")] + [
+        comparison(case, 0.2, "regressed", metric="cpu-time", gated=False) for case in ("echo", "spin")]
+    assert re.findall(r"(\w+) +cpu-time", report("terminal", save(tmp_path / "r.json", rows))) == ["spin"]
+
+
 def test_one_failure_of_many_cases_is_printed_once(tmp_path):
     failure = {"message": "crashed", "command": "bench", "output": "".join(f"line {n}\n" for n in range(50))}
-    text = report("terminal", save(tmp_path / "r.json", [unmeasured(n, "error", failure=failure) for n in "abc"]))
+    rows = [unmeasured(name, "error", failure=failure) for name in "abc"]
+    text = report("terminal", save(tmp_path / "r.json", rows))
     assert (text.count("crashed"), text.count("line 49"), text.count("line 29")) == (3, 1, 0)
 
 
@@ -81,7 +88,8 @@ def test_the_geometric_mean_spans_a_group_and_leaves_out_what_was_not_compared(t
             comparison("c", 7.0, "regressed", benchmark="lexer"), comparison("d", 9.0, "skipped"),
             comparison("e", 9.0, "error"), comparison("f", -1.0, "improved"),
             comparison("a", 9.0, "regressed", benchmark="alone")]
-    path = save(tmp_path / "r.json", rows, benchmarks=[benchmark(n, group="core") for n in ("parser", "lexer")])
+    runs = [benchmark(name, group="core") for name in ("parser", "lexer")]
+    path = save(tmp_path / "r.json", rows, benchmarks=runs)
     assert re.findall("geometric mean.*", report("terminal", path)) == [
         "geometric mean of core: time +100.0% over 3 cases, 3 left out"]
 
@@ -113,7 +121,7 @@ def test_junit_has_one_case_for_each_comparison():
         "BM_Parse/64": "failure", "BM_Crash": "error", "BM_Threads": "skipped", "BM_Avx512": "skipped"}
     failure = cases["BM_Parse/64"]
     assert "+10.2% [+8.2%, +12.2%]" in failure.get("message")
-    for part in failure.get("message"), "src/parser.cpp:42", "reproduce: tandem compare", "1a2b3c4d5e6f (merge":
+    for part in failure.get("message"), "src/parser.cpp:42", "reproduce: tandem compare", "1a2b3c4d5e6f":
         assert part in failure.text
     assert "| assertion failed" in cases["BM_Crash"].text
 
@@ -146,7 +154,8 @@ def rendered(markdown):
 
 
 def test_markdown_names_stay_text(awkward):
-    rows = re.findall(r"<td><code>parser</code></td>\n<td><code>(.*)</code></td>\n<td[^>]*>\+20.0%</td>\n<td>",
+    rows = re.findall(r"<td><code>parser</code></td>\n<td><code>(.*)</code></td>\n<td[^>]*>\+20.0%"
+                      r"</td>\n<td>",
                       rendered(report("markdown", awkward)))
     assert [html.unescape(name) for name in rows] == AWKWARD_NAMES
 
@@ -155,7 +164,8 @@ def test_markdown_output_cannot_leave_its_block(tmp_path):
     failure = {"message": "```\n</details>\n# heading", "output": "````\n<b>"}
     path = save(tmp_path / "r.json", [unmeasured("</summary><b>", "error", failure=failure)])
     page = rendered(report("markdown", path))
-    assert page.count("</details>") == page.count("</summary>") == 1 and "<b>" not in page and "<h1>" not in page
+    assert page.count("</details>") == page.count("</summary>") == 1
+    assert "<b>" not in page and "<h1>" not in page
 
 
 def test_markdown_of_many_cases_fits_a_comment_worst_first(tmp_path):

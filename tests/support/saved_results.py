@@ -8,9 +8,10 @@ from driver import DATA, tandem
 VERSION_1 = DATA / "results" / "version-1.json"
 
 AWKWARD_NAMES = [
-    "</script><script>document.title='broken'</script>", "<!--<script>", "<img src=x onerror=alert(1)>", "]]>",
-    "a|b", "a\\|b", "`tick` ``twice``", "*star* _under_ [link](x) @someone #12 :smile:", "&amp; &#10;", "{0} {",
-    '=HYPERLINK("x")', "+1", "-1", "@SUM(A1)", " =1", 'comma, "quote"; semi', "naïve 排序 🙂", "__proto__",
+    "</script><script>document.title='broken'</script>", "<!--<script>", "<img src=x onerror=alert(1)>",
+    "]]>", "a|b", "a\\|b", "`tick` ``twice``", "*star* _under_ [link](x) @someone #12 :smile:",
+    "&amp; &#10;", "{0} {", '=HYPERLINK("x")', "+1", "-1", "@SUM(A1)", " =1",
+    'comma, "quote"; semi', "naïve 排序 🙂", "__proto__",
 ]
 
 
@@ -19,10 +20,10 @@ def comparison(case, change=0.0, verdict="unchanged", *, old_value=1000.0, round
     old = [round(old_value * noise.gauss(1, 0.01), 3) for _ in range(rounds)]
     new = [round(value * (1 + change) * noise.gauss(1, 0.005), 3) for value in old]
     return {
-        "benchmark": "parser", "case": case, "old": "baseline", "new": "current", "metric": "time", "unit": "ns",
-        "gated": True, "threshold": 0.05, "verdict": verdict, "change": change,
-        "interval": [change - 0.02, change + 0.02], "old_value": old_value, "new_value": old_value * (1 + change),
-        "rounds": rounds, "schedule": "turns", "notes": [],
+        "benchmark": "parser", "case": case, "old": "baseline", "new": "current", "metric": "time",
+        "unit": "ns", "gated": True, "threshold": 0.05, "verdict": verdict, "change": change,
+        "interval": [change - 0.02, change + 0.02], "old_value": old_value,
+        "new_value": old_value * (1 + change), "rounds": rounds, "schedule": "turns", "notes": [],
         "raw_rounds": {"old": old, "new": new, "old_first": [n % 2 == 0 for n in range(rounds)]},
         "narrowing": [{"rounds": n, "interval": [change - 0.02 * rounds / n, change + 0.02 * rounds / n]}
                       for n in range(3, rounds + 1, 1 + rounds // 20)],
@@ -47,7 +48,7 @@ def save(path, comparisons, **fields):
 
 def many_cases(count):
     """One in ten regressed, by more the later it comes."""
-    return [comparison(f"BM_Case/{n}", 0.1 + n / count, "regressed", rounds=30, reproduce=f"tandem compare {n}")
+    return [comparison(f"BM_Case/{n}", 0.1 + n / count, "regressed", rounds=30, reproduce=f"compare {n}")
             if n % 10 == 0 else comparison(f"BM_Case/{n}", rounds=30) for n in range(count)]
 
 

@@ -97,7 +97,8 @@ std::string bash_completion(const std::vector<Subcommand>& commands) {
   }
   return fmt::format(R"(# Bash completion for tandem. Where it offers no words, Bash completes file names.
 _tandem() {{
-  local command=${{COMP_WORDS[1]}} current=${{COMP_WORDS[COMP_CWORD]}} previous=${{COMP_WORDS[COMP_CWORD-1]}} words=
+  local command=${{COMP_WORDS[1]}} current=${{COMP_WORDS[COMP_CWORD]}}
+  local previous=${{COMP_WORDS[COMP_CWORD-1]}} words=
   if [[ $current == = ]]; then current=; fi
   if [[ $previous == = ]]; then previous=${{COMP_WORDS[COMP_CWORD-2]}}; fi
   if ((COMP_CWORD == 1)); then command=; fi

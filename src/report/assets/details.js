@@ -31,12 +31,10 @@ function evidence(row, all) {
       row.plot && titled(`Rounds: \u25cb ${row.old}, \u25cf ${row.new}${sample}`, roundsPlot(row, row.plot)),
       row.narrowing.length > 0 && titled('The interval as it narrowed, against the threshold', narrowingPlot(row)),
     ]),
-    element('div', {class: 'panels'}, [
-      row.functions.length > 0 &&
-        titled('Functions that moved, in instructions per iteration', table(columns, row.functions)),
-      metrics.some((other) => other.value !== null) &&
-        titled('All metrics of this case', figuresTable('Metric', metrics, (other) => other.metric)),
-    ]),
+    row.functions.length > 0 &&
+      titled('Functions that moved, in instructions per iteration', table(columns, row.functions)),
+    metrics.some((other) => other.value !== null) &&
+      titled('All metrics of this case', figuresTable('Metric', metrics, (other) => other.metric)),
     row.notes.length > 0 && titled('Notes', list(row.notes)),
     row.reproduce && titled('Reproduce', element('pre', {class: 'command'}, [row.reproduce])),
   ];

@@ -17,7 +17,7 @@ const foldedList = (summary, items) =>
 function pgoReport(pgo, rows) {
   const gains = rows.filter((row) => row.main && row.new === pgo.variant);
   const heading = gains.length > MOST_PGO_ROWS ? `Gain, in the first ${MOST_PGO_ROWS} of ${gains.length}` : 'Gain';
-  const columns = {Runs: 'number', Function: 'code', Block: 'code', Where: 'code', Statement: 'code'};
+  const columns = {Runs: 'number', Function: 'code', Block: 'wide', Where: 'code', Statement: 'code'};
   /** @type {(row: Row) => string} */
   const label = (row) => `${[...new Set([row.benchmark, row.name])].join(' ')}: ${row.metric} against ${row.old}`;
   return element('div', {}, [

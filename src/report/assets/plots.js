@@ -38,7 +38,7 @@ function forestTicks(scale) {
   const ticks = [0];
   for (const change of ROUND_CHANGES) {
     const at = scale(change);
-    if (at > 4 && at < 96 && ticks.every((tick) => Math.abs(scale(tick) - at) > 11)) {
+    if (at > 4 && at < 96 && ticks.every((tick) => Math.abs(scale(tick) - at) > 13)) {
       ticks.push(change);
     }
   }
