@@ -87,10 +87,10 @@ class GccDumpScanner {
       if (described_ != Described::fully) {
         describe(text);
       }
-    } else if (text == "{") {
+    } else if (text[0] == '{' && trimmed(text) == "{") {
       // A .profile dump prints each function's measured copy without a ";; Function" line.
       start_function(last_unindented_);
-    } else if (text == "}") {
+    } else if (text[0] == '}') {
       described_ = Described::fully;
     } else {
       last_unindented_ = text;

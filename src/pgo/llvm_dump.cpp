@@ -51,7 +51,7 @@ class LlvmDumpScanner {
         if (in_ir_) {
           end_module();
         }
-        symbol_ = line->substr(raw_counts_marker.size());
+        symbol_ = trimmed(line->substr(raw_counts_marker.size()));
       } else if (line->starts_with("  BB: ")) {
         take_count(line->substr(6), dump);
       } else if (line->starts_with("; ModuleID")) {
@@ -104,7 +104,7 @@ class LlvmDumpScanner {
       const auto found = wanted_.find(ir_name(text_after(line, " @").value_or(""), '('));
       labels_ = found == wanted_.end() ? nullptr : &found->second;
       block_.reset();
-    } else if (line == "}") {
+    } else if (line[0] == '}') {
       labels_ = nullptr;
       block_.reset();
     } else if (labels_ != nullptr) {

@@ -83,7 +83,7 @@ def test_clang_blocks_have_locations_with_full_debug_information(tmp_path):
 
 
 def test_clang_counts_and_ir_in_separate_files_or_many_modules_in_one(trees, tmp_path):
-    printed = (trees["clang"] / "words.profile").read_text()
+    printed = (trees["clang"] / "words.profile").read_text().replace("\n", " \r\n")
     counts, banner, ir = printed.partition("*** IR Dump")
     folder_with(tmp_path, "a.raw-counts.txt", counts)
     folder_with(tmp_path, "a.pre.ll", banner + ir)

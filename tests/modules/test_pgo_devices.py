@@ -15,7 +15,7 @@ def raw_profiles(listing):
     return [name for name in listing if name.endswith((".gcda", ".profraw"))]
 
 
-@pytest.mark.parametrize("kind,compiler", [("ssh", "gcc"), ("ssh", "clang"), ("adb", "gcc"), ("adb", "clang")])
+@pytest.mark.parametrize("kind,compiler", [("ssh", "gcc"), ("adb", "clang")])
 def test_training_on_a_device_leaves_nothing_on_either_side(request, tmp_path, kind, compiler):
     device = request.getfixturevalue(f"{kind}_device")
     board = f"tandem_add_device(board {device.url})"

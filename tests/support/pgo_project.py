@@ -62,7 +62,7 @@ def profile(folder, compiler, name="fast"):
 
 
 def copy(source, destination):
-    return (shutil.copytree if source.is_dir() else shutil.copy)(source, destination)
+    return shutil.copytree(source, destination) if source.is_dir() else shutil.copy(source, destination)
 
 
 def contents(path):
