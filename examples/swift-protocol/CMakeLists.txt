@@ -15,5 +15,6 @@ target_compile_options(Benchmark_Onone PRIVATE -O0)
 foreach(level IN ITEMS O Osize Onone)
   target_compile_features(Benchmark_${level} PRIVATE cxx_std_20)
   target_compile_definitions(Benchmark_${level} PRIVATE $<$<BOOL:${SLOW_SEARCH}>:SLOW_SEARCH>)
-  set_target_properties(Benchmark_${level} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
+  set_target_properties(Benchmark_${level} PROPERTIES
+                        RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 endforeach()

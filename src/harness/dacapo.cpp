@@ -44,15 +44,13 @@ class DacapoLog {
   void take_iteration(std::string_view line, const std::vector<std::string_view>& words) {
     const auto word = [&](std::size_t index) { return index < words.size() ? words[index] : ""; };
     const auto name = word(1);
-    if (word(2) == "starting") {
+    if (word(2) == "starting" || word(2) == "completed") {
       start(name);
+      if (word(2) == "completed" && word(4) == "1") {
+        first_run_ = parse_number(word(6), Comma::thousands);
+      }
     } else if (word(2) == "FAILED") {
       fail_case(cases_.named(name), quote_line(lines_, line));
-    } else if (word(2) == "completed" && word(4) == "1") {
-      start(name);
-      first_run_ = parse_number(word(6), Comma::thousands);
-    } else if (word(2) == "completed") {
-      start(name);
     } else if (word(2) == "PASSED") {
       const auto whole = parse_number(word(4), Comma::thousands);
       record_score(lines_, cases_, name, time_metric(), whole ? fmt::format("{}", *whole) : word(4), 1e6);

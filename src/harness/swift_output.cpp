@@ -123,7 +123,7 @@ class SwiftLog {
   }
 
   void take_row(std::string_view line) {
-    if (line.empty() || (!is_digit(line[0]) && line[0] != '"')) {
+    if (!starts_with_test_number(line)) {
       in_table_ = in_table_ && !line.starts_with("Total");
       return;
     }
@@ -141,6 +141,12 @@ class SwiftLog {
     } else if (cut_short) {
       fail_truncated(lines_, "a row");
     }
+  }
+
+  /// Much quicker than splitting each line of a long log into cells.
+  bool starts_with_test_number(std::string_view line) const {
+    const auto end = line.find_first_not_of("\"0123456789");
+    return end > 0 && end < line.size() && (line[end] == separator_ || line[end] == ' ' || line[end] == '\t');
   }
 
   /// Chatter can begin like a row too, as "3 of 4 done" does.

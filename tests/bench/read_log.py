@@ -1,4 +1,7 @@
-"""Times `tandem read` on a 100 MB log for each harness: python3 tests/bench/read_log.py build/release/bin/tandem"""
+"""Times `tandem read` on a 100 MB log for each harness.
+
+    python3 tests/bench/read_log.py build/release/bin/tandem
+"""
 
 import os
 import sys
@@ -25,13 +28,15 @@ def main(driver: str) -> None:
         with tempfile.TemporaryDirectory() as scratch:
             log = Path(scratch) / "log"
             write_log(log, max(folder.iterdir()).read_bytes())
-            command = [driver, "read", "--harness", folder.name, str(log), *(SCORE * (folder.name == "regex"))]
+            patterns = SCORE if folder.name == "regex" else []
+            command = [driver, "read", "--harness", folder.name, *patterns, str(log)]
             silence = [(os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0)]
             start = time.monotonic()
             _, status, usage = os.wait4(os.posix_spawn(driver, command, os.environ, file_actions=silence), 0)
             if status != 0:
                 sys.exit(f"{folder.name} failed")
-            print(f"{folder.name:17}{time.monotonic() - start:5.2f} s {usage.ru_maxrss / 1024:4.0f} MiB at most")
+            seconds = time.monotonic() - start
+            print(f"{folder.name:17}{seconds:5.2f} s {usage.ru_maxrss / 1024:4.0f} MiB at most")
 
 
 if __name__ == "__main__":

@@ -93,6 +93,9 @@ def test_a_mean_with_its_deviation_is_enough(diff):
 
 def test_many_noisy_cases_raise_no_false_alarm(diff):
     draw = random.Random(6)
-    old, new = (google(**{f"c{i}": [draw.gauss(100, 15) for _ in range(5)] for i in range(300)}) for _ in "ab")
-    rows = by_case(diff(old, new)).values()
+
+    def noise():
+        return google(**{f"c{i}": [draw.gauss(100, 15) for _ in range(5)] for i in range(300)})
+
+    rows = by_case(diff(noise(), noise())).values()
     assert any(row["interval"][0] > 0.025 for row in rows), "the data would fool an uncorrected test"

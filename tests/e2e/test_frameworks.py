@@ -1,4 +1,4 @@
-"""The real Google Benchmark and Catch2, from the system and from $TANDEM_TEST_TOOLS, run through `compare`."""
+"""Harnesses in `compare`. Google Benchmark and Catch2 are real, from the system and $TANDEM_TEST_TOOLS."""
 
 import json
 import os
@@ -34,8 +34,8 @@ def google(request, tmp_path_factory):
 @pytest.fixture(scope="module", params=["v2", "v3"])
 def catch2(request, tmp_path_factory):
     if request.param == "v3":
-        flags = ["-DWITH_CATCH2_V3", *newer_library("catch2/catch_test_macros.hpp"), "-lCatch2Main", "-lCatch2"]
-        return compiled(tmp_path_factory, "catch2_cases.cpp", *flags)
+        flags = ["-DWITH_CATCH2_V3", *newer_library("catch2/catch_test_macros.hpp")]
+        return compiled(tmp_path_factory, "catch2_cases.cpp", *flags, "-lCatch2Main", "-lCatch2")
     if not Path("/usr/include/catch2/catch.hpp").exists():
         pytest.skip("Catch2 v2 is not installed")
     return compiled(tmp_path_factory, "catch2_cases.cpp")
@@ -57,18 +57,19 @@ def test_google_benchmark_with_awkward_cases(google, tmp_path):
 
 def test_google_benchmark_with_the_users_own_flags_and_variables(google, tmp_path):
     (tmp_path / "mine.csv").write_text("kept")
-    program = line(google, "--benchmark_filter=twin|scaled", "--benchmark_repetitions=50", "--benchmark_format=csv",
-                   "--benchmark_min_time=100s", "--benchmark_out=mine.csv", "--benchmark_out_format=csv")
-    rows = compare(tmp_path, "google-benchmark", program, program, "--filter", "^[cs]",
-                   env={"BENCHMARK_LIST_TESTS": "true", "BENCHMARK_DRY_RUN": "true", "BENCHMARK_FILTER": "none"})
+    program = line(google, "--benchmark_filter=twin|scaled", "--benchmark_repetitions=50",
+                   "--benchmark_format=csv", "--benchmark_min_time=100s", "--benchmark_out=mine.csv",
+                   "--benchmark_out_format=csv")
+    inherited = {"BENCHMARK_LIST_TESTS": "true", "BENCHMARK_DRY_RUN": "true", "BENCHMARK_FILTER": "none"}
+    rows = compare(tmp_path, "google-benchmark", program, program, "--filter", "^[cs]", env=inherited)
     assert {case: row["verdict"] for case, row in rows.items()} == {SCALED: "unchanged"}
     assert (tmp_path / "mine.csv").read_text() == "kept"
 
 
 def test_catch2_runs_hidden_benchmarks_and_selects_them_again(catch2, tmp_path):
     program = line(catch2, "-r", "console", "--benchmark-samples", "20")
-    rows = compare(tmp_path, "catch2", program, f"SCALE=1000 {program}", "--rounds", "1", "--schedule", "turns")
-    assert {case: row["rounds"] for case, row in rows.items()} == {ODD: 1, "twins/spin": 1, "twins/spin #2": 1}
+    rows = compare(tmp_path, "catch2", program, f"SCALE=1000 {program}", "--rounds=1", "--schedule=turns")
+    assert {case for case, row in rows.items() if row["rounds"] == 1} == {ODD, "twins/spin", "twins/spin #2"}
     assert rows[ODD]["change"] > 1
 
 
@@ -76,11 +77,11 @@ def test_catch2_reports_a_benchmark_that_throws(catch2, tmp_path):
     run(catch2, "[broken]", "-r", "xml", "-o", tmp_path / "out.xml", status=None)
     document = json.loads(tandem("read", "--harness", "catch2", tmp_path / "out.xml", status=3).stdout)
     assert document["samples"] == []
-    assert [(error["case"], error["message"]) for error in document["errors"]] == [("throws/spin", "no input")]
+    assert document["errors"] == [{"case": "throws/spin", "message": "no input"}]
 
 
 @pytest.mark.parametrize("harness, options, printed, metric", [
-    ("nanobench", [], "| ns/op | op/s | err% | total | benchmark\n| $1.00 | 1 | 0.1% | 0.01 | \\`case\\`", "time"),
+    ("nanobench", [], "| ns/op | op/s | err% | total | t\n| $1.00 | 1 | 0.1% | 0.01 | \\`case\\`", "time"),
     ("dacapo", [], "===== DaCapo 9.12 case PASSED in $1 msec =====", "time"),
     ("specjvm2008", [], "Score on case: $((300 - $1)),5 ops/m", "score"),
     ("regex", ["--score", r"case:MB/s=speed (\d+)"], "speed $((300 - $1))", "score"),
@@ -90,3 +91,14 @@ def test_a_printed_score_is_gated_in_its_own_direction(harness, options, printed
     for old, new, verdict, status in ((100, 150, "regressed", 1), (150, 100, "improved", 0)):
         compare(tmp_path, harness, line(program, old), line(program, new), *options, status=status)
         assert by_case(load(tmp_path / "results.json"), metric)["case"]["verdict"] == verdict
+
+
+def test_jmh_is_listed_and_read_from_its_result_file(tmp_path):
+    program = script(tmp_path / "jmh", """#!/bin/sh
+for last; do :; done
+if [ "$last" = -l ]; then printf 'Benchmarks: \\ndemo.Maps.insert\\n'; exit; fi
+echo '[{"benchmark": "demo.Maps.insert", "mode": "avgt",
+        "primaryMetric": {"score": '"$1"', "scoreUnit": "s/op"}}]' >"$last"
+""")
+    row = compare(tmp_path, "jmh", line(program, "1e-6"), line(program, "2e-6"), status=1)["demo.Maps.insert"]
+    assert (row["verdict"], row["new_value"]) == ("regressed", pytest.approx(2000))

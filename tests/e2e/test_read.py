@@ -28,7 +28,8 @@ EXPECTED = {
                                  "sort/1000": [2258.504, 1907.712, 9291.1875]},
     "nanobench/results.csv": {"insert; sorted": [31.25], "find": [25]},
     "jmh/results.json": {"demo.Maps.insert:kind=tree,size=10": [41250, 41750, 41000, 42000],
-                         "demo.Maps.find (thrpt)": ("ops/ms", [520, 521]), "demo.Maps.find (sample)": [1900.5]},
+                         "demo.Maps.find (thrpt)": ("ops/ms", [520, 521]),
+                         "demo.Maps.find (sample)": [1900.5]},
     "dacapo/9.12-and-23.11.txt": {"fop": [8e8], "h2": [3.1e9]},
     "specjvm2008/console.txt": {"derby": ("ops/m", [310.5]), "scimark.fft.small": ("ops/m", [1290.75]),
                                 "composite": ("ops/m", [633.07])},
@@ -90,7 +91,8 @@ def read_saved(tmp_path):
 
 
 def metrics_of(document, case):
-    return {s["metric"]: (s["unit"], s["better"], s["values"]) for s in document["samples"] if s["case"] == case}
+    samples = [sample for sample in document["samples"] if sample["case"] == case]
+    return {s["metric"]: (s["unit"], s["better"], s["values"]) for s in samples}
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -114,8 +116,8 @@ def test_further_metrics():
     assert list(insert.items())[1:] == [("gc.alloc.rate.norm", ("bytes", "lower", [96]))]
     h2 = metrics_of(read("dacapo/9.12-and-23.11.txt"), "h2")
     assert {metric: values for metric, (_, _, values) in h2.items()} == {
-        "time": [3.1e9], "first-run-time": [5.2e9], "simple-latency-p50": [7e4], "simple-latency-p99.9": [4e5],
-        "simple-latency-max": [9e6]}
+        "time": [3.1e9], "first-run-time": [5.2e9], "simple-latency-p50": [7e4],
+        "simple-latency-p99.9": [4e5], "simple-latency-max": [9e6]}
     swift = read("swift/2018.txt")
     assert metrics_of(swift, "Set.insert.Int?")["max-rss"] == ("bytes", "lower", [40960])
     assert [skip["case"] for skip in swift["skipped"]] == ["Bridge.as!.ObjC"]
@@ -130,10 +132,11 @@ def test_however_it_was_saved(name, read_saved):
 
 @pytest.mark.parametrize("name", [
     "google-benchmark/1.9.5.json", "google-benchmark/1.9.5.txt", "catch2/3.16.0.xml", "nanobench/4.6.0.txt",
-    "nanobench/4.6.0-json.txt", "nanobench/results.csv", "dacapo/9.12-and-23.11.txt", "specjvm2008/console.txt",
-    "specjvm2008/report.txt", "swift/2022.txt", "regex/server.txt"])
+    "nanobench/4.6.0-json.txt", "nanobench/results.csv", "dacapo/9.12-and-23.11.txt",
+    "specjvm2008/console.txt", "specjvm2008/report.txt", "swift/2022.txt", "regex/server.txt"])
 def test_decimal_commas(name, read_saved):
-    text = re.sub(r"(?<=[ \";|])\d[\d,]*\.\d+(?![\d.])", lambda m: m[0].translate({44: 46, 46: 44}), text_of(name))
+    swap = str.maketrans(".,", ",.")
+    text = re.sub(r"(?<=[ \";|])\d[\d,]*\.\d+(?![\d.])", lambda m: m[0].translate(swap), text_of(name))
     assert text != text_of(name)
     assert json.loads(read_saved(name, text).stdout) == read(name)
 
@@ -157,7 +160,8 @@ def test_the_wrong_harness_names_the_file_and_the_line(harness):
 @pytest.mark.parametrize("name, cut_after", [
     ("google-benchmark/1.9.5.json", '"real_time": 3'), ("google-benchmark/1.9.5.json", '"num_cpus"'),
     ("google-benchmark/1.9.5.txt", "300000 ns"), ("catch2/2.13.10.xml", "</TestCase>\n"),
-    ("nanobench/4.6.0.txt", "0.66"), ("nanobench/4.6.0-json.txt", '"sort"'), ("nanobench/results.csv", "2.5e"),
+    ("nanobench/4.6.0.txt", "0.66"), ("nanobench/4.6.0-json.txt", '"sort"'),
+    ("nanobench/results.csv", "2.5e"),
     ("jmh/results.json", "520.5"), ("dacapo/9.12-and-23.11.txt", "PASSED in 31"),
     ("dacapo/9.12-and-23.11.txt", "h2 starting =====\n"), ("specjvm2008/console.txt", "small: 129"),
     ("specjvm2008/console.txt", "result: 1290.75 ops/m\n"), ("specjvm2008/report.txt", "48."),
@@ -173,7 +177,8 @@ def test_a_truncated_file_names_its_last_line(name, cut_after, read_saved):
 
 @pytest.mark.parametrize("name, good, bad, failed", [
     ("google-benchmark/1.9.5.json", r'"real_time": [^,]+', '"real_time": NaN', ["twin/manual_time"]),
-    ("google-benchmark/1.9.5.json", '"iterations"', '"error_occurred": true, "iterations"', ["twin/manual_time"]),
+    ("google-benchmark/1.9.5.json", '"iterations"', '"error_occurred": true, "iterations"',
+     ["twin/manual_time"]),
     ("google-benchmark/1.9.5.txt", r"0\.400 ms.*", "ERROR OCCURRED: 'no'", ["counted/manual_time"]),
     ("catch2/3.16.0.xml", "<mean ", '<failed message="no"/><other ', [CATCH]),
     ("catch2/3.16.0.xml", 'OverallResult success="true"', 'OverallResult success="false"', [CATCH]),
@@ -226,7 +231,8 @@ def test_a_comma_in_doubt_is_settled_by_the_pattern(tmp_path):
 @pytest.mark.parametrize("harness, content, limit", [
     ("google-benchmark", '{"benchmarks": ' + "[" * 100000, "64 levels"),
     ("jmh", "[" * 100000, "64 levels"),
-    ("catch2", "<Catch><TestCase>" + "<Section>" * 9999 + "</Section>" * 9999 + "</TestCase></Catch>", "64 levels"),
+    ("catch2", "<Catch><TestCase>" + "<Section>" * 9999 + "</Section>" * 9999 + "</TestCase></Catch>",
+     "64 levels"),
     ("dacapo", "x" * (17 << 20), "16 MiB"),
 ], ids=["objects", "lists", "sections", "line"])
 def test_limits_are_stated(harness, content, limit, read_saved):
@@ -251,8 +257,9 @@ def test_a_long_log_is_not_held_in_memory():
 
 def test_filter_and_empty_files(read_saved):
     name = "dacapo/9.12-and-23.11.txt"
-    assert {s["case"] for s in json.loads(read_saved(name, text_of(name), "--filter", "^h").stdout)["samples"]} == {"h2"}
-    assert "matches the filter 'xalan'" in read_saved(name, text_of(name), "--filter", "xalan", status=3).stderr
+    samples = json.loads(read_saved(name, text_of(name), "--filter", "^h").stdout)["samples"]
+    assert {sample["case"] for sample in samples} == {"h2"}
+    assert "matches the filter 'x'" in read_saved(name, text_of(name), "--filter", "x", status=3).stderr
     for harness in HARNESSES:
         assert "saved.log" in read_saved(harness, "", status=3).stderr
 

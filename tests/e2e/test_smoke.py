@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from driver import SOURCE, by_case, load, run, script, tandem
 
+PROGRAMS = str(Path(__file__).parent / "programs")
 HEADER = "#,TEST,SAMPLES,MIN(us),MAX(us),MEAN(us),SD(us),MEDIAN(us)"
 
 
@@ -13,7 +14,7 @@ def build_directory(folder, generation, times, levels=("O",)):
     (folder / "bin").mkdir(parents=True)
     for level in levels:
         script(folder / "bin" / f"Benchmark_{level}",
-               f"#!{sys.executable} -S\nimport sys\nsys.path.append({str(Path(__file__).parent / 'programs')!r})\n"
+               f"#!{sys.executable} -S\nimport sys\nsys.path.append({PROGRAMS!r})\n"
                f"import swift_driver\nswift_driver.main({generation!r}, {times!r})\n")
     return folder
 
@@ -88,7 +89,8 @@ def test_the_example_at_all_three_levels(tmp_path):
         run("cmake", "-S", SOURCE / "examples/swift-protocol", "-B", tmp_path / name, f"-DSLOW_SEARCH={slow}")
         run("cmake", "--build", tmp_path / name)
     results = smoke(tmp_path / "old", tmp_path / "new", "-threshold", "50", "--filter", "search", status=1)
-    assert [(row["benchmark"], row["case"], row["verdict"]) for row in results["comparisons"] if row["gated"]] == [
+    gates = [row for row in results["comparisons"] if row["gated"]]
+    assert [(row["benchmark"], row["case"], row["verdict"]) for row in gates] == [
         (level, "Array.search", "regressed") for level in ("O", "Osize", "Onone")]
     for level in ("O", "Osize", "Onone"):
         old, new = (minima(tmp_path / name / f"result_{level}")["Array.search"] for name in ("old", "new"))

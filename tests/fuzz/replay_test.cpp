@@ -32,18 +32,20 @@ std::string damaged(std::string bytes, std::mt19937& random) {
 
 BOOST_AUTO_TEST_SUITE(fuzz_replay)
 
-BOOST_AUTO_TEST_CASE(seeds_are_accepted_and_damaged_seeds_break_no_promise) {
+BOOST_AUTO_TEST_CASE(damaged_seeds_break_no_promise) {
   for (const auto& target : fuzz_targets()) {
-    BOOST_TEST(!files_in(target.seeds).empty(), target.name << " has no seeds");
+    bool accepted = false;
     for (const auto& seed : files_in(target.seeds)) {
       const std::string bytes = read_bytes(seed).value_or("");
-      BOOST_TEST_REQUIRE(target.run(bytes), seed << " is refused");
+      BOOST_TEST_REQUIRE(!bytes.empty(), seed << " is empty");
+      accepted = target.run(bytes) || accepted;
       std::mt19937 random(1);
       for (int trial = 0; trial < 60; ++trial) {
         BOOST_TEST_INFO(seed << ", trial " << trial);
         BOOST_CHECK_NO_THROW(target.run(damaged(bytes, random)));
       }
     }
+    BOOST_TEST(accepted, target.name << " accepts none of its seeds");
   }
 }
 

@@ -106,8 +106,9 @@ void judge_unpaired(Comparison& row, const Summary& before, const Summary& after
   }
   if (const MeanDifference bounds = welch_interval(before, after, interval_level);
       before.mean > 0 && std::isfinite(bounds.high - bounds.low)) {
-    row.interval = {std::max(bounds.low / before.mean, after.mean < 0 ? -HUGE_VAL : -1),
-                    bounds.high / before.mean};
+    // What is never negative cannot fall by more than all of it.
+    const double low = after.mean < 0 ? bounds.low : std::max(bounds.low, -before.mean);
+    row.interval = {low / before.mean, bounds.high / before.mean};
   }
   row.verdict = unpaired_verdict(row, before, after, alarm_rate);
 }

@@ -30,10 +30,12 @@ def print_json(tests, count):
 
 def print_table(tests, count, generation):
     unit = "μs" if generation == "2018" else "us"
-    print("#,TEST,SAMPLES," + ",".join(f"{column}({unit})" for column in ("MIN", "MAX", "MEAN", "SD", "MEDIAN")))
+    print("#,TEST,SAMPLES", *(f"{name}({unit})" for name in ("MIN", "MAX", "MEAN", "SD", "MEDIAN")), sep=",")
     for number, name, time in tests:
-        print(f"{number},{name}," + ("Unsupported" if time is None else f"{count},{time},{time},{time},0,{time}"))
-    print(f"\nTotal performance tests executed: {len(tests)}" if generation == "2018" else "\nTotals,1,1,1,1,0,0")
+        print(number, name, *(["Unsupported"] if time is None else [count, time, time, time, 0, time]),
+              sep=",")
+    print()
+    print(f"Total performance tests executed: {len(tests)}" if generation == "2018" else "Totals,1,1,1,1,0,0")
 
 
 def main(generation, times):
