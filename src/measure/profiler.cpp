@@ -102,16 +102,20 @@ Profile Profiler::profile(std::size_t side, const CaseId& id) {
 
 Profiler::Simulated Profiler::simulate(std::size_t side, const CaseId& id, const Request& request,
                                        Scope scope) {
-  try {
-    return simulate_once(side, id, request, scope);
-  } catch (const RunFailure& error) {
-    if (!choked_on_debug_information(error.failure.output) || !runner_.job().device.empty() ||
-        stripped_.contains(side) || !find_program("objcopy")) {
-      throw;
+  for (;;) {
+    try {
+      return simulate_once(side, id, request, scope);
+    } catch (const RunFailure& error) {
+      const auto file = unreadable_debug_file(error.failure.output);
+      if (!file || !runner_.job().device.empty() || !find_program("objcopy")) {
+        throw;
+      }
+      const auto [copies, first] = stripped_.try_emplace(side, runner_.job().sides[side]);
+      if (!copies->second.add(*file) && !first) {
+        throw;
+      }
     }
   }
-  stripped_.try_emplace(side, runner_.job().sides[side]);
-  return simulate_once(side, id, request, scope);
 }
 
 Profiler::Simulated Profiler::simulate_once(std::size_t side, const CaseId& id, const Request& request,

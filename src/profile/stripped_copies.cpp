@@ -13,9 +13,9 @@ StrippedCopies::StrippedCopies(const Side& side) {
   }
 }
 
-void StrippedCopies::add(const fs::path& file) {
-  if (!code_size(file)) {
-    return;
+bool StrippedCopies::add(const fs::path& file) {
+  if (!code_size(file) || copies_.contains(fs::canonical(file)) || file.parent_path() == folder_.path()) {
+    return false;
   }
   const fs::path original = fs::canonical(file);
   const fs::path copy = folder_.path() / original.filename();
@@ -31,6 +31,7 @@ void StrippedCopies::add(const fs::path& file) {
        name = name.stem()) {
     fs::create_symlink(copy, folder_.path() / name, exists_already);
   }
+  return true;
 }
 
 void StrippedCopies::redirect(Command& command) const {

@@ -14,12 +14,13 @@ class StrippedCopies {
   /// Throws Error if objcopy is missing or fails.
   explicit StrippedCopies(const Side& side);
 
+  /// Copies one more file. Returns false if it is not ELF or has been copied already. Throws likewise.
+  bool add(const fs::path& file);
+
   /// Makes the command run the copies.
   void redirect(Command& command) const;
 
  private:
-  void add(const fs::path& file);
-
   TemporaryDirectory folder_;
   std::map<fs::path, fs::path> copies_;  ///< By the original's canonical path.
 };

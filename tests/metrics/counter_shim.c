@@ -23,13 +23,13 @@ enum { most_descriptors = 1024 };
 static char is_event[most_descriptors];
 static int open_events;
 
-int close(int descriptor) {
+int close(int fd) {
   int (*real)(int) = (int (*)(int))dlsym(RTLD_NEXT, "close");
-  if (descriptor >= 0 && descriptor < most_descriptors && is_event[descriptor]) {
-    is_event[descriptor] = 0;
+  if (fd >= 0 && fd < most_descriptors && is_event[fd]) {
+    is_event[fd] = 0;
     --open_events;
   }
-  return real(descriptor);
+  return real(fd);
 }
 
 static long recorded_reading(void) {
@@ -38,10 +38,10 @@ static long recorded_reading(void) {
   return pwrite(file, value_enabled_running, sizeof value_enabled_running, 0) < 0 ? -1 : file;
 }
 
-static long track(long descriptor) {
+static long track(long fd) {
   const char* log = getenv("FAKE_COUNTERS_LOG");
-  if (descriptor >= 0 && descriptor < most_descriptors) {
-    is_event[descriptor] = 1;
+  if (fd >= 0 && fd < most_descriptors) {
+    is_event[fd] = 1;
     ++open_events;
   }
   if (log != NULL) {
@@ -49,13 +49,13 @@ static long track(long descriptor) {
     dprintf(file, "%d\n", open_events);
     close(file);
   }
-  return descriptor;
+  return fd;
 }
 
-long syscall(long number, ...) {
+long syscall(long sysno, ...) {
   long (*real)(long, ...) = (long (*)(long, ...))dlsym(RTLD_NEXT, "syscall");
   va_list list;
-  va_start(list, number);
+  va_start(list, sysno);
   void* first = va_arg(list, void*);
   long rest[5];
   for (int i = 0; i < 5; ++i) {
@@ -63,8 +63,8 @@ long syscall(long number, ...) {
   }
   va_end(list);
   const char* mode = getenv("FAKE_COUNTERS");
-  if (number != SYS_perf_event_open || mode == NULL) {
-    return real(number, first, rest[0], rest[1], rest[2], rest[3], rest[4]);
+  if (sysno != SYS_perf_event_open || mode == NULL) {
+    return real(sysno, first, rest[0], rest[1], rest[2], rest[3], rest[4]);
   }
   struct perf_event_attr event = *(struct perf_event_attr*)first;
   if (strcmp(mode, "refused") == 0) {
@@ -72,7 +72,7 @@ long syscall(long number, ...) {
     return -1;
   }
   if (event.type == PERF_TYPE_SOFTWARE) {
-    return real(number, first, rest[0], rest[1], rest[2], rest[3]);
+    return real(sysno, first, rest[0], rest[1], rest[2], rest[3]);
   }
   // Events for one kind of core are missing too, so that a hybrid host behaves like any other.
   if (strcmp(mode, "none") == 0 || event.config >> 32 != 0) {
@@ -84,5 +84,5 @@ long syscall(long number, ...) {
   }
   event.type = PERF_TYPE_SOFTWARE;
   event.config = PERF_COUNT_SW_PAGE_FAULTS;
-  return track(real(number, &event, rest[0], rest[1], rest[2], rest[3]));
+  return track(real(sysno, &event, rest[0], rest[1], rest[2], rest[3]));
 }

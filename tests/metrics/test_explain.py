@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from driver import line, script, tandem
+from driver import line, run, script, tandem
 from metrics import SOURCES, Compared, compiled, loops, needs_valgrind, work
 from project import FAILED, Project
 
@@ -54,7 +54,10 @@ def test_without_debug_information_it_says_how_to_get_lines(tmp_path):
 def test_debug_information_that_valgrind_cannot_read_is_no_obstacle(tmp_path):
     # Valgrind 3.19 gives up on Clang's DWARF 5 once there is a second source file.
     (tmp_path / "second.c").write_text("int second(int x) { return x + 1; }\n")
-    program = compiled("dwarf5", "clang", "work.c", "-gdwarf-5", tmp_path / "second.c")
+    (tmp_path / "third.c").write_text("int third(int x) { return x + 2; }\n")
+    run("clang", "-gdwarf-5", "-shared", "-fPIC", "second.c", "third.c", "-o", "libmore.so", cwd=tmp_path)
+    program = compiled("dwarf5", "clang", "work.c", "-gdwarf-5", tmp_path / "second.c", f"-L{tmp_path}",
+                       "-Wl,--no-as-needed", "-lmore", f"-Wl,-rpath,{tmp_path}")
     done = explained(tmp_path, line(program, "hash", 1), line(program, "hash", 100000))
     assert done.row("time")["functions"][0]["function"] == "hash"
 
