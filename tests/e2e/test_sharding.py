@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from driver import line, load, run, tandem
-from project import SCORE, Project
+from project import FAILED, SCORE, Project
 
 pytest_plugins = ["device_servers"]
 
@@ -31,14 +31,14 @@ def program(tmp_path_factory):
     return path
 
 
-def run_shards(program, folder, count, *options, env=None):
+def run_shards(program, folder, count, *options):
     """Returns each shard's results file and exit status."""
     shards = {}
     for index in range(1, count + 1):
         path = folder / f"shard-{index}.json"
         shards[path] = tandem("compare", "--harness", "google-benchmark", "--shard", f"{index}/{count}",
                               "--json", path, *options, line(program), "SLOW=1 " + line(program),
-                              env=env, status=None).returncode
+                              status=None).returncode
     return shards
 
 
@@ -76,8 +76,15 @@ def test_an_impossible_shard_is_refused(shard):
 
 
 def test_each_shard_is_one_slurm_job(program, tmp_path, slurm_device):
-    shards = run_shards(program, tmp_path, 2, "--device", slurm_device.url, env=slurm_device.env)
-    merged = merge(tmp_path, *shards, status=1)
+    project = Project(tmp_path)
+    project.cmake("tandem_add_variant(slow ENVIRONMENT SLOW=1)",
+                  f"tandem_add_benchmark(steps COMMAND {program} HARNESS google-benchmark"
+                  f" COMPARE current slow DEVICE {slurm_device.url} DATA {program} SHARDS 2)",
+                  languages="NONE")
+    project.commit()
+    project.configure()
+    project.ctest("-L", "bench", "-j", "2", env=slurm_device.env, status=FAILED)
+    merged = merge(tmp_path, project.build, status=1)
     assert verdicts(merged) == WHOLE
     notes = {note for shard in merged["benchmarks"] for note in shard["notes"]}
     assert sum("Slurm job" in note for note in notes) == 2

@@ -98,7 +98,7 @@ BOOST_AUTO_TEST_CASE(random_names_and_records_stay_inside) {
     const std::string first =
         tar_entry(text(), "05Lx"[random() % 4], i % 2 == 0 ? text() : "9" + text().substr(2));
     try {
-      extract_archive(first + tar_entry(text()) + archive_end, destination);
+      extract_archive(fmt::format("{}{}{}", first, tar_entry(text()), archive_end), destination);
       ++extracted;
     } catch (const Error& error) {
       BOOST_TEST(*error.what() != '\0');
