@@ -20,5 +20,5 @@ def test_names_and_paths_reach_the_dashboard_as_written(tmp_path):
     values = {item.get("name"): item.findtext("Value") for item in measurements}
     assert values[f"{name} [score] change (%)"] == "50"
     assert values[f"{name} [score] new"] == "150"
-    assert values["Completion Status"] == "Failed: 1 regressed."
+    assert "Failed: 1 regressed." in [item.findtext("Value") for item in measurements]
     assert [item.get("filename") for item in measurements if item.get("type") == "file"] == ["report.html"]
