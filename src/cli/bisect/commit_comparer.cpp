@@ -52,6 +52,8 @@ Results CommitComparer::compare(const std::string& old_commit, const std::string
     throw UsageError("this variant cannot be built at two commits at once; choose another with --variant");
   }
   auto job = job_on_builds(plan_, benchmark_, builds, config_);
+  job.sides[0].info.name = "before";
+  job.sides[1].info.name = "after";
   apply_job_options(arguments_, job);
   job.policy.report_only = false;
   if (!focus_.case_name.empty()) {
