@@ -14,7 +14,16 @@ std::vector<Output> LocalExecutor::run_together(std::span<const Launch> launches
   return run_processes_together(launches);
 }
 
-std::optional<int> LocalExecutor::quiet_core() { return current_core(); }
+std::optional<int> LocalExecutor::quiet_core() {
+  // The driver is often woken on the other core, and following it after every short run would cost more than
+  // it saves.
+  constexpr std::chrono::milliseconds least_stay{50};
+  if (const auto now = std::chrono::steady_clock::now(); now - chosen_at_ > least_stay) {
+    chosen_at_ = now;
+    core_ = current_core();
+  }
+  return core_;
+}
 
 std::optional<fs::path> LocalExecutor::fetch(const fs::path& file) {
   return file_size(file) ? std::optional(file) : std::nullopt;

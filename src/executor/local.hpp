@@ -21,6 +21,8 @@ class LocalExecutor : public Executor {
 
  private:
   TemporaryDirectory scratch_;
+  int core_ = 0;
+  std::chrono::steady_clock::time_point chosen_at_;
 };
 
 }  // namespace tandem

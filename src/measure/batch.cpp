@@ -212,7 +212,7 @@ bool has_room(const Bench& bench, std::span<const std::string> selectors, Second
     bytes += selector.size();
   }
   return selectors.empty() ||
-         (cost < 3 * bench.startup && selectors.size() < most_selectors && bytes < most_bytes);
+         (cost < 4 * bench.startup && selectors.size() < most_selectors && bytes < most_bytes);
 }
 
 }  // namespace tandem

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "measure/activity.hpp"
 #include "measure/pacing.hpp"
@@ -16,6 +17,7 @@ constexpr Seconds shortest_shared_sample{0.005};
 constexpr Seconds forced_shared_sample{0.03};
 /// With a longer start-up, cases are only affordable together.
 constexpr Seconds cheap_startup{0.02};
+constexpr int most_shared_checks = 2;
 constexpr int rounds_to_weigh_schedules = 8;
 /// Sharing a core cut the variance of cache-bound cases by 4 to 25 times.
 constexpr double shared_variance_gain = 6;
@@ -71,10 +73,10 @@ class HarnessPacing : public Pacing {
       return {.pinned = pinned, .alone = alone};
     }
     if (depth == Depth::thorough) {
-      // Each schedule checks the other: sharing is the more precise, and turns keep the caches apart.
-      const bool shared = sharing_asked()
-                              ? shares()
-                              : !shares() && may_share() && pinned && check_time_ >= shortest_shared_sample;
+      // Sharing is the more precise, but a dispute is settled in turns, which keep the caches apart.
+      const bool shared = sharing_asked() ? shares()
+                                          : may_share() && pinned && check_time_ >= shortest_shared_sample &&
+                                                progress_.thorough_rounds < most_shared_checks;
       return {.shared = shared, .pinned = pinned, .alone = alone || shared, .sample_time = check_time_};
     }
     const int repetitions = repeats_ && !shares() ? quick_repetitions : 1;
@@ -85,8 +87,11 @@ class HarnessPacing : public Pacing {
     const bool shared = pace(depth).shared;
     observe_activity(sides, alone);
     if (shared && !sharing_asked() && !every_side(sides, is_cpu_bound)) {
-      forbid_sharing("it waits, so it is compared on wall time");
-      return false;  // CPU time cannot see a wait
+      // CPU time cannot see a wait. One may be the kernel's doing, but a second is taken to be the case's.
+      if (std::exchange(waited_, true)) {
+        forbid_sharing("it waits, so it is compared on wall time");
+      }
+      return false;
     }
     choose_harness_clock(sides, shared);
     if (!bench_.traits.short_samples) {
@@ -105,7 +110,7 @@ class HarnessPacing : public Pacing {
       plan_check(sides);  // the solo run was cold
     }
     track_inflation(sides, shared);
-    return !share_if_cheaper(sides);
+    return !is_time_to_weigh() || !(shares() ? return_if_cheaper() : share_if_cheaper(sides));
   }
 
  private:
@@ -173,33 +178,64 @@ class HarnessPacing : public Pacing {
     return true;
   }
 
-  /// Weighs the rounds that turns still need against starting again on a shared core.
-  bool share_if_cheaper(Sightings sides) {
+  bool is_time_to_weigh() const {
     const int rounds = progress_.quick_rounds;
-    if (shares() || !may_share() || activity_ != Activity::cpu_bound || bench_.job.policy.rounds ||
-        rounds < rounds_to_weigh_schedules || rounds % 4 != 0 || progress_.series.empty() ||
-        !progress_.series[0].gated) {
-      return false;
-    }
-    const double needed = rounds_needed(progress_.series[0].quick, progress_.series[0].rule);
+    return may_share() && !sharing_asked() && !bench_.job.policy.rounds &&
+           rounds >= rounds_to_weigh_schedules && rounds % 4 == 0 && !progress_.series.empty() &&
+           progress_.series[0].gated;
+  }
+
+  double rounds_in_all() const {
+    Rule rule = progress_.series[0].rule;
+    rule.dilution = progress_.dilution;
+    return rounds_needed(progress_.series[0].quick, rule);
+  }
+
+  /// Weighs the rounds that turns still need against starting again on a shared core, which is tried once.
+  bool share_if_cheaper(Sightings sides) {
+    const double needed = rounds_in_all();
     const Seconds set_up = std::max(subject_.cost - 2 * quick_time_, Seconds(0));
     const Seconds sample = std::max({shortest_shared_sample, quick_time_, set_up / 2});
-    const Seconds in_turns = (needed - rounds) * (subject_.cost + bench_.startup / 3);
+    const Seconds in_turns = (needed - progress_.quick_rounds) * (subject_.cost + bench_.startup / 3);
     const Seconds on_shared =
         std::max<double>(needed / shared_variance_gain, rounds_to_see_slow_runs) *
         (bench_.startup + set_up + std::max(1.7 * sample, longest(sides, iteration_time)));
-    if (in_turns < 1.5 * on_shared) {
+    if (turns_ || activity_ != Activity::cpu_bound || in_turns < 2 * on_shared) {
       return false;
     }
     check_fit_to_share(sides);
     if (may_share()) {
+      turns_ = {progress_, quick_time_, in_turns};
       quick_time_ = sample;
       set_schedule(Schedule::shared, "in turns it was too noisy to decide soon");
     }
     return shares();
   }
 
+  /// Sharing does not help where the noise comes with each process, such as from where its pages fall in a
+  /// cache.
+  bool return_if_cheaper() {
+    const Seconds on_shared = (rounds_in_all() - progress_.quick_rounds) * (subject_.cost + bench_.startup);
+    if (on_shared <= turns_->time_needed) {
+      return false;
+    }
+    set_schedule(Schedule::turns, "sharing a core was tried, and was no quicker");
+    turns_->progress.spent = progress_.spent;
+    progress_ = std::move(turns_->progress);
+    quick_time_ = turns_->quick_time;
+    return true;
+  }
+
+  /// Where turns stood when the case left them.
+  struct Turns {
+    Case progress;
+    Seconds quick_time;
+    Seconds time_needed;
+  };
+
+  std::optional<Turns> turns_;
   Activity activity_ = Activity::suspect;
+  bool waited_ = false;  ///< On a shared core.
   bool repeats_ = false;
   std::int64_t usual_iterations_ = 1;  ///< Of the solo run.
   int miscalibrated_ = 0;

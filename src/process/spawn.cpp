@@ -41,13 +41,6 @@ std::vector<char*> to_pointers(const std::vector<std::string>& words) {
   return pointers;
 }
 
-bool pin_to(int core) {
-  cpu_set_t set;
-  CPU_ZERO(&set);
-  CPU_SET(core, &set);
-  return ::sched_setaffinity(0, sizeof set, &set) == 0;
-}
-
 /// Runs between vfork and exec, so it makes system calls and nothing else.
 bool prepare_child(const SpawnRequest& request, pid_t parent, const cpu_set_t& parent_cores) {
   sigset_t none;
@@ -127,7 +120,7 @@ int spawn(const SpawnRequest& request) {
   ChildSetup setup(request);
   // A child that moved itself would seem to have waited. It inherits the core instead, and frees its parent.
   if (request.core && (::sched_getaffinity(0, sizeof setup.parent_cores, &setup.parent_cores) != 0 ||
-                       !pin_to(*request.core))) {
+                       !run_only_on({*request.core}))) {
     return -errno;
   }
   bp::child child(setup, error, bp::posix::use_vfork);

@@ -18,6 +18,7 @@
 #include "process/counters.hpp"
 #include "process/spawn.hpp"
 #include "process/strays.hpp"
+#include "process/system.hpp"
 
 namespace tandem {
 namespace {
@@ -241,7 +242,8 @@ std::vector<Output> supervise(std::deque<Child> children, int control, int child
 
 }  // namespace
 
-Supervisor::Supervisor(int control) : control_(control), null_(::open("/dev/null", O_RDWR | O_CLOEXEC)) {
+Supervisor::Supervisor(int control)
+    : control_(control), null_(::open("/dev/null", O_RDWR | O_CLOEXEC)), all_cores_(allowed_cores()) {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   std::signal(SIGCHLD, SIG_DFL);
   // The driver decides what a signal means; this process must outlive it to clean up.
@@ -255,12 +257,24 @@ Supervisor::Supervisor(int control) : control_(control), null_(::open("/dev/null
 
 Supervisor::~Supervisor() { kill_strays(); }
 
+/// Moving between cores costs a tenth of a very short run, so the supervisor stays on the core of those.
+/// Beside a longer run it keeps out of the way.
+void Supervisor::choose_own_core(std::span<const Launch> launches) {
+  constexpr Seconds very_short{0.003};
+  const auto wanted = launches.size() == 1 && last_wall_ < very_short ? launches[0].core : std::nullopt;
+  if (wanted != own_core_ && run_only_on(wanted ? std::vector{*wanted} : all_cores_)) {
+    own_core_ = wanted;
+  }
+}
+
 std::vector<Output> Supervisor::run(std::span<const Launch> launches, Purpose purpose) {
+  choose_own_core(launches);
   std::deque<Child> children;
   for (const auto& launch : launches) {
     children.emplace_back(launch, purpose, null_.get());
   }
   auto outputs = supervise(std::move(children), control_, child_signals_.get());
+  last_wall_ = outputs.empty() ? last_wall_ : outputs[0].usage.wall;
   if (purpose == Purpose::tool && !outputs.empty() && outputs[0].ending == Ending::exited) {
     while (::waitpid(-1, nullptr, WNOHANG) > 0) {
     }

@@ -25,10 +25,15 @@ class Supervisor {
   std::vector<Output> run(std::span<const Launch> launches, Purpose purpose);
 
  private:
+  void choose_own_core(std::span<const Launch> launches);
+
   int control_;
   Descriptor child_signals_;
   Descriptor null_;
   std::set<int> servers_;
+  std::vector<int> all_cores_;
+  std::optional<int> own_core_;
+  Seconds last_wall_ = Seconds::max();
 };
 
 }  // namespace tandem

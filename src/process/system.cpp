@@ -81,6 +81,15 @@ std::vector<int> allowed_cores() {
   return cores;
 }
 
+bool run_only_on(const std::vector<int>& cores) {
+  cpu_set_t set;
+  CPU_ZERO(&set);
+  for (const int core : cores) {
+    CPU_SET(core, &set);
+  }
+  return ::sched_setaffinity(0, sizeof set, &set) == 0;
+}
+
 int current_core() { return ::sched_getcpu(); }
 
 std::optional<std::int64_t> available_memory_bytes() {

@@ -28,6 +28,9 @@ std::optional<int> terminal_width(int descriptor);
 /// The cores that this process may run on.
 std::vector<int> allowed_cores();
 
+/// Confines this thread, and the programs it starts, to these cores. On failure errno says why.
+bool run_only_on(const std::vector<int>& cores);
+
 /// The core this thread is on. The kernel has just chosen it, so it tends to be a free one.
 int current_core();
 

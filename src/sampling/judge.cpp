@@ -201,8 +201,8 @@ double rounds_needed(std::span<const Round> rounds, const Rule& rule) {
   const Estimate estimate = trimmed_estimate(scale.losses(rounds));
   const double limit = scale.loss(rule.threshold);
   // A noisy estimate can lie anywhere, so only a large one is believed to make the verdict easier.
-  const double margin =
-      std::max(0.8 * limit, 0.7 * (std::abs(estimate.centre) - estimate.standard_error - limit / 2));
+  const double margin = std::max(0.8 * limit / rule.dilution,
+                                 0.7 * (std::abs(estimate.centre) - estimate.standard_error - limit / 2));
   const double shortfall =
       sequence_multiplier(50, interval_level) * estimate.standard_error / std::max(margin, rounding_slack);
   return static_cast<double>(rounds.size()) * shortfall * shortfall;
