@@ -19,6 +19,8 @@ else
   echo "Without root, the tests that need an ssh, adb or Slurm server may be skipped." >&2
 fi
 
-cmake --preset "$preset"
+# One test builds the driver again from a git URL, which ccache then makes quick.
+export CCACHE_BASEDIR=$PWD CCACHE_NOHASHDIR=1
+cmake --preset "$preset" -DCMAKE_CXX_COMPILER_LAUNCHER=ccache "-DCMAKE_CXX_FLAGS=-fmacro-prefix-map=$PWD=."
 cmake --build --preset "$preset" --parallel "$(nproc)"
 ctest --preset "$preset" --parallel "$(($(nproc) + 1))" "$@"

@@ -20,6 +20,10 @@ def by_threshold(heat: Heat, change: float, significant: bool = True) -> str:
     return "regressed" if change > 0 else "improved"
 
 
+def only(cases: list[str]) -> str:
+    return f"^({'|'.join(cases)})$"
+
+
 def scratch(heat: Heat) -> Path:
     path = heat.old.with_name("result.json")
     path.unlink(missing_ok=True)
@@ -33,7 +37,8 @@ def tandem(heat: Heat, *arguments: str | Path) -> list[dict[str, Any]]:
 
 
 def tandem_on_suite(heat: Heat) -> Verdicts:
-    return {row["case"]: row["verdict"] for row in tandem(heat, "--harness", "google-benchmark", heat.old, heat.new)}
+    rows = tandem(heat, "--harness", "google-benchmark", "--filter", only(heat.cases), heat.old, heat.new)
+    return {row["case"]: row["verdict"] for row in rows}
 
 
 def tandem_on_programs(heat: Heat) -> Verdicts:
@@ -44,7 +49,7 @@ def compare_py(heat: Heat) -> Verdicts:
     """Google Benchmark's own tool at 9 repetitions: its U test at 5%, and the median past the threshold."""
     out = scratch(heat)
     heat.run(sys.executable, os.environ["RACE_COMPARE_PY"], "--dump_to_json", out, "benchmarks", heat.old, heat.new,
-             "--benchmark_repetitions=9")
+             "--benchmark_repetitions=9", f"--benchmark_filter={only(heat.cases)}")
     rows = {row["name"]: row for row in json.loads(out.read_text())}
     return {case: by_threshold(heat, rows[f"{case}_median"]["measurements"][0]["cpu"],
                                rows[case]["utest"]["cpu_pvalue"] < 0.05) for case in heat.cases}
@@ -62,7 +67,7 @@ def hyperfine(heat: Heat) -> Verdicts:
 
 
 def sample(heat: Heat, program: Path, cases: list[str], seconds: float, repetitions: int) -> dict[str, list[float]]:
-    printed = heat.run(program, "--benchmark_format=json", f"--benchmark_filter=^({'|'.join(cases)})$",
+    printed = heat.run(program, "--benchmark_format=json", f"--benchmark_filter={only(cases)}",
                        f"--benchmark_min_time={seconds}", f"--benchmark_repetitions={repetitions}")
     rows = [row for row in json.loads(printed)["benchmarks"] if row["run_type"] == "iteration"]
     return {case: [row["cpu_time"] for row in rows if row["name"] == case] for case in cases}

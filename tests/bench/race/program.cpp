@@ -1,5 +1,5 @@
 // One workload as a whole program: NAME. With no argument, lists those that can be one.
-// "mixed KIB STEPS" chases pointers through that much memory and then hashes for that many steps.
+// "KIB CHASES HASHES" chases pointers through that much memory, and then hashes.
 #include <cstdio>
 
 #include "workloads.hpp"
@@ -7,7 +7,7 @@
 int main(int argc, char** argv) {
   std::uint64_t sum = 0;
   if (argc == 4) {
-    sum = race::chasing(std::stoul(argv[2]) << 10)(3'000'000) + race::hashing()(std::stol(argv[3]));
+    sum = race::chasing(std::stoul(argv[1]) << 10)(std::stol(argv[2])) + race::hashing()(std::stol(argv[3]));
   }
   for (const auto& workload : race::workloads()) {
     if (argc == 1 && workload.steps_per_program > 0) {

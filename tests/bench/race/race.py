@@ -49,14 +49,25 @@ def race(title: str, heat: Heat, busy: bool, field: list[tuple[str, Contestant, 
                     wrong["alarm"], wrong["miss"], wrong["undecided"])
 
 
+def micro_field(runs: int, peer_runs: int, slow_peer: bool = True) -> list[tuple[str, Contestant, int]]:
+    return [("Tandem", contestants.tandem_on_suite, runs),
+            ("compare.py", contestants.compare_py, peer_runs if slow_peer else 0),
+            ("five plus five", contestants.five_plus_five, 2 * peer_runs),
+            ("rerun minima", contestants.rerun_minima, 5 * peer_runs)]
+
+
 def race_micro(heat: Heat, runs: int, peer_runs: int) -> None:
-    tandem = ("Tandem", contestants.tandem_on_suite, runs)
-    baselines = [("five plus five", contestants.five_plus_five, 2 * peer_runs),
-                 ("rerun minima", contestants.rerun_minima, 5 * peer_runs)]
+    heat = dataclasses.replace(heat, cases=[case for case in heat.cases if not case.startswith("chase")])
     for busy in (False, True):
-        race("Microbenchmarks", heat, busy, [tandem, ("compare.py", contestants.compare_py, peer_runs), *baselines])
+        race("Microbenchmarks", heat, busy, micro_field(runs, peer_runs))
     # compare.py takes the same time at any threshold.
-    race("Microbenchmarks", dataclasses.replace(heat, percent=2), False, [tandem, *baselines])
+    race("Microbenchmarks", dataclasses.replace(heat, percent=2), False, micro_field(runs, peer_runs, False))
+
+
+def race_chases(heat: Heat, runs: int, peer_runs: int) -> None:
+    """These differ so much from one process to the next that their time would hide that of all the others."""
+    heat = dataclasses.replace(heat, cases=[case for case in heat.cases if case.startswith("chase")])
+    race("Pointer-chasing microbenchmarks", heat, False, micro_field(max(runs // 3, 1), peer_runs))
 
 
 def race_programs(heat: Heat, runs: int, peer_runs: int) -> None:
@@ -64,15 +75,15 @@ def race_programs(heat: Heat, runs: int, peer_runs: int) -> None:
         return [("Tandem", contestants.tandem_on_programs, max(runs // share, 1)),
                 ("hyperfine", contestants.hyperfine, peer_runs)]
     race("Whole programs", heat, False, field(1))
-    race("Whole programs", heat, True, field(7))
+    race("Whole programs", heat, True, field(10))
     race("A compute-bound program", dataclasses.replace(heat, cases=["hash"], slower=["hash"], percent=1), False, field(2))
 
 
 def race_hidden(heat: Heat, runs: int, _: int) -> None:
     table("Changes that sharing a cache could hide, T = 5%", "Change", "Median estimate", "Verdicts")
-    for name, old, new in (("computation in a cache-bound program", "4096 0", "4096 1500000"),
-                           ("a working set of 768 KiB, from 384", "384 4000000", "768 4000000")):
-        rows = [contestants.tandem(heat, f"{heat.old} mixed {old}", f"{heat.new} mixed {new}")[0]
+    for name, old, new in (("computation in a cache-bound program", "4096 600000 0", "4096 600000 2500000"),
+                           ("a working set of 768 KiB, from 384", "384 5000000 0", "768 5000000 0")):
+        rows = [contestants.tandem(heat, f"{heat.old} {old}", f"{heat.new} {new}")[0]
                 for _ in range(max(runs // 4, 1))]
         row(name, f"{100 * statistics.median(r['change'] for r in rows):+.0f}%", dict(Counter(r["verdict"] for r in rows)))
 
@@ -117,7 +128,8 @@ def record_traces(heat: Heat, *_: int) -> None:
 
 
 EVENTS: dict[str, tuple[str, Callable[[Heat, int, int], None]]] = {
-    "micro": ("micro", race_micro), "programs": ("program", race_programs), "hidden": ("program", race_hidden),
+    "micro": ("micro", race_micro), "chases": ("micro", race_chases),
+    "programs": ("program", race_programs), "hidden": ("program", race_hidden),
     "overhead": ("program", race_overhead), "scaling": ("micro", race_scaling), "traces": ("micro", record_traces)}
 
 

@@ -123,16 +123,16 @@ inline std::vector<Workload> workloads() {
   using Table = std::unordered_map<std::uint64_t, std::uint64_t>;
   return {{"hash", hashing, 100, 12'000'000},
           {"hash_long", hashing, 20'000, 0},
-          {"sine", trigonometry, 100, 5'000'000},
+          {"sine", trigonometry, 100, 3'500'000},
           {"format", formatting, 50, 0},
           {"sort", sorting, 50, 500'000},
           {"allocate", allocating, 100, 0},
           {"search", searching, 50, 0},
           {"table", [] { return churning<Table>(2048); }, 50, 0},
           {"tree", [] { return churning<Tree>(4096); }, 50, 400'000},
-          {"stream_1M", [] { return streaming(1 << 20); }, 100, 2'500'000},
+          {"stream_1M", [] { return streaming(1 << 20); }, 100, 1'200'000},
           {"chase_256K", [] { return chasing(256 << 10); }, 500, 0},
-          {"chase_4M", [] { return chasing(4 << 20); }, 500, 3'000'000}};
+          {"chase_4M", [] { return chasing(4 << 20); }, 500, 600'000}};
 }
 
 /// The steps after the planted change. In a copy of the program whose name ends in "new", RACE_SLOWER names
