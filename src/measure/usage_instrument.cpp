@@ -79,7 +79,7 @@ class UsageInstrument : public Instrument {
     CaseRunner runner(bench);
     const auto take = [&](std::size_t side, const CaseId& id) {
       Launch launch = runner.prepare(side, id, runner.least_work(side));
-      count_migrations(launch);
+      ask_for_counts(launch);
       const Usage usage = runner.run(side, id, std::move(launch)).usage;
       std::vector<Reading> readings;
       for (const std::string& metric : metrics) {
@@ -104,7 +104,7 @@ class UsageInstrument : public Instrument {
     return process_ && (gates_on(job_, "context-switches") || gates_on(job_, migrations));
   }
 
-  void before(Runner& /*runner*/, Launch& launch) override { count_migrations(launch); }
+  void before(Runner& /*runner*/, Launch& launch) override { ask_for_counts(launch); }
 
   void after(Runner& /*runner*/, const Launch& launch, Trial& trial) override {
     const Usage& usage = trial.output.usage;
@@ -149,9 +149,12 @@ class UsageInstrument : public Instrument {
   }
 
  private:
-  void count_migrations(Launch& launch) const {
+  void ask_for_counts(Launch& launch) const {
     if (job_.policy.core || gates_on(job_, migrations)) {
       launch.counters.emplace_back(migrations);
+    }
+    if (gates_on(job_, "max-rss")) {
+      launch.counters.emplace_back("max-rss");
     }
   }
 

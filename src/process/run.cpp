@@ -47,6 +47,11 @@ namespace {
 class Spawner {
  public:
   Spawner() {
+    // If a standard stream was closed, nothing that we open may take its number.
+    int null = 0;
+    while ((null = ::open("/dev/null", O_RDWR)) >= 0 && null <= STDERR_FILENO) {
+    }
+    ::close(null);
     std::array<int, 2> ends{};
     if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) {
       pid_ = ::fork();

@@ -123,7 +123,8 @@ int spawn(const SpawnRequest& request) {
                        !run_only_on({*request.core}))) {
     return -errno;
   }
-  bp::child child(setup, error, bp::posix::use_vfork);
+  bp::child child =
+      request.use_fork ? bp::child(setup, error) : bp::child(setup, error, bp::posix::use_vfork);
   if (error) {
     if (request.core) {
       ::sched_setaffinity(0, sizeof setup.parent_cores, &setup.parent_cores);

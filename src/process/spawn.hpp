@@ -18,6 +18,9 @@ struct SpawnRequest {
   int error = 2;
   std::optional<int> core;
   bool guarded = false;
+  /// A child's peak memory starts at its parent's resident size: under vfork all of it, and under the slower
+  /// fork only its private pages.
+  bool use_fork = false;
 };
 
 /// Resolves the program and the environment. Absent if the program is not on PATH.

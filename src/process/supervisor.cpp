@@ -130,6 +130,7 @@ class Child {
     request_->error = err;
     request_->core = launch_.core;
     request_->guarded = launch_.guarded;
+    request_->use_fork = std::count(launch_.counters.begin(), launch_.counters.end(), "max-rss") > 0;
     return spawn(*request_);
   }
 

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from driver import TANDEM, environment, load, tandem
+from driver import TANDEM, environment, load, run, tandem
 from scripted import compare, compare_programs, program, suite
 
 PATIENT = ("--budget", 600)
@@ -132,3 +132,13 @@ def test_colour_and_progress_appear_only_on_a_terminal():
     assert "\x1b[0m" not in on_terminal(NO_COLOR="1")
     plain = tandem("compare", "true", "false", status=3)
     assert "\x1b" not in plain.stdout + plain.stderr and plain.stdout.startswith("error")
+
+
+@pytest.mark.skipif(b"libasan" in TANDEM.read_bytes(), reason="a sanitizer multiplies memory")
+def test_a_gated_peak_is_the_programs_own_even_when_it_is_tiny(tmp_path):
+    row = compare_programs(tmp_path, "true", "true", "--metric", "max-rss", "--rounds", 5, "--report-only")
+    assert row["new_value"] < 2.5 * 2**20
+
+
+def test_closed_standard_streams_do_no_harm():
+    run("sh", "-c", '"$0" compare --rounds 1 true true <&- >&-', TANDEM)
