@@ -14,9 +14,16 @@
 namespace tandem {
 namespace {
 
+bool reports_an_error(std::string_view line) {
+  return contains(line, "error:") || contains(line, "CMake Error") || contains(line, "undefined reference") ||
+         contains(line, "multiple definition");
+}
+
 /// The last lines, after the first error if that came earlier: a parallel build goes on for a while.
 std::string log_excerpt(const fs::path& log) {
-  constexpr std::size_t shown_lines = 25;
+  // With the first error and the log's path, this must fit in the last 20 lines, which the briefest reports
+  // show.
+  constexpr std::size_t shown_lines = 16;
   constexpr std::size_t shown_width = 400;
   LineReader reader(log);
   std::deque<std::string> tail;
@@ -24,8 +31,7 @@ std::string log_excerpt(const fs::path& log) {
   while (const auto line = reader.next()) {
     tail.emplace_back(line->substr(0, shown_width));
     if (tail.size() > shown_lines) {
-      if (first_error.empty() &&
-          (contains(tail.front(), "error:") || contains(tail.front(), "CMake Error"))) {
+      if (first_error.empty() && reports_an_error(tail.front())) {
         first_error = fmt::format("  {}\n  ...\n", tail.front());
       }
       tail.pop_front();

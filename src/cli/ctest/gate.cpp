@@ -110,12 +110,21 @@ class GateTest {
         builds_.push_back(build_for(plan_, benchmark_, recipe_in_config(plan_, variant, config_)));
       } catch (const Error& error) {
         if (builds_.empty()) {
+          blame_working_tree_first(error);
           throw;
         }
         auto results = failed({variants_.front(), variant}, error);
         unbuilt_.benchmarks = results.benchmarks;
         std::ranges::move(results.comparisons, std::back_inserter(unbuilt_.comparisons));
       }
+    }
+  }
+
+  /// Throws the working tree's own error if it does not build either: another baseline would not help then.
+  void blame_working_tree_first(const Error& first_variants_error) const {
+    if (dynamic_cast<const BuildError*>(&first_variants_error) != nullptr &&
+        std::find(variants_.begin() + 1, variants_.end(), "current") != variants_.end()) {
+      build_for(plan_, benchmark_, recipe_in_config(plan_, "current", config_));
     }
   }
 
