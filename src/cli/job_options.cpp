@@ -115,6 +115,18 @@ Side side_from_line(const std::string& line, std::string name, bool launched) {
   return side;
 }
 
+/// An operator that a shell would have obeyed, and that the program gets as an argument instead.
+std::optional<std::string> shell_operator_in(const std::string& line) {
+  for (const auto& word : split_words(line)) {
+    for (const char* known : {"|", "||", "&&", ";", "<", ">", ">>", ">/dev/null", "2>/dev/null", "2>&1"}) {
+      if (word == known && contains(line + " ", " " + word + " ")) {
+        return word;
+      }
+    }
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::vector<Option> harness_options() {
@@ -198,6 +210,13 @@ Job job_from_command_lines(const Arguments& arguments) {
   for (std::size_t i = 0; i < lines.size(); ++i) {
     const std::string name = i == 0 ? "old" : i == 1 ? "new" : fmt::format("new{}", i);
     job.sides.push_back(side_from_line(lines[i], name, arguments.has("--launcher")));
+  }
+  for (const auto& line : lines) {
+    if (const auto word = shell_operator_in(line); word && job.notes.empty()) {
+      job.notes.push_back(fmt::format(
+          "no shell runs the commands, so '{}' was passed as an argument; for a shell, write sh -c \"...\"",
+          *word));
+    }
   }
   job.name = fs::path(job.sides.back().command.argv[0]).filename();
   apply_job_options(arguments, job);

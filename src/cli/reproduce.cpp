@@ -91,7 +91,10 @@ void add_reproduce_commands(const Job& job, Results& results) {
     Job narrowed = job;
     if (const auto name = repeat_mark.captures(row.case_name);
         name && filters_by_case && row.case_name != job.name) {
-      narrowed.harness.filter = "^" + escape_regex((*name)[1]) + "$";
+      // The mark may also be part of the name itself.
+      const std::string mark = row.case_name.substr((*name)[1].size());
+      narrowed.harness.filter =
+          "^" + escape_regex((*name)[1]) + (mark.empty() ? "" : "(" + mark + ")?") + "$";
     }
     narrowed.policy.threshold = row.threshold;
     narrowed.policy.gates.assign(job.policy.gates.empty() ? 0 : 1, {row.metric.name});

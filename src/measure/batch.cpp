@@ -151,14 +151,37 @@ void run_into(Outcome& outcome, Bench& bench, std::size_t side, const Batch& bat
   constexpr std::size_t parts = 8;
   const std::size_t failures_before = outcome.failures.size();
   const std::size_t size = (count + parts - 1) / parts;
+  const auto blame_if_none_failed = [&] {
+    if (outcome.failures.size() == failures_before) {
+      blame_unfinished(outcome, batch, *trial.failure);
+    }
+  };
   for (std::size_t from = 0; from < count; from += size) {
     const auto selectors = std::span(batch.selectors).subspan(from, std::min(size, count - from));
     Batch part = batch;
     part.selectors.assign(selectors.begin(), selectors.end());
-    run_into(outcome, bench, side, part);
+    try {
+      run_into(outcome, bench, side, part);
+    } catch (const OutOfTime&) {
+      blame_if_none_failed();
+      throw;
+    }
   }
-  if (outcome.failures.size() == failures_before) {
-    blame_unfinished(outcome, batch, *trial.failure);
+  blame_if_none_failed();
+}
+
+/// The budget may end before the round does, and a crash or a hang must outlive the unfinished round.
+void keep_failures(Bench& bench, std::size_t side, const Outcome& outcome) {
+  if (outcome.failures.empty()) {
+    return;
+  }
+  for (Subject& subject : bench.subjects) {
+    const auto failure = outcome.failures.find(subject.selector);
+    if (SideState& state = subject.sides[side];
+        failure != outcome.failures.end() && state.presence == Presence::present) {
+      state.presence = Presence::failed;
+      state.why = failure->second;
+    }
   }
 }
 
@@ -172,7 +195,13 @@ Sighting* Outcome::find(const std::string& name) {
 
 Outcome run_batch(Bench& bench, std::size_t side, const Batch& batch) {
   Outcome outcome;
-  run_into(outcome, bench, side, batch);
+  try {
+    run_into(outcome, bench, side, batch);
+  } catch (const OutOfTime&) {
+    keep_failures(bench, side, outcome);
+    throw;
+  }
+  keep_failures(bench, side, outcome);
   return outcome;
 }
 
@@ -186,6 +215,8 @@ std::vector<Outcome> run_batch_together(Bench& bench, std::span<const std::size_
             .launch;
     // A restarted harness would overwrite its results.
     launch.filler = bench.traits.measures_process;
+    // Counters would count the sides that start later, too; max-rss only chooses how the program starts.
+    std::erase_if(launch.counters, [](const std::string& metric) { return metric != "max-rss"; });
     launches.push_back(launch);
   }
   auto outputs = bench.executor.run_together(launches);

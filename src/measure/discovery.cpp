@@ -6,6 +6,7 @@
 #include <set>
 
 #include "measure/batch.hpp"
+#include "text/strings.hpp"
 
 namespace tandem {
 namespace {
@@ -20,6 +21,14 @@ std::size_t stable_hash(const std::string& text) {
     hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
   }
   return hash;
+}
+
+/// Results are read as UTF-8, but a case is selected by the very bytes that the program listed.
+std::string as_listed(const std::string& reported, const std::vector<std::string>& listed) {
+  const auto found = std::find_if(listed.begin(), listed.end(), [&](const std::string& selector) {
+    return valid_utf8(selector) == reported;
+  });
+  return found == listed.end() ? reported : *found;
 }
 
 class Discovery {
@@ -38,6 +47,12 @@ class Discovery {
     bench_.sample_time = std::clamp(bench_.startup / static_cast<double>(4 * selectors_.size() + 1),
                                     shortest_sample, longest_quick_sample);
     run_each_once();
+    if (!chatter_.empty()) {
+      bench_.notes.push_back(
+          fmt::format("ignored listed lines that select no case ({}, the first is '{}'); a case whose name "
+                      "holds a line break or an escape code is not measured until it is renamed",
+                      chatter_.size(), excerpt(chatter_.front())));
+    }
     std::size_t pairs = 0;
     for (const auto& subject : bench_.subjects) {
       pairs += std::max<std::size_t>(bench_.live_sides(subject).size(), 1) - 1;
@@ -173,11 +188,12 @@ class Discovery {
   /// One for each case seen, and one for each selector that should have given a case and did not.
   void add_subjects(const std::vector<std::string>& selectors, const std::vector<Outcome>& outcomes) {
     std::set<std::string> answered;
-    for (auto outcome = outcomes.rbegin(); outcome != outcomes.rend(); ++outcome) {
-      for (const auto& [seen, usage] : outcome->sightings) {
-        answered.insert({"", seen.selector});
+    for (std::size_t side = outcomes.size(); side-- > 0;) {
+      for (const auto& [seen, usage] : outcomes[side].sightings) {
+        const std::string selector = as_listed(seen.selector, selectors);
+        answered.insert({"", selector});
         if (names_.insert(seen.name).second) {
-          add_subject(seen.name, bench_.traits.selects ? seen.selector : "");
+          add_subject(seen.name, bench_.traits.selects ? selector : "");
         }
       }
     }
@@ -199,6 +215,7 @@ class Discovery {
         return false;
       }
     }
+    chatter_.push_back(selector);
     return true;
   }
 
@@ -213,6 +230,7 @@ class Discovery {
   std::vector<std::set<std::string>> listed_;
   std::vector<std::optional<Failure>> broken_;
   std::vector<std::string> selectors_;
+  std::vector<std::string> chatter_;
   std::set<std::string> names_;
 };
 

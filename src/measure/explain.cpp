@@ -74,6 +74,19 @@ Comparison instruction_row(const Comparison& row, const Profile& before, const P
           .functions = function_changes(before.costs, after.costs)};
 }
 
+/// A name that ends like "sort #2" is either the case's own, or marks the second case called "sort".
+Profile first_profile(Profiler& profiler, const CaseId& id) {
+  try {
+    return profiler.profile(0, id);
+  } catch (const RunFailure&) {
+    const auto mark = id.name.rfind(" #");
+    if (mark == std::string::npos) {
+      throw;
+    }
+    return profiler.profile(0, {id.name, id.name.substr(0, mark)});
+  }
+}
+
 /// Valgrind would spend the whole limit on a virtual machine's start-up, and sees no names in JIT code.
 bool runs_on_a_jvm(const Job& job) {
   const std::vector<std::string> words = job.sides.front().full_command().argv;
@@ -129,8 +142,8 @@ Explanation explain_row(Profiler& profiler, const Job& job, const Comparison& ro
     throw Unmeasurable(*why);
   }
   const std::size_t side = side_named(job, row.new_variant);
-  const CaseId id{row.case_name, row.case_name.substr(0, row.case_name.rfind(" #"))};
-  Profile before = profiler.profile(0, id);
+  const CaseId id{row.case_name, row.case_name};
+  Profile before = first_profile(profiler, id);
   const Profile after = profiler.profile(side, id);
   if (before.scope != after.scope) {
     before = profiler.profile(0, id);

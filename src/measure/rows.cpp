@@ -12,12 +12,30 @@
 namespace tandem {
 namespace {
 
+std::span<const Sample> samples_of(const SideState& side) {
+  return side.first ? std::span(side.first->observation.samples) : std::span<const Sample>();
+}
+
+/// The metric as the side's first run reported it, or null.
+const Metric* reported_metric(const SideState& side, const std::string& name) {
+  const auto samples = samples_of(side);
+  const auto found = std::find_if(samples.begin(), samples.end(),
+                                  [&](const Sample& sample) { return sample.metric.name == name; });
+  return found == samples.end() ? nullptr : &found->metric;
+}
+
 class RowMaker {
  public:
   RowMaker(const Bench& bench, const Stoppage& stoppage) : bench_(bench), stoppage_(stoppage) {
     for (const auto& subject : bench.subjects) {
       for (const auto& series : subject.series) {
         measured_metrics_.insert(series.metric.name);
+        known_metrics_.insert(series.metric.name);
+      }
+      for (const auto& side : subject.sides) {
+        for (const auto& sample : samples_of(side)) {
+          known_metrics_.insert(sample.metric.name);
+        }
       }
     }
   }
@@ -94,7 +112,7 @@ class RowMaker {
     } else if (before.presence == Presence::absent) {
       add(std::move(row), Verdict::added);
     } else {
-      add_measured(subject, side, row);
+      add_measured(subject, side);
     }
   }
 
@@ -111,7 +129,7 @@ class RowMaker {
     }
   }
 
-  void add_measured(const Subject& subject, std::size_t side, const Comparison& solo_row) {
+  void add_measured(const Subject& subject, std::size_t side) {
     std::vector<const Series*> all;
     for (const auto& series : subject.series) {
       if (series.side == side) {
@@ -126,22 +144,58 @@ class RowMaker {
         add_error(start(subject, side, {gate}), why->second);
       } else if (found != all.end()) {
         add_series(subject, **found);
-      } else if (all.empty()) {
-        add_undecided(gate == solo_row.metric.name ? solo_row : start(subject, side, {gate}),
-                      "after the warm-up");
-      } else if (!measured_metrics_.contains(gate)) {
-        add_error(start(subject, side, {gate}),
-                  {unknown_choice("metric", gate, {measured_metrics_.begin(), measured_metrics_.end()})});
+      } else {
+        add_gate_without_rounds(subject, side, gate);
       }
     }
-    if (rows_.size() > rows_before) {
-      auto& notes = rows_[rows_before].notes;
-      notes.insert(notes.end(), subject.notes.begin(), subject.notes.end());
+    if (rows_.size() == rows_before) {
+      Comparison row = start(subject, side, {bench_.gating.gates(subject).front()});
+      row.notes = {"this case reports no gated metric"};
+      add(std::move(row), Verdict::skipped);
     }
+    auto& notes = rows_[rows_before].notes;
+    notes.insert(notes.end(), subject.notes.begin(), subject.notes.end());
     for (const Series* series : all) {
       if (!series->gated) {
         add_series(subject, *series);
       }
+    }
+  }
+
+  /// Adds nothing for a harness's counter that only other cases report.
+  void add_gate_without_rounds(const Subject& subject, std::size_t side, const std::string& gate) {
+    const Metric* before = reported_metric(subject.sides[0], gate);
+    const Metric* after = reported_metric(subject.sides[side], gate);
+    const Metric* reported = after != nullptr ? after : before;
+    Comparison row = start(subject, side, reported != nullptr ? *reported : Metric{gate});
+    row.old_value = first_value(subject.sides[0], row.metric);
+    row.new_value = first_value(subject.sides[side], row.metric);
+    const bool timed = std::any_of(subject.series.begin(), subject.series.end(), [&](const Series& series) {
+      return series.side == side && reported_metric(subject.sides[side], series.metric.name) != nullptr;
+    });
+    if (before == nullptr && after != nullptr) {
+      add(std::move(row), Verdict::added);
+    } else if (reported != nullptr && (after == nullptr || timed)) {
+      add_error(std::move(row),
+                {fmt::format(
+                    "{} stopped reporting a number for {}; restore it, or take it out of METRICS (--metric)",
+                    bench_.job.sides[side].info.name, gate)});
+    } else if (!timed) {
+      add_unsampled(std::move(row));
+    } else if (!known_metrics_.contains(gate)) {
+      add_error(std::move(row),
+                {unknown_choice("metric", gate, {known_metrics_.begin(), known_metrics_.end()})});
+    }
+  }
+
+  /// A gate that got no round in any case has measured nothing, which is never a pass.
+  void add_unsampled(Comparison row) {
+    if (measured_metrics_.contains(row.metric.name) || stoppage_.interrupted || stoppage_.fault ||
+        bench_.job.policy.report_only) {
+      add_undecided(std::move(row), "after the warm-up");
+    } else {
+      add_error(std::move(row),
+                {"the budget ran out after the warm-up, so nothing was measured; raise BUDGET (--budget)"});
     }
   }
 
@@ -216,6 +270,7 @@ class RowMaker {
   const Bench& bench_;
   const Stoppage& stoppage_;
   std::set<std::string> measured_metrics_;
+  std::set<std::string> known_metrics_;  ///< Also those that only a first run reported.
   std::vector<Comparison> rows_;
 };
 

@@ -24,6 +24,13 @@ Failure failed_ending(const Command& command, const Output& output) {
   return failure_of(command, output, describe_ending(output) + advice);
 }
 
+/// A launcher such as env, taskset or a shell exits with 126 or 127 when it cannot start the program.
+bool has_begun(const Side& side, const Output& output) {
+  const bool launcher_failed =
+      !side.launcher.empty() && output.ending == Ending::exited && (output.code == 126 || output.code == 127);
+  return output.ending != Ending::not_started && !launcher_failed;
+}
+
 }  // namespace
 
 Failure Trial::failing(std::string message) const { return failure_of(command, output, std::move(message)); }
@@ -45,7 +52,7 @@ std::variant<std::vector<std::string>, Failure> Runner::list(std::optional<Secon
   const Source log{logs_.path() / "log", "the benchmark's listing"};
   if (const auto command = launched(harness_->version_command(side_.command))) {
     const Output output = executor_.run({.command = *command, .timeout = timeout, .log = log.path});
-    started_ |= output.ending != Ending::not_started;
+    started_ |= has_begun(side_, output);
     if (output.ending != Ending::exited) {
       return failed_ending(*command, output);
     }
@@ -53,12 +60,18 @@ std::variant<std::vector<std::string>, Failure> Runner::list(std::optional<Secon
   }
   const auto command = launched(harness_->list_command(side_.command));
   if (!command) {
+    if (traits().measures_process && !Regex(job_.harness.filter, "the filter").search(job_.name)) {
+      return Failure{
+          fmt::format("is timed as one case, '{}', which the filter '{}' does not match; name its HARNESS "
+                      "(--harness), or drop the filter",
+                      job_.name, job_.harness.filter)};
+    }
     return std::vector<std::string>{""};
   }
   filtered_by_listing_ = true;
   const Output output = executor_.run(
       {.command = *command, .timeout = timeout, .log = log.path, .error_log = logs_.path() / "errors"});
-  started_ |= output.ending != Ending::not_started;
+  started_ |= has_begun(side_, output);
   startup_ = busy_time(output.usage);
   if (!harness_->listing_succeeded(output)) {
     return failed_ending(*command, output);
@@ -95,7 +108,7 @@ Launch Runner::prepare(Request request) {
 
 Trial Runner::finish(const Launch& launch, Output output) {
   Trial trial{.command = launch.command, .output = std::move(output)};
-  started_ |= trial.output.ending != Ending::not_started;
+  started_ |= has_begun(side_, trial.output);
   if (!trial.output.succeeded()) {
     trial.failure = failed_ending(trial.command, trial.output);
   } else if (traits().measures_process) {

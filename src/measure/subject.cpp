@@ -5,9 +5,9 @@
 namespace tandem {
 
 Metric Subject::main_metric() const {
-  for (auto side = sides.rbegin(); side != sides.rend(); ++side) {
-    if (side->first && !side->first->observation.samples.empty()) {
-      return side->first->observation.samples[0].metric;
+  for (std::size_t side = sides.size(); side-- > 0;) {
+    if (const auto& first = sides[side].first; first && !first->observation.samples.empty()) {
+      return first->observation.samples[0].metric;
     }
   }
   return {"time", "ns"};

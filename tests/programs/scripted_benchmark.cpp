@@ -50,6 +50,11 @@ const std::map<std::string, Behaviour> behaviours{
        steady(s, n);
        s.counters["odd"] = NAN;
      }},
+    {"counts",
+     [](State& s, double n) {
+       steady(s, n);
+       s.counters["odd"] = n;
+     }},
     {"error", [](State& s, double) { s.SkipWithError("the fixture is missing"); }},
     {"crash",
      [](State& s, double n) { static_cast<double>(launch()) == n ? std::abort() : steady(s, 1000); }},
