@@ -41,7 +41,8 @@ bool place_gcda(const ProfiledBuild& build, const fs::path& object) {
 void add_clang_flags(const ProfiledBuild& build, std::vector<std::string>& command) {
   command.insert(command.end(), {"-fprofile-use=" + build.profile.string(), "-Wbackend-plugin"});
   const auto asks_for_lines = [](const std::string& word) {
-    return word == "-g" || word == "-g1" || word == "-g2" || word == "-g3" || word.starts_with("-ggdb");
+    return word == "-g" || word == "-g1" || word == "-g2" || word == "-g3" || word.starts_with("-ggdb") ||
+           word.starts_with("-gdwarf") || word == "-glldb";
   };
   if (build.keep_dumps && std::ranges::none_of(command, asks_for_lines)) {
     command.emplace_back("-gline-tables-only");

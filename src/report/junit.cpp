@@ -151,22 +151,47 @@ void write_junit_document(std::ostream& out, const Outline& outline) {
   out << "</testsuites>\n";
 }
 
+Comparison junit_stand_in(const BenchmarkRun& run, std::string name, bool fails, std::string message) {
+  Comparison row;
+  row.benchmark = run.name;
+  if (!run.variants.empty()) {
+    row.old_variant = run.variants.front().name;
+    row.new_variant = run.variants.back().name;
+  }
+  row.case_name = std::move(name);
+  row.fails = fails;
+  row.verdict = fails ? Verdict::error : Verdict::skipped;
+  row.failure = Failure{std::move(message)};
+  return row;
+}
+
+/// Test cases for the outcomes that no comparison shows. Without them a reader would see a pass, or take a
+/// file with no cases for a broken upload.
+std::vector<Comparison> junit_stand_ins(const Outline& outline) {
+  if (outline.results().comparisons.empty()) {
+    return {junit_stand_in({}, "no results", !outline.is_empty_shard(), describe_outcome(outline))};
+  }
+  std::vector<Comparison> rows;
+  for (const auto& run : outline.results().benchmarks) {
+    if (run.interrupted) {
+      rows.push_back(junit_stand_in(run, "interrupted", true, "the run was interrupted; run it again"));
+    }
+  }
+  return rows;
+}
+
 }  // namespace
 
 void write_junit(std::ostream& out, const Results& results) {
   const Outline outline(results);
-  if (!results.comparisons.empty()) {
+  const auto stand_ins = junit_stand_ins(outline);
+  if (stand_ins.empty()) {
     write_junit_document(out, outline);
     return;
   }
-  // Some readers take a file with no cases for a pass, and others for a broken upload.
-  Results stand_in = results;
-  Comparison& row = stand_in.comparisons.emplace_back();
-  row.case_name = "no results";
-  row.fails = !outline.is_empty_shard();
-  row.verdict = row.fails ? Verdict::error : Verdict::skipped;
-  row.failure = Failure{describe_outcome(outline)};
-  write_junit_document(out, Outline(stand_in));
+  Results completed = results;
+  completed.comparisons.insert(completed.comparisons.end(), stand_ins.begin(), stand_ins.end());
+  write_junit_document(out, Outline(completed));
 }
 
 }  // namespace tandem

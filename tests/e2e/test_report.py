@@ -142,6 +142,16 @@ def test_the_output_s_name_gives_the_format_and_a_build_folder_its_results(tmp_p
     path = save(tmp_path / "tandem" / "results.json", [comparison("a")])
     tandem("report", tmp_path, "--output", tmp_path / "new" / "page.html")
     assert (tmp_path / "new" / "page.html").read_text() == report("html", path)
+    for name, form in ("page.htm", "html"), ("TABLE.CSV", "csv"), ("summary.markdown", "markdown"):
+        tandem("report", tmp_path / "tandem", "--output", tmp_path / name)
+        assert (tmp_path / name).read_text() == report(form, path)
+
+
+def test_a_run_that_measured_nothing_fails_among_other_runs(tmp_path):
+    good, empty = save(tmp_path / "good.json", [comparison("a")]), save(tmp_path / "empty.json", [])
+    rows = merged(good, empty, status=3)["comparisons"]
+    assert [(row["benchmark"], row["verdict"]) for row in rows] == [
+        ("parser", "unchanged"), (str(empty), "error")]
 
 
 def test_wrong_usage(tmp_path):

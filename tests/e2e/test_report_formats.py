@@ -135,6 +135,12 @@ def test_junit_names_stay_text_and_distinct(tmp_path, awkward):
     assert cases["a"].text.endswith("é\\x0b\\ufffe") and len(cases["a"].text) < 10000
 
 
+def test_junit_of_an_interrupted_run_is_not_green(tmp_path):
+    path = save(tmp_path / "r.json", [comparison("a")], benchmarks=[benchmark(interrupted=True)])
+    assert {name: child.tag for name, child in junit_cases(path).items()} == {
+        "a": "system-out", "interrupted": "error"}
+
+
 def test_junit_of_nothing_is_an_error(tmp_path):
     assert junit_cases(save(tmp_path / "r.json", []))["no results"].tag == "error"
 

@@ -147,13 +147,13 @@ def test_nested_submodules_are_at_their_old_commits(tmp_path):
 
 def test_a_subfolder_of_a_linked_worktree_with_awkward_paths(tmp_path):
     main = Project(tmp_path, "main")
-    main.write("shared/value.h", "#define VALUE 100\n")
-    main.write(".gitattributes", "shared export-ignore\n")
+    main.write("common/value.h", "#define VALUE 100\n")
+    main.write(".gitattributes", "common export-ignore\n")
     main.write(".gitignore", "build*\n")
     before = main.commit()
     main.source /= "sub dir"
     main.write("main.c", score_program('VALUE + 0 * puts(__FILE__)',
-                                       '#include "../shared/value.h"\nint puts(const char*);'))
+                                       '#include "../common/value.h"\nint puts(const char*);'))
     main.cmake(APP, benchmark())
     main.commit()
     main.git("worktree", "add", "-q", "-b", "topic", tmp_path / "größe é")
@@ -162,11 +162,11 @@ def test_a_subfolder_of_a_linked_worktree_with_awkward_paths(tmp_path):
     project.env, project.build = main.env, project.source / "build (ü)"
     project.configure()
     assert "identical" in project.ctest().stdout
-    project.write("../shared/value.h", "#define VALUE 150\n")
+    project.write("../common/value.h", "#define VALUE 150\n")
     expect(project, 100, 150)
     project.ctest(env={"TANDEM_BASELINE": before})
     assert project.verdicts() == {"app": "added"}
-    assert project.git("status", "--porcelain") == "M shared/value.h"
+    assert project.git("status", "--porcelain") == "M common/value.h"
     assert len(project.git("worktree", "list").splitlines()) == 2
 
 

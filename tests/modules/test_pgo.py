@@ -189,6 +189,22 @@ def test_a_changed_input_file_retrains_in_a_multi_config_build(tmp_path):
         assert calls(project.build / "out")["step"] == count + 1
 
 
+def test_configurations_that_share_an_output_dir_each_use_their_own_profile(tmp_path):
+    project = sample(tmp_path, "tandem_add_benchmark(c TARGET app ARGS $<IF:$<CONFIG:Release>,30,50>)",
+                     "tandem_add_pgo(fast TRAIN c HOT_BLOCKS 1 OUTPUT_DIR out)")
+    configure(project, "gcc", generator="Ninja Multi-Config")
+    for config, count in ("Release", 30), ("RelWithDebInfo", 50), ("Release", 30):
+        project.run("cmake", "--build", project.build, "--config", config, "--target", "fast")
+        assert calls(project.build / "out")["step"] == count
+
+
+def test_hot_blocks_leave_clangs_debug_information_whole(tmp_path):
+    project = sample(tmp_path, "tandem_add_pgo(fast TRAIN a HOT_BLOCKS 1 FLAGS -gdwarf-4)")
+    configure(project, "clang")
+    project.make("fast")
+    assert "DW_TAG_variable" in run("readelf", "--debug-dump=info", home(project) / "optimized/app").stdout
+
+
 def test_google_benchmark_trains_the_cases_that_pass_the_filter(tmp_path):
     project = Project(tmp_path)
     project.write("step.c", STEP)

@@ -81,7 +81,10 @@ void announce(const PgoSettings& settings, std::string_view step) {
 
 Training::Training(const Plan& plan, const PgoSettings& settings, const Toolchain& toolchain,
                    const Build& instrumented)
-    : settings_(settings), toolchain_(toolchain), instrumented_(instrumented) {
+    : settings_(settings),
+      toolchain_(toolchain),
+      instrumented_(instrumented),
+      merge_stamp_(plan.tandem_dir() / "pgo" / (Fingerprint().text(profile().string()).digest() + ".stamp")) {
   for (const auto& trainer : settings.trainers) {
     if (const auto reason = trainer.benchmark->value("SKIP")) {
       throw UsageError(fmt::format("the trainer {} is skipped ({}); take it out of TRAIN",
@@ -101,9 +104,10 @@ bool Training::profile_is_fresh() const {
 }
 
 fs::path Training::stamp(PgoPhase phase) const {
-  return settings_.home / (phase == PgoPhase::merge
-                               ? "merge.stamp"
-                               : (phase == PgoPhase::train ? "raw/train.stamp" : "raw/collect.stamp"));
+  if (phase == PgoPhase::merge) {
+    return merge_stamp_;
+  }
+  return settings_.home / "raw" / (phase == PgoPhase::train ? "train.stamp" : "collect.stamp");
 }
 
 fs::path Training::work(const char* kind, std::size_t trainer) const {

@@ -38,6 +38,9 @@ class Training {
   const PgoSettings& settings_;
   const Toolchain& toolchain_;
   const Build& instrumented_;
+  /// Named after the profile's path, so that configurations that share an OUTPUT_DIR do not take each other's
+  /// profile for their own.
+  fs::path merge_stamp_;
   std::vector<Job> jobs_;  ///< One for each trainer.
 };
 

@@ -18,6 +18,7 @@
 #include "schema/results_merge.hpp"
 #include "text/choices.hpp"
 #include "text/escape.hpp"
+#include "text/strings.hpp"
 
 namespace tandem {
 namespace {
@@ -85,7 +86,10 @@ std::vector<std::string> format_names() {
 
 const ReportFormat& chosen_format(const Arguments& arguments) {
   const auto name = arguments.value("--format");
-  const auto extension = fs::path(arguments.value("--output").value_or("")).extension().string();
+  auto extension = lower_case(fs::path(arguments.value("--output").value_or("")).extension().string());
+  if (extension == ".htm" || extension == ".markdown") {
+    extension = extension == ".htm" ? ".html" : ".md";
+  }
   for (const auto& format : report_formats) {
     if (name ? *name == format.name : extension == format.extension) {
       return format;
@@ -97,23 +101,45 @@ const ReportFormat& chosen_format(const Arguments& arguments) {
   return report_formats.front();
 }
 
-/// A build folder stands for the results of its last CTest run.
+/// A folder stands for the results in it, and a build folder for those of its last CTest run.
 fs::path results_file(const fs::path& operand) {
   std::error_code ignored;
-  return fs::is_directory(operand / "tandem", ignored) ? operand / "tandem" / "results.json" : operand;
+  const auto place = fs::is_directory(operand / "tandem", ignored) ? operand / "tandem" : operand;
+  return fs::is_directory(place, ignored) ? place / "results.json" : place;
+}
+
+Comparison nothing_measured_in(const std::string& file) {
+  Comparison row;
+  row.benchmark = file;
+  row.case_name = "no results";
+  row.verdict = Verdict::error;
+  row.fails = true;
+  row.failure = Failure{"nothing was measured in this file's run; repeat that run, or leave the file out"};
+  return row;
 }
 
 Results merge_operands(const Arguments& arguments) {
   std::vector<Results> parts;
+  std::vector<Comparison> empty_runs;
   for (const auto& operand : arguments.operands) {
     try {
       parts.push_back(read_results(results_file(operand)));
     } catch (const Error& error) {
       throw UsageError(error.what());
     }
+    if (parts.back().comparisons.empty() && !Outline(parts.back()).is_empty_shard()) {
+      empty_runs.push_back(nothing_measured_in(operand));
+    }
   }
-  return merge_results(std::move(parts),
-                       arguments.has("--partial") ? ExpectedShards::any : ExpectedShards::all);
+  const bool partial = arguments.has("--partial");
+  auto merged = merge_results(std::move(parts), partial ? ExpectedShards::any : ExpectedShards::all);
+  // Other runs' results must not hide one that measured nothing. If it was a shard, it already shows as
+  // missing.
+  auto& rows = merged.comparisons;
+  if (!partial && !rows.empty() && std::none_of(rows.begin(), rows.end(), is_shard_problem)) {
+    rows.insert(rows.end(), empty_runs.begin(), empty_runs.end());
+  }
+  return merged;
 }
 
 void keep_metrics(Results& results, const std::vector<std::string>& wanted) {
