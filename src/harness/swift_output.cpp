@@ -125,10 +125,12 @@ class SwiftLog {
   void take_row(std::string_view line) {
     if (!starts_with_test_number(line)) {
       in_table_ = in_table_ && !line.starts_with("Total");
+      fail_if_damaged_row(line);
       return;
     }
     auto cells = cells_of(line);
     if (cells.size() < 2 || !parse_count(cells[0]) || cells[1].empty()) {
+      fail_if_damaged_row(line);
       return;
     }
     const auto count = cells.size() > 2 ? parse_count(cells[2]) : std::nullopt;
@@ -140,6 +142,30 @@ class SwiftLog {
       take_figures(cases_.named(cells[1], cells[1]), *count, {cells.begin() + leading_cells, cells.end()});
     } else if (cut_short) {
       fail_truncated(lines_, "a row");
+    }
+  }
+
+  /// A line of the table that ends as a row does. Dropped as chatter, its test would read as removed.
+  void fail_if_damaged_row(std::string_view line) {
+    if (!in_table_ || line.empty() || line.find_last_of("0123456789,;") != line.size() - 1) {
+      return;
+    }
+    // A verbose log has a line for each sample, and counting is much quicker than splitting.
+    const auto gaps =
+        std::ranges::count(line, separator_) + (separator_ == ' ' ? std::ranges::count(line, '\t') : 0);
+    const auto cells = gaps > std::ssize(columns_) ? cells_of(line) : std::vector<std::string>();
+    if (columns_.size() < 2 || cells.size() < columns_.size() + 2) {
+      return;
+    }
+    const auto count = cells.end() - static_cast<std::ptrdiff_t>(columns_.size()) - 1;
+    const auto& name = *(count - 1);
+    const auto is_figure = [&](const std::string& cell) {
+      return cell.empty() ? has_deltas_ : parse_number(cell, comma_).has_value();
+    };
+    if (!name.empty() && !parse_number(name) && parse_count(*count) &&
+        std::all_of(count + 1, cells.end(), is_figure)) {
+      fail_case(cases_.named(name, name), fmt::format("its row on line {} starts with no test number: '{}'",
+                                                      lines_.line_number(), excerpt(line)));
     }
   }
 
