@@ -37,7 +37,6 @@ class SideMaker {
   Side make() {
     side_.info = build_.info;
     side_.absent = build_.source_dir.empty();
-    side_.launcher = build_.recipe.launcher.empty() ? program_.values("LAUNCHER") : build_.recipe.launcher;
     auto& command = side_.command;
     if (const auto name = program_.value("TARGET")) {
       const auto target = build_.targets.find(*name);
@@ -50,6 +49,10 @@ class SideMaker {
     }
     for (const auto& name : program_.values("DEPENDS")) {
       add_target(name);
+    }
+    side_.launcher = build_.recipe.launcher.empty() ? program_.values("LAUNCHER") : build_.recipe.launcher;
+    for (auto& word : side_.launcher) {
+      word = with_own_targets(word);
     }
     for (const auto& word : program_.values("ARGS")) {
       command.argv.push_back(with_own_targets(word));
@@ -154,6 +157,17 @@ class SideMaker {
   Side side_;
 };
 
+/// The other executables that are built for the program, any of which it may start.
+std::vector<fs::path> helper_programs(const Build& build) {
+  std::vector<fs::path> files;
+  if (const auto described = Targets::read(build.build_dir, build.info.build_type)) {
+    for (const auto& entry : build.targets) {
+      std::ranges::copy(described->files_needed_by(entry.first, {"EXECUTABLE"}), std::back_inserter(files));
+    }
+  }
+  return files;
+}
+
 }  // namespace
 
 Need program_needs(const Plan& plan, const Declaration& program) {
@@ -180,7 +194,8 @@ bool runs_identically(const Declaration& program, const Build& first_build, cons
   return program.has("TARGET") && !first.absent && !second.absent && !first.artifacts.empty() &&
          first.launcher == second.launcher &&
          first_build.recipe.environment == second_build.recipe.environment && all_known(first_build) &&
-         all_known(second_build) && std::ranges::equal(first.artifacts, second.artifacts, same_code);
+         all_known(second_build) && std::ranges::equal(first.artifacts, second.artifacts, same_code) &&
+         std::ranges::equal(helper_programs(first_build), helper_programs(second_build), same_code);
 }
 
 }  // namespace tandem

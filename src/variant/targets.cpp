@@ -37,6 +37,13 @@ std::optional<BuiltTarget> Targets::find(const std::string& name) const {
   if (const auto flags = list(fmt::format("FLAGS {} {}", config(), name)); !flags.empty()) {
     target.flags = std::string(trimmed(flags.front()));
   }
+  target.libraries = files_needed_by(name, {"SHARED_LIBRARY", "MODULE_LIBRARY"});
+  return target;
+}
+
+std::vector<fs::path> Targets::files_needed_by(const std::string& name,
+                                               const std::set<std::string>& types) const {
+  std::vector<fs::path> files;
   std::set<std::string> seen = {name};
   for (auto pending = list("NEEDS " + name); !pending.empty();) {
     const auto next = pending.back();
@@ -44,12 +51,12 @@ std::optional<BuiltTarget> Targets::find(const std::string& name) const {
     if (!seen.insert(next).second) {
       continue;
     }
-    if (const auto type = field("TYPE " + next); type == "SHARED_LIBRARY" || type == "MODULE_LIBRARY") {
-      target.libraries.emplace_back(field("FILE " + next));
+    if (types.contains(field("TYPE " + next))) {
+      files.emplace_back(field("FILE " + next));
     }
     std::ranges::copy(list("NEEDS " + next), std::back_inserter(pending));
   }
-  return target;
+  return files;
 }
 
 std::map<std::string, Compiler> Targets::compilers() const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,9 @@ class Targets {
 
   /// Absent if this build has no such target.
   std::optional<BuiltTarget> find(const std::string& name) const;
+
+  /// The files of the targets of these CMake types that a target depends on, directly or not.
+  std::vector<fs::path> files_needed_by(const std::string& name, const std::set<std::string>& types) const;
 
   std::string config() const { return field("CONFIG"); }
   std::map<std::string, Compiler> compilers() const;

@@ -175,6 +175,33 @@ def test_a_command_follows_the_variant_and_its_arguments_do_not(tmp_path):
     assert project.notes().count("run the very same command") == 1
 
 
+def test_the_projects_program_follows_the_variant_wherever_it_is_named(tmp_path):
+    declarations = {
+        "launcher": "LAUNCHER $<TARGET_FILE:app> COMMAND run.sh",
+        "launcher-name": "LAUNCHER app -x COMMAND run.sh",
+        "first-word": "COMMAND app input",
+        "argument": "COMMAND run.sh ARGS $<TARGET_FILE:app>",
+        "variable": "COMMAND run.sh ENVIRONMENT APP=$<TARGET_FILE:app>",
+        "helper": "TARGET starter",
+        "relative": "COMMAND run.sh DEPENDS app ARGS ./app",
+    }
+    project = scored_project(
+        tmp_path, "add_executable(starter starter.c)", "add_dependencies(starter app)",
+        *(f"tandem_add_benchmark({name} {SCORE} ROUNDS 1 {words})" for name, words in declarations.items()))
+    script(project.source / "run.sh", '#!/bin/sh\nexec "${1:-$APP}"\n')
+    project.write("starter.c", """int execl(const char*, const char*, ...);
+int main(int count, char** words) {
+  return execl("/bin/sh", "sh", "-c", "exec $(dirname $(readlink -f $0))/app", words[0], (char*)0);
+}
+""")
+    project.commit()
+    project.write("main.c", score_program(50))
+    project.configure()
+    project.ctest()
+    assert project.scores() == dict.fromkeys(declarations, (100, 50)) | {"relative": (50, 50)}
+    assert project.notes().count("names nothing that DEPENDS builds") == 1
+
+
 def test_a_preset_with_a_toolchain_file_and_ccache_reaches_the_baseline(tmp_path):
     project = scored_project(tmp_path, "target_compile_definitions(app PRIVATE EXTRA=${AMOUNT})", benchmark())
     project.write("main.c", telling_program(100))

@@ -11,6 +11,7 @@
 #include "text/quantities.hpp"
 #include "text/score_pattern.hpp"
 #include "variant/differences.hpp"
+#include "variant/paths.hpp"
 #include "variant/side.hpp"
 #include "variant/store.hpp"
 
@@ -90,6 +91,15 @@ void add_note(Job& job, const std::optional<std::string>& note) {
   }
 }
 
+/// The working directory is the same on both sides, so only its words and environment lead a command there.
+bool reaches_own_build(const Build& build, const Side& side) {
+  const auto command = side.full_command();
+  const auto leads_there = [&](const std::string& word) { return mentions(word, build.build_dir); };
+  return is_inside(command.directory, build.build_dir) || std::ranges::any_of(command.argv, leads_there) ||
+         std::ranges::any_of(command.environment,
+                             [&](const auto& entry) { return leads_there(entry.second.value_or("")); });
+}
+
 void compare_with_first(const Declaration& benchmark, const Build& first, const Build& build, Job& job) {
   const auto& old_side = job.sides.front();
   auto& side = job.sides.back();
@@ -103,6 +113,11 @@ void compare_with_first(const Declaration& benchmark, const Build& first, const 
              fmt::format("warning: {} and {} run the very same command; only the paths in COMMAND and the "
                          "files of DEPENDS follow a variant, so name the project's program there",
                          old_side.info.name, side.info.name));
+  } else if (!benchmark.has("TARGET") && benchmark.has("DEPENDS") && first.build_dir != build.build_dir &&
+             !(reaches_own_build(first, old_side) && reaches_own_build(build, side))) {
+    add_note(job,
+             "warning: the command names nothing that DEPENDS builds, so it cannot find each variant's own "
+             "copy; pass it $<TARGET_FILE:...> in ARGS or ENVIRONMENT");
   }
 }
 
