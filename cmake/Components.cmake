@@ -7,6 +7,10 @@ add_library(tandem_settings INTERFACE)
 target_include_directories(tandem_settings INTERFACE "${PROJECT_SOURCE_DIR}/src")
 target_compile_options(tandem_settings INTERFACE -Wall -Wextra -Wpedantic -Wshadow
                                                  -Wno-missing-field-initializers)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # When it optimises, GCC 12 wrongly sees an overlap in "literal" + std::string.
+  target_compile_options(tandem_settings INTERFACE $<$<NOT:$<CONFIG:Debug>>:-Wno-restrict>)
+endif()
 target_compile_definitions(tandem_settings INTERFACE BOOST_ALL_NO_LIB)
 target_link_libraries(tandem_settings INTERFACE Boost::headers fmt::fmt pugixml::pugixml Threads::Threads)
 
