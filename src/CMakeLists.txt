@@ -25,5 +25,5 @@ file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}
 foreach(asset IN LISTS assets)
   file(READ "${asset}" content)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${asset}")
-  file(CONFIGURE OUTPUT "generated/${asset}.inc" CONTENT "R\"asset(@content@)asset\"\n" @ONLY)
+  configure_file("${PROJECT_SOURCE_DIR}/cmake/asset.inc.in" "generated/${asset}.inc" @ONLY)
 endforeach()

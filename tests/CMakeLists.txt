@@ -17,8 +17,8 @@ foreach(folder IN LISTS folders)
 endforeach()
 
 # A folder of tests/ with its own CMakeLists.txt builds programs that the tests run.
-file(GLOB lists CONFIGURE_DEPENDS "*/CMakeLists.txt")
-foreach(list_file IN LISTS lists)
+file(GLOB build_files CONFIGURE_DEPENDS "*/CMakeLists.txt")
+foreach(list_file IN LISTS build_files)
   cmake_path(GET list_file PARENT_PATH folder)
   add_subdirectory("${folder}")
 endforeach()

@@ -165,6 +165,7 @@ std::vector<Option> job_options() {
        {"--budget", "SECONDS", "The most time to spend (default 60, more for slow suites)"},
        {"--timeout", "SECONDS", "The most time for one run (default 60, more for slow harnesses)"},
        {"--rounds", "N", "Take exactly N rounds instead of stopping when certain"},
+       {"--samples", "N", "Samples in each launch, where the harness can take several"},
        {"--schedule", "auto|turns|shared", "Whether the sides take turns or share one core (default auto)"},
        {"--core", "N", "Pin every run to this core"},
        {"--seed", "N", "Repeat the order of an earlier run"},
@@ -185,6 +186,9 @@ void apply_job_options(const Arguments& arguments, Job& job) {
   apply_harness_options(arguments, job.harness);
   apply_gate_options(arguments, job.policy);
   apply_sampling_options(arguments, job.policy);
+  if (const auto text = arguments.value("--samples")) {
+    job.harness.samples = static_cast<int>(parse_whole(*text, "--samples", 1, 1000000));
+  }
   job.name = arguments.value("--name").value_or(job.name);
   job.device = arguments.value("--device").value_or(job.device);
   job.file_size = arguments.value("--file-size").value_or(job.file_size);

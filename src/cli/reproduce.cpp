@@ -41,6 +41,7 @@ std::string to_command_line(const Job& job, std::size_t side) {
   add("--budget", policy.budget ? fmt::format("{:g}", policy.budget->count()) : "");
   add("--timeout", policy.timeout ? fmt::format("{:g}", policy.timeout->count()) : "");
   add("--rounds", policy.rounds ? std::to_string(*policy.rounds) : "");
+  add("--samples", job.harness.samples ? std::to_string(*job.harness.samples) : "");
   add("--core", policy.core ? std::to_string(*policy.core) : "");
   add("--schedule", std::string(to_string(policy.schedule)), policy.schedule != Schedule::automatic);
   add("--seed", std::to_string(policy.seed));

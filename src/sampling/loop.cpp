@@ -95,12 +95,12 @@ class Loop {
  private:
   void update_need(std::size_t i) {
     Case& c = cases_[i];
-    if (c.closed || c.out_of_time) {
+    const bool capped = !settings_.rounds && c.quick_rounds + c.thorough_rounds >= most_rounds;
+    if (c.closed || c.out_of_time || capped) {
       needs_[i] = std::nullopt;
     } else if (settings_.rounds) {
       needs_[i] = fixed_need(c, *settings_.rounds);
-    } else if (c.quick_rounds + c.thorough_rounds >= most_rounds) {
-      needs_[i] = std::nullopt;
+
     } else if (is_worth_judging(c)) {
       needs_[i] = adaptive_need(c);
     }

@@ -19,7 +19,8 @@ def test_each_kind_of_change_gets_its_verdict(tmp_path):
 
 def test_the_reproduce_command_repeats_just_the_failing_case(tmp_path):
     rows = compare_suites(tmp_path, suite(("a(b", "ns", 1000), ("c", "ns", 1000)),
-                          suite(("a(b", "ns", 2000), ("c", "ns", 1000)), status=1)
+                          suite(("a(b", "ns", 2000), ("c", "ns", 1000)), "--samples", 2, status=1)
+    assert "--samples 2" in rows["a(b"]["reproduce"]
     run(*shlex.split(rows["a(b"]["reproduce"]), "--json", tmp_path / "again.json", status=1)
     assert {row["case"] for row in load(tmp_path / "again.json")["comparisons"]} == {"a(b/manual_time"}
 

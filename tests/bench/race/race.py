@@ -76,7 +76,8 @@ def race_programs(heat: Heat, runs: int, peer_runs: int) -> None:
                 ("hyperfine", contestants.hyperfine, peer_runs)]
     race("Whole programs", heat, False, field(1))
     race("Whole programs", heat, True, field(10))
-    race("A compute-bound program", dataclasses.replace(heat, cases=["hash"], slower=["hash"], percent=1), False, field(2))
+    hashing = dataclasses.replace(heat, cases=["hash"], slower=["hash"], percent=1)
+    race("A compute-bound program", hashing, False, field(2))
 
 
 def race_hidden(heat: Heat, runs: int, _: int) -> None:
@@ -85,7 +86,8 @@ def race_hidden(heat: Heat, runs: int, _: int) -> None:
                            ("a working set of 768 KiB, from 384", "384 5000000 0", "768 5000000 0")):
         rows = [contestants.tandem(heat, f"{heat.old} {old}", f"{heat.new} {new}")[0]
                 for _ in range(max(runs // 4, 1))]
-        row(name, f"{100 * statistics.median(r['change'] for r in rows):+.0f}%", dict(Counter(r["verdict"] for r in rows)))
+        change = statistics.median(r["change"] for r in rows)
+        row(name, f"{100 * change:+.0f}%", dict(Counter(r["verdict"] for r in rows)))
 
 
 def race_overhead(*_: object) -> None:
