@@ -70,7 +70,7 @@ double total_loss(std::vector<double> losses) {
 }
 
 /// Under a coarse timer the rare steps carry the signal and trimming would remove them, so heavily tied
-/// losses are only held within `reach` of their median.
+/// losses are only held within `reach` of their median, or as far out as trimming would keep them.
 Estimate robust_estimate(std::vector<double> losses, double reach) {
   std::sort(losses.begin(), losses.end());
   std::size_t ties = 0;
@@ -81,10 +81,16 @@ Estimate robust_estimate(std::vector<double> losses, double reach) {
     return trimmed_estimate(std::move(losses));
   }
   const double middle = median(losses);
+  const double low = std::min(middle - reach, losses[losses.size() / 5]);
+  const double high = std::max(middle + reach, losses[losses.size() - 1 - losses.size() / 5]);
+  int untouched = 0;
   for (double& loss : losses) {
-    loss = std::clamp(loss, middle - reach, middle + reach);
+    untouched += loss >= low && loss <= high ? 1 : 0;
+    loss = std::clamp(loss, low, high);
   }
-  return mean_estimate(losses);
+  Estimate estimate = mean_estimate(losses);
+  estimate.standard_error *= static_cast<double>(estimate.count) / untouched;  // as for trimmed values
+  return estimate;
 }
 
 bool is_past(double loss, double limit) { return loss > 0 && loss >= limit - rounding_slack; }

@@ -96,7 +96,8 @@ def test_a_signal_leaves_no_process_and_no_partial_file(tmp_path, number):
 
 def test_an_interrupt_keeps_finished_results(tmp_path):
     counter = tmp_path / "counter"
-    sides = [suite(("done", "ns", time), ("open", "noisy", 9000), COUNTER=counter) for time in (9000, 18000)]
+    sides = [suite(("done", "ns", 9000), ("open", "ns", 9000)),
+             suite(("done", "ns", 18000), ("open", "noisy", 9000), COUNTER=counter)]
     driver = subprocess.Popen([TANDEM, "compare", "--harness", "google-benchmark", "--budget", "600", "--json",
                                tmp_path / "r.json", "--case-threshold", "open=0.001%", *sides], env=environment())
     wait_until(lambda: counter.exists() and counter.stat().st_size > 80)

@@ -40,17 +40,17 @@ def test_units_may_differ_and_counters_may_be_nan(tmp_path):
 
 
 def test_rounds_go_to_undecided_cases(tmp_path):
-    def side(name):
-        return suite(("calm", "ns", 9000), ("wild", "noisy", 9000), COUNTER=tmp_path / "counter")
-    rows = compare_suites(tmp_path, side("old"), side("new"), "--budget", 600, "--seed", 1)
+    old = suite(("calm", "ns", 9000), ("wild", "ns", 9000))
+    new = suite(("calm", "ns", 9000), ("wild", "noisy", 9000), COUNTER=tmp_path / "counter")
+    rows = compare_suites(tmp_path, old, new, "--budget", 600)
     assert rows["calm"]["rounds"] == 16 < rows["wild"]["rounds"]
 
 
 def test_the_budget_ends_an_undecided_case_and_an_option_fails_it(tmp_path):
-    side = suite(("wild", "noisy", 9000), COUNTER=tmp_path / "counter")
-    row = compare_suites(tmp_path, side, side, "--threshold", "0.01%", "--budget", 3)["wild"]
+    sides = suite(("wild", "ns", 9000)), suite(("wild", "noisy", 9000), COUNTER=tmp_path / "counter")
+    row = compare_suites(tmp_path, *sides, "--threshold", "0.01%", "--budget", 3)["wild"]
     assert row["verdict"] == "inconclusive" and "budget" in " ".join(row["notes"])
-    compare_suites(tmp_path, side, side, "--threshold", "0.01%", "--rounds", 6, "--fail-inconclusive", status=1)
+    compare_suites(tmp_path, *sides, "--threshold", "0.01%", "--rounds", 6, "--fail-inconclusive", status=1)
 
 
 def test_a_seed_fixes_a_balanced_order(tmp_path):

@@ -37,10 +37,7 @@ using Behaviour = void (*)(State&, double);
 const std::map<std::string, Behaviour> behaviours{
     {"ns", steady},
     {"ms", steady},
-    {"noisy",
-     [](State& s, double n) {
-       steady(s, n * (0.9 + 0.002 * static_cast<double>(launch() * launch() * 7919 % 101)));
-     }},
+    {"noisy", [](State& s, double n) { steady(s, launch() % 2 == 0 ? n * 1.1 : n / 1.1); }},
     {"fifth", [](State& s, double n) { steady(s, launch() % 5 == 0 ? 3 * n : n); }},
     {"rare",
      [](State& s, double n) { report(s, [=](std::int64_t i) { return i % 5000 == 0 ? 2500 * n : n; }); }},

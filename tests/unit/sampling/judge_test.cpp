@@ -71,6 +71,13 @@ BOOST_AUTO_TEST_CASE(one_slow_run_holds_back_unchanged_until_it_has_proved_rare)
   BOOST_TEST(verdict_on(rounds) == "unchanged");
 }
 
+BOOST_AUTO_TEST_CASE(ties_that_lie_far_apart_keep_their_spread) {
+  auto rounds = alike(21, 100, 120);
+  rounds.resize(40, {120, 100});
+  BOOST_TEST(verdict_on(rounds, {}, Look::last) == "inconclusive");
+  BOOST_TEST(judge(rounds, {}, Look::last).interval.value_or(Interval{}).low < 0);
+}
+
 BOOST_AUTO_TEST_CASE(a_quick_verdict_waits_for_a_thorough_round_that_agrees) {
   BOOST_TEST(assessed(alike(16, 1, 1), {}).unconfirmed);
   BOOST_TEST(assessed(alike(16, 1, 1), alike(1, 1, 1.2)).unconfirmed);
