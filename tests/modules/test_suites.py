@@ -127,7 +127,7 @@ def test_the_number_of_bootstrap_methods_is_no_gate(tmp_path):
         "tandem_add_suite(bootstrap PRESET bootstrap MEMBERS normal COMPARE current more ROUNDS 5",
         f'                 VM_OPTIONS "-javaagent:{kit()}/jbb.jar=bootstrap")')
     project.ctest()
-    assert project.verdicts("case") == {"BootstrapTime": "unchanged"}
+    assert project.verdicts("case") == {"BootstrapTime": "unchanged", "BootstrapMethods": "skipped"}
 
 
 def echoing(tmp_path, *lines):
