@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 import pytest
-from driver import TANDEM, environment, load, run, tandem
+from driver import SANITIZED, TANDEM, environment, load, run, tandem
 from scripted import compare, compare_programs, program, suite
 
 PATIENT = ("--budget", 600)
@@ -108,7 +108,7 @@ def test_an_interrupt_keeps_finished_results(tmp_path):
     assert results["benchmarks"][0]["interrupted"]
 
 
-@pytest.mark.skipif(b"libasan" in TANDEM.read_bytes(), reason="a sanitizer multiplies memory")
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer multiplies memory")
 def test_the_driver_stays_small_however_much_is_printed():
     side = program("print", 300)
     driver = subprocess.Popen([TANDEM, "compare", "--rounds", "1", side, side], env=environment())
@@ -135,7 +135,7 @@ def test_colour_and_progress_appear_only_on_a_terminal():
     assert "\x1b" not in plain.stdout + plain.stderr and plain.stdout.startswith("error")
 
 
-@pytest.mark.skipif(b"libasan" in TANDEM.read_bytes(), reason="a sanitizer multiplies memory")
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer multiplies memory")
 def test_a_gated_peak_is_the_programs_own_even_when_it_is_tiny(tmp_path):
     row = compare_programs(tmp_path, "true", "true", "--metric", "max-rss", "--rounds", 5, "--report-only")
     assert row["new_value"] < 2.5 * 2**20

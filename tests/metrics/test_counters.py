@@ -4,7 +4,7 @@ import os
 import shutil
 
 import pytest
-from driver import line, script, tandem
+from driver import SANITIZED, line, script, tandem
 from metrics import Compared, compiled, counters, loops, needs_valgrind, work
 
 GOOGLE = ("--harness", "google-benchmark")
@@ -33,6 +33,7 @@ def test_an_unknown_metric_lists_the_harnesss_own_too():
     assert "steps" in done.stderr and "max-rss" in done.stderr
 
 
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer multiplies memory")
 def test_memory_and_faults_are_the_programs_own(tmp_path):
     done = Compared(tmp_path, "--metric", "max-rss=50%", "--metric", "page-faults", "--rounds", 8,
                     work("pages", 1000), work("pages", 4000), status=1)
@@ -65,6 +66,7 @@ def test_a_pinned_run_that_was_disturbed_says_so(tmp_path):
     assert "context switches disturbed" in done.text
 
 
+@pytest.mark.skipif(SANITIZED, reason="a sanitizer multiplies memory")
 def test_memory_of_a_harness_is_measured_case_by_case(tmp_path):
     done = Compared(tmp_path, *GOOGLE, "--filter", "Pages|Steady$", "--metric", "max-rss=50%", "--rounds", 6,
                     loops(100), loops(8000), status=1)

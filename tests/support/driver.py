@@ -10,6 +10,7 @@ SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TANDEM_TEST_BUILD", SOURCE / "build" / "dev"))
 TANDEM = BUILD / "bin" / "tandem"
 DATA = SOURCE / "tests" / "data"
+SANITIZED = TANDEM.exists() and b"libasan" in TANDEM.read_bytes()
 
 
 def environment(**extra):

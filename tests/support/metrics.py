@@ -42,7 +42,7 @@ def loops(steps, version="system"):
 def counters(mode):
     """An environment in which the processor's counters behave as counter_shim.c describes."""
     shim = compiled("shim", "gcc", "counter_shim.c", "-shared", "-fPIC", "-ldl")
-    return {"LD_PRELOAD": shim, "FAKE_COUNTERS": mode}
+    return {"LD_PRELOAD": shim, "FAKE_COUNTERS": mode, "ASAN_OPTIONS": "verify_asan_link_order=0"}
 
 
 class Compared:
