@@ -10,10 +10,27 @@ set_target_properties(tandem PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_
 
 _tandem_list_folders(folders "${CMAKE_CURRENT_SOURCE_DIR}")
 foreach(folder IN LISTS folders)
-  if(NOT folder MATCHES "/cli$")
+  if(NOT folder MATCHES "/(agent|cli)$")
     _tandem_add_folder(tandem_core "${folder}")
   endif()
 endforeach()
+
+# The agent runs inside users' programs, so it is the same in every kind of build and needs only the C library.
+# The driver carries it as data, and so stays one file.
+file(GLOB agent_sources CONFIGURE_DEPENDS agent/*.cpp)
+add_library(tandem_agent MODULE ${agent_sources})
+target_include_directories(tandem_agent PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_options(tandem_agent PRIVATE $<TARGET_PROPERTY:tandem_settings,INTERFACE_COMPILE_OPTIONS> -O2 -g0
+                                            -fno-exceptions -fno-rtti -fno-sanitize=all -fvisibility=hidden)
+target_link_options(tandem_agent PRIVATE -fno-sanitize=all "LINKER:--as-needed,-z,now")
+target_link_libraries(tandem_agent PRIVATE ${CMAKE_DL_LIBS} rt)
+add_custom_command(
+  OUTPUT generated/launch/agent_bytes.inc
+  COMMAND "${CMAKE_COMMAND}" "-DINPUT=$<TARGET_FILE:tandem_agent>" -DOUTPUT=generated/launch/agent_bytes.inc
+          -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+  DEPENDS tandem_agent "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+  COMMENT "Embedding the agent" VERBATIM)
+target_sources(tandem_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated/launch/agent_bytes.inc")
 
 _tandem_list_folders(command_folders "${CMAKE_CURRENT_SOURCE_DIR}/cli")
 foreach(folder IN LISTS command_folders ITEMS "${CMAKE_CURRENT_SOURCE_DIR}/cli")

@@ -38,6 +38,7 @@ void apply_gate_options(const Arguments& arguments, Policy& policy) {
   append_parsed(arguments, "--accept", policy.accepted, as_given);
   policy.report_only |= arguments.has("--report-only");
   policy.fail_inconclusive |= arguments.has("--fail-inconclusive");
+  policy.fail_fast |= arguments.has("--fail-fast");
 }
 
 void apply_sampling_options(const Arguments& arguments, Policy& policy) {
@@ -56,6 +57,10 @@ void apply_sampling_options(const Arguments& arguments, Policy& policy) {
   if (const auto text = arguments.value("--core")) {
     policy.core = static_cast<int>(parse_whole(*text, "--core", 0, 1023));
   }
+  if (const auto text = arguments.value("--jobs")) {
+    policy.jobs = static_cast<int>(parse_whole(*text, "--jobs", 1, most_jobs));
+  }
+  policy.together |= arguments.has("--together");
   if (const auto text = arguments.value("--seed")) {
     policy.seed = parse_whole(*text, "--seed", 0, std::numeric_limits<std::uint64_t>::max());
   } else if (policy.seed == 0) {
@@ -162,11 +167,14 @@ std::vector<Option> job_options() {
        {"--accept", "REGEX", "Show matching regressions as accepted, without failing (repeatable)"},
        {"--report-only", "", "Show regressions without failing"},
        {"--fail-inconclusive", "", "Fail if a gate is still undecided at the end"},
-       {"--budget", "SECONDS", "The most time to spend (default 60, more for slow suites)"},
+       {"--fail-fast", "", "Stop at the first confirmed regression"},
+       {"--budget", "SECONDS", "The most time to spend (default 60, more for large or slow suites)"},
        {"--timeout", "SECONDS", "The most time for one run (default 60, more for slow harnesses)"},
        {"--rounds", "N", "Take exactly N rounds instead of stopping when certain"},
        {"--samples", "N", "Samples in each launch, where the harness can take several"},
-       {"--schedule", "auto|turns|shared", "Whether the sides take turns or share one core (default auto)"},
+       {"--schedule", "auto|turns|shared|lockstep", "How the sides share the machine (default auto)"},
+       {"--jobs", "N", "Measure N pairs at once, each on a core of its own (default: up to 2 in lockstep)"},
+       {"--together", "", "Always run all cases in order, because some depend on earlier ones"},
        {"--core", "N", "Pin every run to this core"},
        {"--seed", "N", "Repeat the order of an earlier run"},
        {"--launcher", "WORDS", "Put before every command line, such as a VM and its options"},

@@ -43,6 +43,7 @@ std::string to_command_line(const Job& job, std::size_t side) {
   add("--rounds", policy.rounds ? std::to_string(*policy.rounds) : "");
   add("--samples", job.harness.samples ? std::to_string(*job.harness.samples) : "");
   add("--core", policy.core ? std::to_string(*policy.core) : "");
+  add("--jobs", policy.jobs ? std::to_string(*policy.jobs) : "");
   add("--schedule", std::string(to_string(policy.schedule)), policy.schedule != Schedule::automatic);
   add("--seed", std::to_string(policy.seed));
   add("--directory", job.sides[side].command.directory);
@@ -53,6 +54,7 @@ std::string to_command_line(const Job& job, std::size_t side) {
   }
   for (const auto& [flag, set] : {std::pair{"--gc-log", !job.gc_log.empty()},
                                   {"--cache", job.cache_counters},
+                                  {"--together", policy.together},
                                   {"--fail-inconclusive", policy.fail_inconclusive}}) {
     if (set) {
       words.emplace_back(flag);
@@ -97,6 +99,7 @@ void add_reproduce_commands(const Job& job, Results& results) {
       narrowed.harness.filter =
           "^" + escape_regex((*name)[1]) + (mark.empty() ? "" : "(" + mark + ")?") + "$";
     }
+    narrowed.policy.together |= row.after_predecessors;
     narrowed.policy.threshold = row.threshold;
     narrowed.policy.gates.assign(job.policy.gates.empty() ? 0 : 1, {row.metric.name});
     row.reproduce =

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
 #include <iostream>
 #include <random>
 
@@ -39,8 +40,10 @@ class StatusLine {
       return;
     }
     shown_at_ = progress.elapsed;
-    const std::string line = fmt::format("{:.0f} s  {} of {} decided  round {}  {}", progress.elapsed.count(),
-                                         progress.decided, progress.cases, progress.round, name_);
+    const std::string left =
+        progress.left ? fmt::format("about {:.0f} s left  ", std::ceil(progress.left->count())) : "";
+    const std::string line = fmt::format("{:.0f} s  {} of {} decided  {}{}", progress.elapsed.count(),
+                                         progress.decided, progress.cases, left, name_);
     const auto width = static_cast<std::size_t>(terminal_width(standard_error).value_or(80));
     std::cerr << '\r' + line.substr(0, width - 1) + "\033[K";
   }

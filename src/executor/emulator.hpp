@@ -15,6 +15,7 @@ class EmulatorExecutor : public LocalExecutor {
 
   /// An emulator starts threads of its own, which a guard would hold against the program.
   bool can_guard() const override { return false; }
+  bool is_native() const override { return false; }
 
   std::vector<std::string> notes() const override;
 

@@ -29,6 +29,10 @@ class Executor {
   virtual bool can_share_core() const { return false; }
   virtual bool can_guard() const { return false; }
 
+  /// Whether programs run directly on the driver's machine, so that the driver may start them itself, share
+  /// memory with them and preload a library into them.
+  virtual bool is_native() const { return false; }
+
   /// Starts all at once, in order. If one trips its guard, all end with Ending::guard.
   virtual std::vector<Output> run_together(std::span<const Launch> /*launches*/) {
     throw Error("this device cannot run two programs on one core; use --schedule turns");

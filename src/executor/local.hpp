@@ -13,6 +13,7 @@ class LocalExecutor : public Executor {
   Output run(const Launch& launch) override;
   bool can_share_core() const override { return true; }
   bool can_guard() const override;
+  bool is_native() const override { return true; }
   std::vector<Output> run_together(std::span<const Launch> launches) override;
   std::optional<int> quiet_core() override;
   std::optional<fs::path> fetch(const fs::path& file) override;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 
 #include "harness/catch2_output.hpp"
 #include "harness/frameworks.hpp"
@@ -9,6 +10,9 @@
 
 namespace tandem {
 namespace {
+
+/// Catch2 runs a sample for a thousand times its clock's resolution, which the agent stretches to 1.6 us.
+constexpr Seconds hurried_sample{0.0016};
 
 /// The places of the words that say which test cases to run. A word after an unknown option is taken for that
 /// option's value.
@@ -70,7 +74,9 @@ class Catch2 : public Harness {
             .selects = true,
             .timeout = Seconds(600),
             .budget = Seconds(120),
-            .startup = Seconds(1)};
+            .startup = Seconds(1),
+            .clocking = Clocking::wall_clock,
+            .hurries = true};
   }
 
   std::optional<Command> version_command(const Command& program) const override {
@@ -102,11 +108,14 @@ class Catch2 : public Harness {
       // The tag for benchmarks hides them from a run that names nothing.
       run.argv.emplace_back("[!benchmark],~[.]");
     }
-    if (samples_ && !has_flag(run, "--benchmark-samples")) {
-      run.argv.insert(run.argv.end(), {"--benchmark-samples", std::to_string(*samples_)});
+    const auto samples = samples_ || !request.sample_time
+                             ? samples_
+                             : static_cast<int>(std::ceil(*request.sample_time / hurried_sample));
+    if (samples && !has_flag(run, "--benchmark-samples")) {
+      run.argv.insert(run.argv.end(), {"--benchmark-samples", std::to_string(*samples)});
     }
     if (sets_warm_up_ && !has_flag(run, "--benchmark-warmup-time")) {
-      run.argv.insert(run.argv.end(), {"--benchmark-warmup-time", "10"});
+      run.argv.insert(run.argv.end(), {"--benchmark-warmup-time", request.sample_time ? "0" : "10"});
     }
     // Only the XML reporter keeps benchmarks, and only the mean is used, so the bootstrap would be wasted.
     run.argv.insert(run.argv.end(), {"--benchmark-no-analysis", "--order", "decl", "-r", "xml", "-o",

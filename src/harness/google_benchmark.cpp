@@ -8,6 +8,7 @@
 #include "harness/case_list.hpp"
 #include "harness/frameworks.hpp"
 #include "harness/google_benchmark_output.hpp"
+#include "text/numbers.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"
 
@@ -53,7 +54,9 @@ class GoogleBenchmark : public Harness {
             .short_samples = true,
             .fixed_iterations = suffixes_,
             .repeats = true,
-            .prints_on_request = true};
+            .prints_on_request = true,
+            .clocking = Clocking::cpu_clock,
+            .closing = "\n  ]\n}\n"};
   }
 
   std::optional<Command> version_command(const Command& program) const override {
@@ -96,6 +99,17 @@ class GoogleBenchmark : public Harness {
       }
     }
     return names;
+  }
+
+  std::optional<Seconds> own_sample_time(const Command& program) const override {
+    std::optional<Seconds> time;
+    for (const std::string& word : program.argv) {
+      if (const auto value = text_after(word, "--benchmark_min_time=")) {
+        const auto seconds = parse_number(value->substr(0, value->find('s')));
+        time = seconds > 0 ? std::optional<Seconds>(*seconds) : std::nullopt;
+      }
+    }
+    return time;
   }
 
   Command command(const Command& program, const Request& request) const override {

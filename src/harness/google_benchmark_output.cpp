@@ -160,9 +160,19 @@ void recognise_statistics(std::vector<GoogleRow>& rows) {
   }
 }
 
-bool asks_for_wall_time(std::string_view name) {
-  return contains(name, "/real_time") || contains(name, "/manual_time") ||
-         (contains(name, "/threads:") && !name.ends_with("/threads:1"));
+Timing timing_of(const GoogleRow& row) {
+  const auto has = [&](std::string_view part) { return contains(row.name, part); };
+  if (has("/manual_time")) {
+    return Timing::manual;
+  }
+  if (row.threaded || (has("/threads:") && !row.name.ends_with("/threads:1"))) {
+    return Timing::threads;
+  }
+  if (has("/real_time")) {
+    return Timing::real_time;
+  }
+  const bool fixed = has("/iterations:") || has("/min_time:") || has("/min_warmup_time:") || has("/repeats:");
+  return fixed ? Timing::own_length : Timing::usual;
 }
 
 void record_deviations(CaseObservation& observed, const GoogleRow& row) {
@@ -191,7 +201,7 @@ void add_run(CaseList& cases, std::vector<GoogleRow> rows) {
     }
     auto& observed = *instance.observed;
     const auto statistic = row.statistic.value_or("");
-    observed.wall_time_only = row.threaded || asks_for_wall_time(row.name);
+    observed.timing = timing_of(row);
     if (row.status == CaseStatus::failed) {
       fail_case(observed, row.message.empty() ? "the benchmark reported an error" : row.message);
     } else if (row.status == CaseStatus::skipped) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "model/job.hpp"
@@ -26,6 +27,13 @@ struct Source {
   std::string label;
 };
 
+/// How a harness times its cases, which decides whether the sides can run in lockstep.
+enum class Clocking {
+  unknown,
+  wall_clock,  ///< It reads the steady clock, and writes out results after each case.
+  cpu_clock,   ///< It also reads the CPU clock, just before and after each run of a case's loop.
+};
+
 struct Traits {
   bool measures_process = false;    ///< It prints no results: the process itself is the one case.
   bool writes_result_file = false;  ///< Otherwise results are read from stdout and stderr, merged.
@@ -37,6 +45,11 @@ struct Traits {
   Seconds timeout{60};              ///< The default limit on one run.
   Seconds budget{60};               ///< The least default budget.
   Seconds startup{};  ///< What a launch costs before its first case, beyond what a listing costs.
+  Clocking clocking = Clocking::unknown;
+  /// With its clock hurried by the agent, it has no `startup` and obeys `Request::sample_time`.
+  bool hurries = false;
+  /// Completes the result file of a run that was stopped between two cases. Empty if nothing can.
+  std::string_view closing;
 };
 
 /// Knows one benchmark framework's flags and formats, and never where or how often it runs.
@@ -56,6 +69,9 @@ class Harness {
   virtual std::optional<Command> list_command(const Command& /*program*/) const { return std::nullopt; }
   virtual std::vector<std::string> parse_list(const Source& /*listing*/) const { return {}; }
   virtual bool listing_succeeded(const Output& output) const { return output.succeeded(); }
+
+  /// How long the user's own command asks a sample to be, if it says.
+  virtual std::optional<Seconds> own_sample_time(const Command& /*program*/) const { return std::nullopt; }
 
   /// The user's command with this harness's flags and environment added.
   virtual Command command(const Command& program, const Request& /*request*/) const { return program; }

@@ -31,7 +31,7 @@ void read_java_log(LineReader& lines, CaseList& cases, std::string_view harness,
 void record_score(const LineReader& lines, CaseList& cases, std::string_view name, const Metric& metric,
                   std::string_view text, double scale) {
   auto& observed = cases.named(name);
-  observed.wall_time_only = true;
+  observed.timing = Timing::threads;
   if (const auto value = parse_number(text); value && *value >= 0) {
     cases.record(observed, metric, *value * scale);
   } else {

@@ -77,7 +77,7 @@ void add_jmh_run(CaseList& cases, const std::vector<Json>& entries) {
       name += fmt::format(" ({})", entry.at("mode").string());
     }
     auto& observed = cases.another(name, entry.at("benchmark").string());
-    observed.wall_time_only = true;
+    observed.timing = Timing::threads;
     record_jmh_metric(cases, observed, "", entry.at("primaryMetric"));
     if (const auto secondary = entry.find("secondaryMetrics")) {
       for (const auto& [key, metric] : secondary->members()) {

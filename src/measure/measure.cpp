@@ -1,10 +1,15 @@
 #include "measure/measure.hpp"
 
-#include <algorithm>
+#include <fmt/core.h>
 
-#include "measure/discovery.hpp"
-#include "measure/rounds.hpp"
+#include <algorithm>
+#include <utility>
+
+#include "measure/advice.hpp"
+#include "measure/circumstances.hpp"
 #include "measure/rows.hpp"
+#include "metrics/instrument.hpp"
+#include "schedule/scheduler.hpp"
 #include "text/shell.hpp"
 
 namespace tandem {
@@ -13,6 +18,7 @@ namespace {
 constexpr Seconds longest_default_budget{1800};
 constexpr Seconds unlimited{1e8};
 constexpr double rounds_in_default_budget = 60;
+constexpr Seconds default_budget_of_case{1};
 
 BenchmarkRun describe_run(const Job& job) {
   BenchmarkRun run{.name = job.name,
@@ -29,30 +35,171 @@ BenchmarkRun describe_run(const Job& job) {
   return run;
 }
 
-/// Without a budget from the user, large or slow suites get enough for a verdict, within reason.
-void fit_default_budget(Bench& bench, Seconds first_round) {
-  const Seconds wanted = std::max(bench.traits.budget, rounds_in_default_budget * first_round);
-  bench.budget.set_total(std::min(bench.budget.elapsed() + wanted, bench.budget.total()));
-}
+/// One job on its way through the survey, the instruments' passes and the timed rounds.
+class Measurement {
+ public:
+  Measurement(const Job& job, const OnProgress& on_progress)
+      : job_(job),
+        on_progress_(on_progress),
+        budget_(job.policy.budget.value_or(
+            job.policy.rounds
+                ? unlimited
+                : std::max(make_harness(job.harness)->traits().budget, longest_default_budget))),
+        longest_budget_(budget_.total()),
+        gating_(job.policy),
+        instruments_(make_instruments(job)) {}
 
-void run_passes(Bench& bench, const std::vector<std::unique_ptr<Instrument>>& instruments) {
-  discover(bench);
-  if (!bench.job.policy.budget && !bench.job.policy.rounds) {
-    fit_default_budget(bench, bench.budget.elapsed());
-  }
-  std::vector<Instrument*> riders;
-  for (const auto& instrument : instruments) {
-    try {
-      instrument->run_own_pass(bench);
-    } catch (const OutOfTime&) {
-      bench.notes.emplace_back("the budget ran out before every metric was measured");
+  void run(Executor& executor) {
+    stage_.emplace(job_, executor);
+    budget_ = Budget(budget_.total());  // waiting for a device is not measuring
+    launcher_.emplace(*stage_, budget_, cores_for_lanes(*stage_));
+    if (const auto lanes = launcher_->lanes(); job_.policy.jobs > static_cast<int>(lanes)) {
+      notes_.push_back(
+          fmt::format("JOBS (--jobs) is {}, but pairs were measured {} at a time, for want of separate cores",
+                      *job_.policy.jobs, lanes));
     }
-    if (instrument->rides_along()) {
-      riders.push_back(instrument.get());
+    survey_.emplace(*stage_, *launcher_, budget_, on_progress_);
+    survey_->list();
+    why_no_agent_ = why_no_lockstep(*stage_);
+    why_no_agent_ = why_no_agent_.empty() ? launcher_->load_agent() : why_no_agent_;
+    launcher_->set_startup(survey_->startup());
+    survey_cases([&] { survey_->run_quick(); });
+    share_false_alarms();
+    if (survey_->deferred_count() > 0) {
+      take_timed_rounds(least_rounds * survey_->patience());
+      if (scheduler_->has_failed_fast()) {
+        return;
+      }
+      survey_cases([&] { survey_->run_deferred(); });
+    }
+    run_own_passes();
+    take_timed_rounds(Seconds::max());
+  }
+
+  /// Ends all programs, and puts together what has been found.
+  Measured finish() {
+    Measured measured{.job = job_, .gating = gating_};
+    if (!survey_) {
+      return measured;
+    }
+    std::ranges::move(survey_->take_cases(), std::back_inserter(cases_));
+    if (scheduler_) {
+      measured.failed_fast = scheduler_->has_failed_fast();
+      std::tie(measured.cases, measured.findings) = scheduler_->finish();
+    }
+    measured.findings.notes = survey_->notes();
+    std::move(cases_.begin() + static_cast<std::ptrdiff_t>(scheduled_), cases_.end(),
+              std::back_inserter(measured.cases));
+    std::ranges::move(survey_->take_unsurveyed(), std::back_inserter(measured.cases));
+    std::ranges::stable_sort(measured.cases, {}, &Case::place);
+    measured.findings.add({.notes = notes_});
+    for (const auto& instrument : instruments_) {
+      measured.findings.add(instrument->conclude(surveyed(measured.cases)));
+    }
+    measured.old_side_started = stage_->runners[0] && stage_->runners[0]->has_started();
+    measured.measures_process = stage_->traits.measures_process;
+    measured.spent = budget_.elapsed();
+    survey_.reset();
+    launcher_.reset();
+    return measured;
+  }
+
+ private:
+  Surveyed surveyed(std::span<const Case> cases) const {
+    return {job_, *stage_, cases, gating_, budget_, on_progress_};
+  }
+
+  /// Without a budget from the user, large or slow suites get enough for a verdict, within reason.
+  void survey_cases(const std::function<void()>& run) {
+    const Seconds started = budget_.elapsed();
+    budget_.set_total(longest_budget_);
+    run();
+    std::ranges::move(survey_->take_cases(), std::back_inserter(cases_));
+    survey_time_ += budget_.elapsed() - started;
+    if (!job_.policy.budget && !job_.policy.rounds) {
+      const Seconds wanted = std::max({stage_->traits.budget, rounds_in_default_budget * survey_time_,
+                                       default_budget_of_case * survey_->selector_count()});
+      budget_.set_total(std::min(budget_.elapsed() + wanted, longest_budget_));
     }
   }
-  sample_timed(bench, riders);
-}
+
+  void share_false_alarms() {
+    std::size_t pairs = survey_->deferred_count() * (job_.sides.size() - 1);
+    for (const Case& subject : cases_) {
+      pairs += std::max<std::size_t>(subject.live_sides().size(), 1) - 1;
+    }
+    gating_.share_false_alarms(job_.policy.false_alarm_rate * survey_->shard_share(), pairs);
+  }
+
+  void run_own_passes() {
+    for (const auto& instrument : instruments_) {
+      const Seconds started = budget_.elapsed();
+      try {
+        instrument->run_own_pass(surveyed(cases_));
+      } catch (const OutOfTime&) {
+        note_once(notes_, "the budget ran out before every metric was measured");
+      }
+      // The default budget is sized for the timed rounds.
+      if (!job_.policy.budget) {
+        budget_.set_total(budget_.total() + budget_.elapsed() - started);
+      }
+    }
+  }
+
+  void take_timed_rounds(Seconds highest_rank) {
+    std::vector<Rider*> riders;
+    bool solo = false;
+    for (const auto& instrument : instruments_) {
+      if (instrument->rides_along()) {
+        riders.push_back(instrument.get());
+        solo |= instrument->needs_solo_launches();
+      }
+    }
+    launcher_->set_riders(riders);
+    if (!scheduler_) {
+      Circumstances given = circumstances_of(*stage_, *survey_, *launcher_, solo, why_no_agent_);
+      std::set<std::string_view> selectors;
+      for (const Case& subject : cases_) {
+        selectors.insert(subject.selector);
+      }
+      given.selectors = std::max<std::size_t>(selectors.size() + survey_->deferred_count(), 1);
+      scheduler_.emplace(std::move(given), gating_);
+    }
+    scheduler_->set_budget(budget_.total());
+    scheduler_->add({cases_.begin() + static_cast<std::ptrdiff_t>(std::exchange(scheduled_, cases_.size())),
+                     cases_.end()});
+    scheduler_->run(*launcher_, highest_rank, [&] { show_progress(); });
+    launcher_->set_riders({});
+  }
+
+  void show_progress() const {
+    if (on_progress_) {
+      Progress progress = scheduler_->progress();
+      progress.cases += survey_->deferred_count();
+      progress.elapsed = budget_.elapsed();
+      progress.left =
+          std::min(*progress.left + 2 * least_rounds * survey_->patience() * survey_->deferred_count(),
+                   budget_.remaining());
+      on_progress_(progress);
+    }
+  }
+
+  const Job& job_;
+  const OnProgress& on_progress_;
+  Budget budget_;
+  Seconds longest_budget_;
+  Seconds survey_time_{};
+  Gating gating_;
+  std::vector<std::unique_ptr<Instrument>> instruments_;
+  std::optional<Stage> stage_;
+  std::optional<Launcher> launcher_;
+  std::optional<Survey> survey_;
+  std::optional<Scheduler> scheduler_;
+  std::string why_no_agent_;
+  std::vector<Case> cases_;    ///< As the survey found them.
+  std::size_t scheduled_ = 0;  ///< How many of those the scheduler has.
+  std::vector<std::string> notes_;
+};
 
 }  // namespace
 
@@ -60,18 +207,10 @@ Results measure(const Job& job, Executor& executor, const OnProgress& on_progres
   if (job.sides.size() < 2) {
     throw UsageError("a comparison needs an old side and at least one new side");
   }
-  const Traits traits = make_harness(job.harness)->traits();
-  const Seconds most = job.policy.rounds ? unlimited : std::max(traits.budget, longest_default_budget);
-  Bench bench{.job = job,
-              .executor = executor,
-              .on_progress = on_progress,
-              .budget = Budget(job.policy.budget.value_or(most)),
-              .gating = Gating(job.policy),
-              .traits = traits};
-  const auto instruments = make_instruments(job);
+  Measurement measurement(job, on_progress);
   Stoppage stoppage;
   try {
-    run_passes(bench, instruments);
+    measurement.run(executor);
   } catch (const Interrupted&) {
     stoppage.interrupted = true;
   } catch (const UsageError&) {
@@ -79,16 +218,14 @@ Results measure(const Job& job, Executor& executor, const OnProgress& on_progres
   } catch (const Error& error) {
     stoppage.fault = {error.what()};
   }
-  for (const auto& instrument : instruments) {
-    instrument->conclude(bench);
-  }
+  const Measured measured = measurement.finish();
 
-  Results results{.benchmarks = {describe_run(job)}, .comparisons = to_rows(bench, stoppage)};
+  Results results{.benchmarks = {describe_run(job)}, .comparisons = to_rows(measured, stoppage)};
   const bool fault_shown =
       std::any_of(results.comparisons.begin(), results.comparisons.end(), [&](const auto& row) {
         return stoppage.fault && row.failure && row.failure->message == stoppage.fault->message;
       });
-  const bool nothing = bench.subjects.empty() && job.policy.shard.count == 1 && !stoppage.interrupted;
+  const bool nothing = measured.cases.empty() && job.policy.shard.count == 1 && !stoppage.interrupted;
   if ((stoppage.fault && !fault_shown) || nothing) {
     const auto why =
         stoppage.fault.value_or(Failure{"no case ran; check HARNESS (--harness) and the filter"});
@@ -96,10 +233,13 @@ Results measure(const Job& job, Executor& executor, const OnProgress& on_progres
     results.comparisons.insert(results.comparisons.end(), rows.begin(), rows.end());
   }
   BenchmarkRun& run = results.benchmarks[0];
-  run.spent = bench.budget.elapsed();
+  run.spent = measured.spent;
   run.interrupted = stoppage.interrupted;
-  for (const auto& notes : {bench.notes, executor.notes()}) {
+  for (const auto& notes : {measured.findings.notes, executor.notes()}) {
     run.notes.insert(run.notes.end(), notes.begin(), notes.end());
+  }
+  if (!stoppage.interrupted && !stoppage.fault) {
+    note_once(run.notes, advise_on_undecided(measured, results.comparisons));
   }
   return results;
 }

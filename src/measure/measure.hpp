@@ -1,21 +1,11 @@
 #pragma once
 
-#include <functional>
-
 #include "executor/executor.hpp"
 #include "model/job.hpp"
 #include "model/results.hpp"
+#include "sampling/findings.hpp"
 
 namespace tandem {
-
-struct Progress {
-  std::size_t cases = 0;
-  std::size_t decided = 0;
-  int round = 0;
-  Seconds elapsed{};
-};
-
-using OnProgress = std::function<void(const Progress&)>;
 
 /// Measures the job's sides against its first and returns one BenchmarkRun with its comparisons.
 /// A failing benchmark or device becomes `error` rows. An interrupt returns what was finished, marked as

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "measure/activity.hpp"
-#include "sampling/loop.hpp"
+#include "sampling/activity.hpp"
 #include "text/choices.hpp"
 
 namespace tandem {
@@ -26,9 +25,9 @@ const Metric* reported_metric(const SideState& side, const std::string& name) {
 
 class RowMaker {
  public:
-  RowMaker(const Bench& bench, const Stoppage& stoppage) : bench_(bench), stoppage_(stoppage) {
-    for (const auto& subject : bench.subjects) {
-      for (const auto& series : subject.series) {
+  RowMaker(const Measured& measured, const Stoppage& stoppage) : measured_(measured), stoppage_(stoppage) {
+    for (const auto& subject : measured.cases) {
+      for (const auto& series : found(subject).series) {
         measured_metrics_.insert(series.metric.name);
         known_metrics_.insert(series.metric.name);
       }
@@ -41,8 +40,8 @@ class RowMaker {
   }
 
   std::vector<Comparison> make() {
-    for (const auto& subject : bench_.subjects) {
-      for (std::size_t side = 1; side < bench_.job.sides.size(); ++side) {
+    for (const auto& subject : measured_.cases) {
+      for (std::size_t side = 1; side < measured_.job.sides.size(); ++side) {
         add_pair(subject, side);
       }
     }
@@ -50,21 +49,28 @@ class RowMaker {
   }
 
  private:
-  Comparison start(const Subject& subject, std::size_t side, const Metric& metric) const {
-    Comparison row = blank_row(bench_.job, subject.name, side);
+  const CaseFindings& found(const Case& subject) const {
+    static const CaseFindings nothing;
+    const auto entry = measured_.findings.cases.find(subject.name);
+    return entry == measured_.findings.cases.end() ? nothing : entry->second;
+  }
+
+  Comparison start(const Case& subject, std::size_t side, const Metric& metric) const {
+    Comparison row = blank_row(measured_.job, subject.name, side);
     row.metric = metric;
-    row.threshold = bench_.gating.threshold(subject, metric.name);
-    row.schedule = subject.schedule;
-    row.schedule_reason = subject.schedule_reason;
-    row.spent = subject.spent;
+    row.threshold = measured_.gating.threshold(subject, metric.name);
+    row.schedule = found(subject).schedule;
+    row.schedule_reason = found(subject).schedule_reason;
+    row.after_predecessors = found(subject).after_predecessors;
+    row.spent = found(subject).spent;
     return row;
   }
 
   void add(Comparison row, Verdict verdict, bool only_old_side_broken = false) {
     row.verdict = verdict;
     row.accepted =
-        verdict == Verdict::regressed && row.gated && bench_.gating.accepts(row.benchmark, row.case_name);
-    decide_failure(row, bench_.job.policy, only_old_side_broken);
+        verdict == Verdict::regressed && row.gated && measured_.gating.accepts(row.benchmark, row.case_name);
+    decide_failure(row, measured_.job.policy, only_old_side_broken);
     rows_.push_back(std::move(row));
   }
 
@@ -73,9 +79,9 @@ class RowMaker {
     add(std::move(row), Verdict::error, only_old_side_broken);
   }
 
-  Failure failure_on(const Subject& subject, std::size_t side) const {
+  Failure failure_on(const Case& subject, std::size_t side) const {
     Failure failure = subject.sides[side].why;
-    failure.message = fmt::format("{} {}", bench_.job.sides[side].info.name, failure.message);
+    failure.message = fmt::format("{} {}", measured_.job.sides[side].info.name, failure.message);
     return failure;
   }
 
@@ -83,7 +89,7 @@ class RowMaker {
     return state.first ? value_of(state.first->observation, metric.name) : std::nullopt;
   }
 
-  void add_pair(const Subject& subject, std::size_t side) {
+  void add_pair(const Case& subject, std::size_t side) {
     const SideState& before = subject.sides[0];
     const SideState& after = subject.sides[side];
     Comparison row = start(subject, side, subject.main_metric());
@@ -97,14 +103,14 @@ class RowMaker {
       }
     } else if (after.presence == Presence::skipped || before.presence == Presence::skipped) {
       const std::size_t skipper = after.presence == Presence::skipped ? side : 0;
-      row.notes = {fmt::format("{} skipped it: {}", bench_.job.sides[skipper].info.name,
+      row.notes = {fmt::format("{} skipped it: {}", measured_.job.sides[skipper].info.name,
                                subject.sides[skipper].why.message)};
       add(std::move(row), Verdict::skipped);
-    } else if (bench_.job.sides[side].identical) {
+    } else if (measured_.job.sides[side].identical) {
       add_identical(subject, side);
     } else if (before.presence == Presence::failed) {
       // A change that repairs a benchmark must be able to land, but a mistyped path repairs nothing.
-      const bool repaired = bench_.runners[0]->has_started();
+      const bool repaired = measured_.old_side_started;
       if (repaired) {
         row.notes = {"only the old side is broken, which does not fail the run"};
       }
@@ -116,9 +122,9 @@ class RowMaker {
     }
   }
 
-  void add_identical(const Subject& subject, std::size_t side) {
+  void add_identical(const Case& subject, std::size_t side) {
     const Metric main = subject.main_metric();
-    for (const auto& gate : bench_.gating.gates(subject)) {
+    for (const auto& gate : measured_.gating.gates(subject)) {
       Comparison row = start(subject, side, gate == main.name ? main : Metric{gate});
       row.old_value = row.new_value = first_value(subject.sides[side], row.metric);
       row.change = 0;
@@ -129,32 +135,32 @@ class RowMaker {
     }
   }
 
-  void add_measured(const Subject& subject, std::size_t side) {
+  void add_measured(const Case& subject, std::size_t side) {
     std::vector<const Series*> all;
-    for (const auto& series : subject.series) {
+    for (const auto& series : found(subject).series) {
       if (series.side == side) {
         all.push_back(&series);
       }
     }
     const std::size_t rows_before = rows_.size();
-    for (const auto& gate : bench_.gating.gates(subject)) {
-      const auto found =
+    for (const auto& gate : measured_.gating.gates(subject)) {
+      const auto series =
           std::find_if(all.begin(), all.end(), [&](const Series* s) { return s->metric.name == gate; });
-      if (const auto why = subject.unmeasurable.find(gate); why != subject.unmeasurable.end()) {
+      if (const auto why = found(subject).unmeasurable.find(gate); why != found(subject).unmeasurable.end()) {
         add_error(start(subject, side, {gate}), why->second);
-      } else if (found != all.end()) {
-        add_series(subject, **found);
+      } else if (series != all.end()) {
+        add_series(subject, **series);
       } else {
         add_gate_without_rounds(subject, side, gate);
       }
     }
     if (rows_.size() == rows_before) {
-      Comparison row = start(subject, side, {bench_.gating.gates(subject).front()});
+      Comparison row = start(subject, side, {measured_.gating.gates(subject).front()});
       row.notes = {"this case reports no gated metric"};
       add(std::move(row), Verdict::skipped);
     }
     auto& notes = rows_[rows_before].notes;
-    notes.insert(notes.end(), subject.notes.begin(), subject.notes.end());
+    notes.insert(notes.end(), found(subject).notes.begin(), found(subject).notes.end());
     for (const Series* series : all) {
       if (!series->gated) {
         add_series(subject, *series);
@@ -163,23 +169,24 @@ class RowMaker {
   }
 
   /// Adds nothing for a harness's counter that only other cases report.
-  void add_gate_without_rounds(const Subject& subject, std::size_t side, const std::string& gate) {
+  void add_gate_without_rounds(const Case& subject, std::size_t side, const std::string& gate) {
     const Metric* before = reported_metric(subject.sides[0], gate);
     const Metric* after = reported_metric(subject.sides[side], gate);
     const Metric* reported = after != nullptr ? after : before;
     Comparison row = start(subject, side, reported != nullptr ? *reported : Metric{gate});
     row.old_value = first_value(subject.sides[0], row.metric);
     row.new_value = first_value(subject.sides[side], row.metric);
-    const bool timed = std::any_of(subject.series.begin(), subject.series.end(), [&](const Series& series) {
-      return series.side == side && reported_metric(subject.sides[side], series.metric.name) != nullptr;
-    });
+    const bool timed =
+        std::any_of(found(subject).series.begin(), found(subject).series.end(), [&](const Series& series) {
+          return series.side == side && reported_metric(subject.sides[side], series.metric.name) != nullptr;
+        });
     if (before == nullptr && after != nullptr) {
       add(std::move(row), Verdict::added);
     } else if (reported != nullptr && (after == nullptr || timed)) {
       add_error(std::move(row),
                 {fmt::format(
                     "{} stopped reporting a number for {}; restore it, or take it out of METRICS (--metric)",
-                    bench_.job.sides[side].info.name, gate)});
+                    measured_.job.sides[side].info.name, gate)});
     } else if (!timed) {
       add_unsampled(std::move(row));
     } else if (!known_metrics_.contains(gate)) {
@@ -191,8 +198,8 @@ class RowMaker {
   /// A gate that got no round in any case has measured nothing, which is never a pass.
   void add_unsampled(Comparison row) {
     if (measured_metrics_.contains(row.metric.name) || stoppage_.interrupted || stoppage_.fault ||
-        bench_.job.policy.report_only) {
-      add_undecided(std::move(row), "after the warm-up");
+        measured_.failed_fast || measured_.job.policy.report_only) {
+      add_undecided(std::move(row), " after the warm-up");
     } else {
       add_error(std::move(row),
                 {"the budget ran out after the warm-up, so nothing was measured; raise BUDGET (--budget)"});
@@ -204,31 +211,31 @@ class RowMaker {
       add_error(std::move(row), *stoppage_.fault);
       return;
     }
-    const bool fixed = bench_.job.policy.rounds && std::ssize(row.rounds) >= *bench_.job.policy.rounds;
+    const bool fixed = measured_.job.policy.rounds && std::ssize(row.rounds) >= *measured_.job.policy.rounds;
     const bool capped = std::ssize(row.rounds) >= most_rounds / 2;
-    row.notes.push_back(
-        stoppage_.interrupted ? "interrupted " + reached
-        : fixed  ? fmt::format("the rounds ended {}; ask for more, or raise the threshold", reached)
-        : capped ? fmt::format("thousands of rounds ended {}; raise the threshold", reached)
-                 : fmt::format("the budget ran out {}; raise BUDGET (--budget) or the threshold", reached));
+    const char* cause = stoppage_.interrupted   ? "interrupted"
+                        : measured_.failed_fast ? "measuring stopped at another case's regression"
+                        : fixed || capped       ? "the rounds ended"
+                                                : "the budget ran out";
+    row.notes.push_back(cause + reached);
     add(std::move(row), Verdict::inconclusive);
   }
 
-  std::vector<std::string> notes_on(const Subject& subject, const Series& series) const {
-    const auto given = subject.metric_notes.find(series.metric.name);
-    auto notes = given != subject.metric_notes.end() ? given->second : std::vector<std::string>();
+  std::vector<std::string> notes_on(const Case& subject, const Series& series) const {
+    const auto given = found(subject).metric_notes.find(series.metric.name);
+    auto notes = given != found(subject).metric_notes.end() ? given->second : std::vector<std::string>();
     if (!series.gated) {
       return notes;
     }
-    const bool shared = bench_.traits.measures_process;
+    const bool shared = measured_.measures_process;
     const char* thorough = shared ? "solo runs" : "long samples";
     const char* quick = shared ? "a shared core" : "short samples";
     if (series.judgement.slow_runs) {
       notes.emplace_back("a minority of runs were far slower than the rest");
     }
-    if (series.basis == Depth::thorough) {
+    if (series.overruled) {
       notes.push_back(fmt::format("judged on {}, which showed more than {} did", thorough, quick));
-    } else if (series.unconfirmed) {
+    } else if (series.awaits && series.judgement.verdict == Verdict::inconclusive) {
       notes.push_back(fmt::format("{} did not confirm what {} showed", thorough, quick));
     }
     if (series.judgement.verdict == Verdict::unchanged && !series.rule.exact &&
@@ -239,7 +246,7 @@ class RowMaker {
     return notes;
   }
 
-  void add_series(const Subject& subject, const Series& series) {
+  void add_series(const Case& subject, const Series& series) {
     const Judgement& judgement = series.judgement;
     Comparison row = start(subject, series.side, series.metric);
     row.gated = series.gated;
@@ -249,7 +256,7 @@ class RowMaker {
     row.new_value = judgement.new_value;
     row.rounds = series.rounds();
     row.notes = notes_on(subject, series);
-    if (series.basis == Depth::thorough && row.schedule == Schedule::shared) {
+    if (series.overruled && row.schedule == Schedule::shared) {
       row.schedule = Schedule::turns;
       row.schedule_reason = "sharing a core did not show what running alone did";
     }
@@ -259,15 +266,14 @@ class RowMaker {
     }
     if (judgement.verdict != Verdict::inconclusive || !series.gated) {
       add(std::move(row), judgement.verdict);
-    } else if (const auto interval = row.interval; interval && std::ssize(row.rounds) >= least_rounds) {
-      add_undecided(std::move(row),
-                    fmt::format("at a precision of ±{:.2g}%", 50 * (interval->high - interval->low)));
+    } else if (std::ssize(row.rounds) >= least_rounds) {
+      add_undecided(std::move(row), " before a verdict");
     } else {
-      add_undecided(std::move(row), fmt::format("before the {} rounds that a verdict needs", least_rounds));
+      add_undecided(std::move(row), fmt::format(" before the {} rounds that a verdict needs", least_rounds));
     }
   }
 
-  const Bench& bench_;
+  const Measured& measured_;
   const Stoppage& stoppage_;
   std::set<std::string> measured_metrics_;
   std::set<std::string> known_metrics_;  ///< Also those that only a first run reported.
@@ -276,8 +282,8 @@ class RowMaker {
 
 }  // namespace
 
-std::vector<Comparison> to_rows(const Bench& bench, const Stoppage& stoppage) {
-  return RowMaker(bench, stoppage).make();
+std::vector<Comparison> to_rows(const Measured& measured, const Stoppage& stoppage) {
+  return RowMaker(measured, stoppage).make();
 }
 
 Comparison blank_row(const Job& job, const std::string& case_name, std::size_t side) {

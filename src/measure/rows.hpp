@@ -1,8 +1,22 @@
 #pragma once
 
-#include "measure/bench.hpp"
+#include "model/job.hpp"
+#include "sampling/findings.hpp"
+#include "sampling/gating.hpp"
 
 namespace tandem {
+
+/// All that measuring a job has found.
+struct Measured {
+  const Job& job;
+  const Gating& gating;
+  std::vector<Case> cases;
+  Findings findings;
+  Seconds spent{};
+  bool measures_process = false;
+  bool old_side_started = false;  ///< Its program could be started at all.
+  bool failed_fast = false;
+};
 
 /// Why measuring ended before its time.
 struct Stoppage {
@@ -11,7 +25,7 @@ struct Stoppage {
 };
 
 /// The comparisons for every case and side, gates first.
-std::vector<Comparison> to_rows(const Bench& bench, const Stoppage& stoppage);
+std::vector<Comparison> to_rows(const Measured& measured, const Stoppage& stoppage);
 
 /// A row that names this case and side, and says nothing about them yet.
 Comparison blank_row(const Job& job, const std::string& case_name, std::size_t side);

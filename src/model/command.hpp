@@ -27,6 +27,7 @@ struct Command {
 struct Launch {
   Command command;
   std::optional<Seconds> timeout;
+  std::optional<Seconds> longest_silence;  ///< Ends the program if it prints nothing for this long.
   std::optional<int> core;
   /// A file on the driver's machine that receives all of stdout and stderr. Without it only a tail is kept.
   fs::path log;
@@ -36,7 +37,12 @@ struct Launch {
   bool guarded = false;
   /// Among launches that run together: if it ends early, restart it unmeasured until the last has ended.
   bool filler = false;
+  /// Files that the program finds open for reading and writing, from `first_inherited_descriptor` up. When it
+  /// ends, the first byte of the first is set to 1, for those that wait for it.
+  std::vector<fs::path> inherited;
 };
+
+inline constexpr int first_inherited_descriptor = 198;
 
 struct CounterReading {
   std::string metric;
@@ -64,6 +70,7 @@ enum class Ending {
   not_started,  ///< `code` is the errno.
   guard,        ///< A guarded launch tried something that two copies could collide on.
   flooded,      ///< Killed for writing more to its log than `max_log_bytes`.
+  silent,       ///< Killed for `Launch::longest_silence`.
 };
 
 inline constexpr std::int64_t max_log_bytes = std::int64_t{1} << 30;

@@ -30,6 +30,15 @@ struct Sample {
 
 enum class CaseStatus { measured, skipped, failed };
 
+/// How a case asks to be timed.
+enum class Timing {
+  usual,       ///< By the harness's clock, for as long as it is asked to run.
+  own_length,  ///< It fixes its own iterations, time or repetitions.
+  real_time,   ///< It asks for wall time.
+  manual,      ///< It reports a time of its own.
+  threads,     ///< It runs on several threads, or in a virtual machine that does.
+};
+
 /// What one run said about one case.
 struct CaseObservation {
   std::string name;      ///< Unique within a run: the second case called "a" is "a #2".
@@ -39,7 +48,7 @@ struct CaseObservation {
   /// The first is the case's main metric, "time" or "score", which is the default gate.
   std::vector<Sample> samples;
   std::optional<std::int64_t> iterations;  ///< Behind each value, where the harness says.
-  bool wall_time_only = false;             ///< The case asked for real or manual time, or for threads.
+  Timing timing = Timing::usual;
 };
 
 using Observation = std::vector<CaseObservation>;

@@ -9,7 +9,7 @@
 
 namespace tandem {
 
-enum class Schedule { automatic, turns, shared };
+enum class Schedule { automatic, turns, shared, lockstep };
 
 /// A metric that can fail the run. All thresholds are fractions: 0.05 is 5%.
 struct Gate {
@@ -29,6 +29,8 @@ struct Shard {
   int count = 1;
 };
 
+inline constexpr int most_jobs = 64;
+
 /// How one benchmark is sampled and judged.
 struct Policy {
   double threshold = 0.05;
@@ -41,10 +43,13 @@ struct Policy {
   std::optional<int> rounds;       ///< Exactly this many, instead of stopping when certain.
   Schedule schedule = Schedule::automatic;
   std::optional<int> core;
+  std::optional<int> jobs;  ///< Pairs measured at once. Unset, it follows the machine.
+  bool together = false;    ///< Cases depend on earlier ones, so every launch runs them all.
   std::uint64_t seed = 0;
   Shard shard;
   bool report_only = false;        ///< Regressions are shown and do not fail.
   bool fail_inconclusive = false;  ///< An inconclusive gate fails like a regression.
+  bool fail_fast = false;          ///< Measuring ends at the first regression that fails the run.
   /// Regular expressions, searched in "<benchmark>/<case>", for regressions that are intended.
   std::vector<std::string> accepted;
 };

@@ -74,6 +74,7 @@ struct Comparison {
   std::vector<IntervalStep> narrowing;  ///< At most about twenty steps, for plots.
   Schedule schedule = Schedule::turns;
   std::string schedule_reason;
+  bool after_predecessors = false;  ///< The case depends on earlier ones, and was measured after them.
   Seconds spent{};
   std::vector<std::string> notes;
   std::optional<Failure> failure;

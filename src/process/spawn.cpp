@@ -55,6 +55,12 @@ bool prepare_child(const SpawnRequest& request, pid_t parent, const cpu_set_t& p
   constexpr unsigned close_on_exec = 1U << 2;  // CLOSE_RANGE_CLOEXEC
   ::syscall(SYS_close_range, 3, ~0U, close_on_exec);
 #endif
+  int number = first_inherited_descriptor;
+  for (const int descriptor : request.inherited) {
+    if (::dup2(descriptor, number++) < 0) {
+      return false;
+    }
+  }
   return (request.directory.empty() || ::chdir(request.directory.c_str()) == 0) &&
          (!request.core || ::sched_setaffinity(parent, sizeof parent_cores, &parent_cores) == 0) &&
          (!request.guarded || install_guard());

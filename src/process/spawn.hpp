@@ -16,6 +16,7 @@ struct SpawnRequest {
   int input = 0;  ///< Descriptors that become the child's first three.
   int output = 1;
   int error = 2;
+  std::vector<int> inherited;  ///< Descriptors that become those from `first_inherited_descriptor` up.
   std::optional<int> core;
   bool guarded = false;
   /// A child's peak memory starts at its parent's resident size: under vfork all of it, and under the slower

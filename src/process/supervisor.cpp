@@ -11,9 +11,11 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstring>
 #include <deque>
 #include <tuple>
 
+#include "model/error.hpp"
 #include "process/capture.hpp"
 #include "process/counters.hpp"
 #include "process/spawn.hpp"
@@ -53,6 +55,11 @@ class Child {
     if (!launch.error_log.empty()) {
       captures_.emplace_back(launch.error_log, purpose == Purpose::tool);
     }
+    for (const auto& path : launch.inherited) {
+      if (!inherited_.emplace_back(::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666))) {
+        throw Error(fmt::format("cannot open {}: {}", path.string(), std::strerror(errno)));
+      }
+    }
   }
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;
@@ -69,11 +76,11 @@ class Child {
     if (!launch_.counters.empty()) {
       counters_.emplace(launch_.counters);
     }
-    started_ = Clock::now();
+    started_ = heard_ = Clock::now();
     pid_ = start_with(out.get(), err ? err.get() : out.get());
     if (pid_ < 0) {
       output_ = {.ending = Ending::not_started, .code = -pid_};
-      finished_ = true;
+      mark_finished();
     }
   }
 
@@ -85,7 +92,7 @@ class Child {
     if (finished_) {
       return;
     }
-    wake = std::min(wake, deadline());
+    wake = std::min({wake, deadline(), end_of_silence()});
     for (const auto& capture : captures_) {
       descriptors.push_back({capture.poll_descriptor(now), POLLIN, 0});
       wake = capture.rest_until() > now ? std::min(wake, capture.rest_until()) : wake;
@@ -102,6 +109,10 @@ class Child {
       finish(now, Ending::timed_out);
     } else if (readable && !drain()) {
       finish(now, Ending::flooded);
+    } else if (readable) {
+      heard_ = now;
+    } else if (now >= end_of_silence()) {
+      finish(now, Ending::silent);
     }
   }
 
@@ -116,9 +127,18 @@ class Child {
  private:
   bool running() const { return pid_ > 0; }
 
-  Clock::time_point deadline() const {
-    return launch_.timeout ? started_ + std::chrono::duration_cast<Clock::duration>(*launch_.timeout)
-                           : Clock::time_point::max();
+  static Clock::time_point after(Clock::time_point start, std::optional<Seconds> limit) {
+    return limit ? start + std::chrono::duration_cast<Clock::duration>(*limit) : Clock::time_point::max();
+  }
+
+  Clock::time_point deadline() const { return after(started_, launch_.timeout); }
+  Clock::time_point end_of_silence() const { return after(heard_, launch_.longest_silence); }
+
+  void mark_finished() {
+    finished_ = true;
+    if (!inherited_.empty()) {
+      std::ignore = ::pwrite(inherited_.front().get(), "\1", 1, 0);
+    }
   }
 
   pid_t start_with(int out, int err) {
@@ -128,6 +148,10 @@ class Child {
     request_->input = null_;
     request_->output = out;
     request_->error = err;
+    request_->inherited.clear();
+    for (const auto& file : inherited_) {
+      request_->inherited.push_back(file.get());
+    }
     request_->core = launch_.core;
     request_->guarded = launch_.guarded;
     request_->use_fork = std::count(launch_.counters.begin(), launch_.counters.end(), "max-rss") > 0;
@@ -181,7 +205,7 @@ class Child {
     const Ending natural = WIFEXITED(status) ? Ending::exited : Ending::signalled;
     output_.ending = forced.value_or(guard_tripped ? Ending::guard : natural);
     output_.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
-    finished_ = true;
+    mark_finished();
     drain();
   }
 
@@ -190,10 +214,12 @@ class Child {
   int null_;
   std::optional<SpawnRequest> request_;
   std::vector<Capture> captures_;
+  std::vector<Descriptor> inherited_;
   std::optional<CounterSet> counters_;
   pid_t pid_ = 0;
   bool finished_ = false;
   Clock::time_point started_;
+  Clock::time_point heard_;
   Output output_;
 };
 

@@ -151,6 +151,16 @@ std::string describe_precision(const Comparison& row) {
   if (!row.interval) {
     return fmt::format("undecided at a limit of {}: too little data to bound the change", limit);
   }
+  if (const auto [low, high] = *row.interval; low > 0 || high < 0) {
+    const bool is_worse = (low > 0) == (row.metric.better == Better::lower);
+    const bool is_time = row.metric.unit == "ns";
+    const auto size = [](double change) {
+      return fmt::format("{:.{}f}", 100 * change, change < 0.01 ? 1 : 0);
+    };
+    return fmt::format("{}, by {} to {}%, but undecided at a limit of {}",
+                       is_worse ? (is_time ? "slower" : "worse") : (is_time ? "faster" : "better"),
+                       size(low > 0 ? low : -high), size(low > 0 ? high : -low), limit);
+  }
   return fmt::format("undecided at a limit of {}: the precision reached is +/-{}", limit,
                      format_change((row.interval->high - row.interval->low) / 2).substr(1));
 }

@@ -10,8 +10,10 @@ namespace tandem {
 namespace {
 
 constexpr double interval_level = 0.05;
-constexpr double slow_run_share = 0.1;  // of the false-alarm rate, for the test on the plain mean
-constexpr std::size_t rounds_for_plain_mean = 20;
+// Of the false-alarm rate, for the test on the untrimmed mean and for that of a plain slowdown.
+constexpr double slow_run_share = 0.1;
+constexpr double plain_share = 0.15;
+constexpr std::size_t rounds_for_untrimmed_mean = 20;
 constexpr double rounding_slack = 1e-12;
 
 /// log(new/old). Where a value is zero or negative, the symmetric relative difference, which is close to it.
@@ -107,6 +109,34 @@ bool has_moved(std::span<const double> losses, const Estimate& estimate, double 
          (look != Look::interim || evidence_above(losses, half, half) >= 1 / rate);
 }
 
+bool repeats_closely(std::span<const Round> rounds) {
+  return rounds.size() > 1 && std::all_of(rounds.begin(), rounds.end(), [&](const Round& round) {
+           return std::abs(log_ratio({rounds[0].old_value, round.old_value})) < 0.001 &&
+                  std::abs(log_ratio({rounds[0].new_value, round.new_value})) < 0.001;
+         });
+}
+
+/// A few rounds cannot tell their own spread, so this takes noise to be worse than any that was recorded: it
+/// adds over 35% to one round in eight, and triples one in forty. The slowdown is plain if such noise would
+/// seldom lift all the rounds, or all but one, as far.
+bool is_plain(std::vector<Round> rounds, const Rule& rule) {
+  const LossScale scale(rule);
+  const double width = repeats_closely(rounds) ? 0.06 : 0.3;
+  std::vector<double> losses = scale.losses(rounds);
+  std::sort(losses.begin(), losses.end());
+  const auto chance_of_all_from = [&](std::size_t first) {
+    if (first >= losses.size() || !is_past(losses[first], scale.loss(rule.threshold))) {
+      return 1.0;
+    }
+    const double each = 0.5 * std::pow(1 + (losses[first] - scale.loss(rule.threshold / 2)) / width, -2);
+    return std::pow(each, static_cast<double>(losses.size() - first));
+  };
+  // Each of the two ways gets half of the risk, and any round may be the one that is left out.
+  const double chance =
+      2 * std::min(chance_of_all_from(0), static_cast<double>(losses.size()) * chance_of_all_from(1));
+  return chance <= rule.false_alarm_rate * (std::ssize(losses) <= least_rounds ? 1 : plain_share);
+}
+
 /// Sets the verdict, and returns the estimate that it rests on.
 Estimate decide(std::vector<double> losses, const Rule& rule, Look look, Judgement& result) {
   const LossScale scale(rule);
@@ -123,24 +153,24 @@ Estimate decide(std::vector<double> losses, const Rule& rule, Look look, Judgeme
   if (losses.size() < least_rounds) {
     return robust;
   }
-  const double rate = rule.false_alarm_rate * (1 - slow_run_share);
+  const double rate = rule.false_alarm_rate * (1 - slow_run_share - plain_share);
   if (has_moved(losses, robust, worse, half_worse, rate, look)) {
     result.verdict = Verdict::regressed;
     return robust;
   }
-  if (const Estimate plain = mean_estimate(losses);
-      losses.size() >= rounds_for_plain_mean &&
-      is_clearly_past(plain, worse, half_worse, rule.false_alarm_rate * slow_run_share, look)) {
+  if (const Estimate mean = mean_estimate(losses);
+      losses.size() >= rounds_for_untrimmed_mean &&
+      is_clearly_past(mean, worse, half_worse, rule.false_alarm_rate * slow_run_share, look)) {
     result.verdict = Verdict::regressed;
     result.slow_runs = median(losses) < half_worse;
-    return plain;
+    return mean;
   }
   const double total = total_loss(losses);
   if (total > std::min(std::max(robust.centre, 0.0) + half_worse, worse) + rounding_slack) {
     result.slow_runs = robust.centre < half_worse;
     return robust;
   }
-  const bool seen_enough = look != Look::interim || losses.size() >= rounds_to_see_slow_runs;
+  const bool seen_enough = look != Look::interim || std::ssize(losses) >= rule.calm_rounds;
   const double width = half_width(robust, interval_level, look);
   std::transform(losses.begin(), losses.end(), losses.begin(), std::negate<>());
   const Estimate gain{-robust.centre, robust.standard_error, robust.count};
@@ -152,24 +182,32 @@ Estimate decide(std::vector<double> losses, const Rule& rule, Look look, Judgeme
   return robust;
 }
 
-double typical(std::span<const Round> rounds, double Round::*side, bool plain) {
+double typical(std::span<const Round> rounds, double Round::*side, bool untrimmed) {
   std::vector<double> values;
   values.reserve(rounds.size());
   for (const auto& round : rounds) {
     values.push_back(round.*side);
   }
-  return (plain ? mean_estimate(values) : trimmed_estimate(values)).centre;
+  return (untrimmed ? mean_estimate(values) : trimmed_estimate(values)).centre;
 }
 
 }  // namespace
 
-Judgement judge(std::span<const Round> rounds, const Rule& rule, Look look) {
+Judgement judge(std::span<const Round> rounds, const Rule& rule, Look look, std::optional<Round> warm_up) {
   const LossScale scale(rule);
   Judgement result;
   const Estimate estimate = decide(scale.losses(rounds), rule, look, result);
-  const bool plain = result.slow_runs && result.verdict == Verdict::regressed;
-  result.old_value = typical(rounds, &Round::old_value, plain);
-  result.new_value = typical(rounds, &Round::new_value, plain);
+  if (look != Look::interim && !rule.exact && is_past(estimate.centre, scale.loss(rule.threshold))) {
+    std::vector<Round> all(rounds.begin(), rounds.end());
+    if (warm_up) {
+      all.push_back(*warm_up);
+    }
+    result.plain = is_plain(std::move(all), rule);
+    result.verdict = result.plain ? Verdict::regressed : result.verdict;
+  }
+  const bool untrimmed = result.slow_runs && result.verdict == Verdict::regressed;
+  result.old_value = typical(rounds, &Round::old_value, untrimmed);
+  result.new_value = typical(rounds, &Round::new_value, untrimmed);
   const bool positive = result.old_value > 0 && result.new_value > 0;
   if (!positive && (result.old_value != 0 || result.new_value != 0)) {
     // Log ratios say nothing about the size of a change to, from or below zero.
@@ -202,16 +240,25 @@ bool supports(std::span<const Round> rounds, const Rule& rule, Verdict verdict) 
   return loss <= (verdict == Verdict::improved ? 0 : scale.loss(rule.threshold * 0.75));
 }
 
+bool is_measured_closely(std::span<const Round> rounds) {
+  const Estimate estimate = trimmed_estimate(LossScale({}).losses(rounds));
+  return half_width(estimate, interval_level, Look::only) <= 0.1 * std::abs(estimate.centre);
+}
+
+bool looks_worse(std::span<const Round> rounds, const Rule& rule) {
+  return !rounds.empty() && supports(rounds, rule, Verdict::regressed);
+}
+
 double rounds_needed(std::span<const Round> rounds, const Rule& rule) {
   const LossScale scale(rule);
   const Estimate estimate = trimmed_estimate(scale.losses(rounds));
   const double limit = scale.loss(rule.threshold);
-  // A noisy estimate can lie anywhere, so only a large one is believed to make the verdict easier.
-  const double margin = std::max(0.8 * limit / rule.dilution,
-                                 0.7 * (std::abs(estimate.centre) - estimate.standard_error - limit / 2));
+  // A noisy estimate can lie anywhere, so it is believed only as far as it exceeds its own error.
+  const double size = std::max(std::abs(estimate.centre) - estimate.standard_error, 0.0);
+  const double margin = std::max({0.8 * limit / rule.dilution - size, 0.7 * (size - limit / 2), limit / 4});
   const double shortfall =
       sequence_multiplier(50, interval_level) * estimate.standard_error / std::max(margin, rounding_slack);
-  return static_cast<double>(rounds.size()) * shortfall * shortfall;
+  return std::max<double>(static_cast<double>(rounds.size()) * shortfall * shortfall, rule.calm_rounds);
 }
 
 double threshold_within_reach(std::span<const Round> rounds, int count) {

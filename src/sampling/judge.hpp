@@ -8,7 +8,7 @@
 
 namespace tandem {
 
-/// No verdict on a noisy metric rests on fewer.
+/// No verdict on a noisy metric rests on fewer, unless a slowdown is plain and no more can be had.
 inline constexpr int least_rounds = 5;
 
 /// Stopping early on `unchanged` needs this many, which see a slow run in five 97 times in 100.
@@ -21,6 +21,7 @@ struct Rule {
   double false_alarm_rate = 0.01;  ///< For this one comparison.
   /// How many times smaller a real change may look in these rounds. `unchanged` is tightened by it.
   double dilution = 1;
+  int calm_rounds = rounds_to_see_slow_runs;  ///< No fewer stop early on `unchanged` or `improved`.
 };
 
 enum class Look {
@@ -37,10 +38,19 @@ struct Judgement {
   double new_value = 0;
   /// A minority of far slower runs made the verdict, or stood in the way of a better one.
   bool slow_runs = false;
+  bool plain = false;  ///< Every round is so much worse that noise could not have done it.
 };
 
 /// The interval and the stop rule, together because each is only valid with the other. Needs a round.
-Judgement judge(std::span<const Round> rounds, const Rule& rule, Look look);
+/// `warm_up` is too rough for the estimate, and counts only towards a plain slowdown.
+Judgement judge(std::span<const Round> rounds, const Rule& rule, Look look,
+                std::optional<Round> warm_up = std::nullopt);
+
+/// Whether the rounds give the size of their change to within a tenth.
+bool is_measured_closely(std::span<const Round> rounds);
+
+/// Whether the rounds so far are more than half the threshold worse.
+bool looks_worse(std::span<const Round> rounds, const Rule& rule);
 
 /// Whether a few rounds of another kind point the same way as a verdict.
 bool supports(std::span<const Round> rounds, const Rule& rule, Verdict verdict);

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <random>
 #include <vector>
 
 namespace tandem {
@@ -9,19 +8,9 @@ namespace tandem {
 /// The sides, by index, in the order they run.
 using Order = std::vector<std::size_t>;
 
-/// A random order, then its reverse, and so on: any two sides go first equally often, and no rhythm of the
-/// machine can line up with one of them. The same seed gives the same orders with any standard library.
-class Orders {
- public:
-  Orders(std::size_t sides, std::uint64_t seed);
-
-  const Order& next();
-
- private:
-  std::mt19937_64 random_;
-  Order order_;
-  bool reverse_next_ = false;
-};
+/// A random order for each even round and its reverse for the next: any two sides go first equally often, and
+/// no rhythm of the machine can line up with one of them. The same with any standard library.
+Order order_of_round(Order sides, std::uint64_t seed, int round);
 
 bool runs_before(const Order& order, std::size_t side, std::size_t other);
 

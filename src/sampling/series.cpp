@@ -1,45 +1,154 @@
 #include "sampling/series.hpp"
 
-namespace tandem {
+#include <algorithm>
+#include <cmath>
 
-void Case::restart() {
-  series.clear();
-  quick_rounds = 0;
-  thorough_rounds = 0;
-  dilution = 1;
+namespace tandem {
+namespace {
+
+/// The check comes early, because the pace of quick rounds is chosen by what it shows.
+constexpr int quick_rounds_before_check = 2;
+
+bool is_move(Verdict verdict) { return verdict == Verdict::regressed || verdict == Verdict::improved; }
+
+RoundKind kind_to_confirm(const Series& series, const Rule& rule, Verdict claim) {
+  const bool check_agreed =
+      !series.thorough.empty() && supports(std::span(series.thorough).first(1), rule, claim);
+  return check_agreed ? RoundKind::confirmation : RoundKind::dispute;
 }
 
-void assess(Series& series, const Case& owner, Look look) {
+/// Quick rounds can understate a move, so its size is taken from the rounds that confirmed it.
+void take_figures_from_confirmation(Series& series, const Rule& rule) {
+  if (std::ssize(series.thorough) < least_rounds) {
+    return;
+  }
+  Judgement alone = judge(series.thorough, rule, Look::only);
+  const double direction = series.judgement.change.value_or(0);
+  if (alone.interval && alone.interval->low * direction > 0 && alone.interval->high * direction > 0 &&
+      std::abs(alone.change.value_or(0)) >= rule.threshold) {
+    alone.verdict = series.judgement.verdict;
+    series.judgement = alone;
+    series.basis = Depth::thorough;
+  }
+}
+
+/// Lets the verdict of quick rounds stand only if thorough ones bear it out.
+void confirm(Series& series, const Rule& rule, const Terms& terms, Look look) {
+  const Verdict claim = series.judgement.verdict;
+  const auto taken = std::ssize(series.thorough);
+  const bool agreed = taken == 0 || supports(series.thorough, rule, claim);
+  bool stands = agreed && taken >= terms.checks;
+  if (!is_move(claim)) {
+    series.awaits = stands ? std::nullopt : std::optional(RoundKind::check);
+  } else {
+    const bool unsure = taken < terms.confirmations ||
+                        (taken < terms.most_confirmations && !is_measured_closely(series.thorough));
+    series.awaits = stands && !unsure ? std::nullopt : std::optional(kind_to_confirm(series, rule, claim));
+    // Running out of time must not hide a slowdown that nothing speaks against.
+    stands =
+        look == Look::interim ? !series.awaits : agreed && (taken > 0 || stands || series.judgement.plain);
+  }
+  if (!stands) {
+    series.judgement.verdict = Verdict::inconclusive;
+  } else if (is_move(claim)) {
+    take_figures_from_confirmation(series, rule);
+  }
+}
+
+/// A metric that stopped arriving, such as a counter that turned NaN, must not hold its case open.
+bool is_awaited(const Series& series, const CaseRounds& owner) {
+  return series.gated && 2 * std::ssize(series.quick) + rounds_to_see_slow_runs >= owner.quick;
+}
+
+std::optional<RoundKind> next_fixed_round(const CaseRounds& rounds, const Terms& terms, int fixed) {
+  if (rounds.quick < fixed) {
+    return RoundKind::quick;
+  }
+  for (Series trial : rounds.series) {
+    trial.thorough.resize(std::min<std::size_t>(trial.thorough.size(), least_rounds - 1));
+    const int few = std::min(terms.confirmations, least_rounds - 1);
+    assess(trial, rounds, {terms.checks, few, few, terms.dilution}, Look::only);
+    // A check that still disagrees after a few rounds is replaced by a full series of its own.
+    if (trial.awaits && rounds.thorough < fixed) {
+      return trial.awaits;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+void assess(Series& series, const CaseRounds& owner, const Terms& terms, Look look) {
   series.basis = Depth::quick;
-  series.unconfirmed = false;
-  const bool has_thorough = owner.thorough_rounds == 0 || !series.thorough.empty();
-  const bool checked = series.gated && !series.rule.exact && owner.checks > 0 && has_thorough;
+  series.overruled = false;
+  series.awaits.reset();
+  const bool has_thorough = owner.thorough == 0 || !series.thorough.empty();
+  const bool checked =
+      series.gated && !series.rule.exact && terms.checks + terms.confirmations > 0 && has_thorough;
   Rule rule = series.rule;
+  rule.calm_rounds = terms.calm_rounds;
   // Either kind of round can raise the alarm, so each gets half of the risk.
   rule.false_alarm_rate /= checked ? 2 : 1;
-  if (checked && series.thorough.size() >= least_rounds) {
-    series.judgement = judge(series.thorough, rule, look);
-    if (series.judgement.verdict != Verdict::inconclusive) {
+  Rule diluted = rule;
+  diluted.dilution = series.gated ? terms.dilution : 1;
+  series.judgement = judge(series.quick, diluted, look, series.warm_up);
+  if (!checked) {
+    return;
+  }
+  if (std::ssize(series.thorough) >= least_rounds) {
+    if (const Judgement own = judge(series.thorough, rule, look); own.verdict != Verdict::inconclusive) {
+      series.overruled = own.verdict != series.judgement.verdict;
+      series.judgement = own;
       series.basis = Depth::thorough;
       return;
     }
   }
-  Rule diluted = rule;
-  diluted.dilution = series.gated ? owner.dilution : 1;
-  series.judgement = judge(series.quick, diluted, look);
-  if (!checked) {
-    return;
+  if (series.judgement.verdict != Verdict::inconclusive) {
+    confirm(series, rule, terms, look);
   }
-  // The check starts as soon as there is a verdict to check, in case the budget ends before the floor on
-  // rounds.
-  const bool early = look == Look::interim && series.judgement.verdict == Verdict::inconclusive;
-  const Verdict claim = early ? judge(series.quick, rule, Look::last).verdict : series.judgement.verdict;
-  if (claim == Verdict::inconclusive) {
-    return;
+}
+
+std::optional<RoundKind> next_round(CaseRounds& rounds, const Terms& terms, std::optional<int> fixed) {
+  if (fixed) {
+    return next_fixed_round(rounds, terms, *fixed);
   }
-  series.unconfirmed = std::ssize(series.thorough) < owner.checks || !supports(series.thorough, rule, claim);
-  if (series.unconfirmed) {
-    series.judgement.verdict = Verdict::inconclusive;
+  bool open = false;
+  bool gated = false;
+  std::optional<RoundKind> awaited;
+  for (auto& series : rounds.series) {
+    if (is_awaited(series, rounds)) {
+      assess(series, rounds, terms, Look::interim);
+      gated = true;
+      open |= series.judgement.verdict == Verdict::inconclusive;
+      awaited = std::max(awaited, series.awaits);
+    }
+  }
+  if ((gated ? !open : rounds.quick >= least_rounds) || rounds.quick + rounds.thorough >= most_rounds) {
+    return std::nullopt;
+  }
+  if (gated && rounds.thorough == 0 && terms.checks > 0 && rounds.quick >= quick_rounds_before_check) {
+    return RoundKind::check;
+  }
+  // Diluted rounds may never decide, and a quick verdict may be a passing fluke: neither kind is left behind.
+  const bool diluted = terms.checks > 0 && terms.dilution > 1.2 &&
+                       rounds.quick > rounds_to_see_slow_runs + 4 * rounds.thorough;
+  const int extra = rounds.thorough - std::max(terms.checks, terms.most_confirmations);
+  if (extra > 0 && rounds.quick < std::min(least_rounds + 2 * extra, 40)) {
+    return RoundKind::quick;
+  }
+  return awaited.value_or(diluted ? RoundKind::check : RoundKind::quick);
+}
+
+bool is_worth_judging(const CaseRounds& rounds) {
+  const int all = rounds.quick + rounds.thorough;
+  return all % (1 + all / 64) == 0;
+}
+
+void conclude(CaseRounds& rounds, const Terms& terms, bool stopped_by_verdict, bool fixed) {
+  for (auto& series : rounds.series) {
+    if (fixed || !stopped_by_verdict || series.judgement.verdict == Verdict::inconclusive) {
+      assess(series, rounds, terms, fixed ? Look::only : Look::last);
+    }
   }
 }
 

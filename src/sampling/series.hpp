@@ -6,9 +6,20 @@
 
 namespace tandem {
 
+/// No case gets more rounds even with budget left, which bounds memory and the size of results.
+inline constexpr int most_rounds = 10000;
+
 /// Quick rounds (short samples, or both sides on one core) are precise for their cost, but can miss or invent
 /// a change. Thorough rounds (long samples, or turns) measure what users see, and check the quick verdict.
 enum class Depth { quick, thorough };
+
+/// What a round is for. All but the first are thorough.
+enum class RoundKind {
+  quick,
+  check,         ///< Is there more to the case than quick rounds see?
+  confirmation,  ///< Does it still move when it runs alone, and by how much?
+  dispute,       ///< It moved in quick rounds and not in the check, so it runs alone and at full length.
+};
 
 /// The rounds of one metric, for one side against the first.
 struct Series {
@@ -16,32 +27,46 @@ struct Series {
   std::size_t side = 1;
   bool gated = false;
   Rule rule;
+  std::optional<Round> warm_up;  ///< From the survey.
   std::vector<Round> quick;
   std::vector<Round> thorough;
 
   Judgement judgement;
-  Depth basis = Depth::quick;  ///< The rounds that the judgement rests on.
-  bool unconfirmed = false;    ///< Quick rounds have a verdict that thorough ones do not yet support.
+  Depth basis = Depth::quick;       ///< The rounds that the judgement's figures come from.
+  bool overruled = false;           ///< Thorough rounds reached a verdict that quick ones did not.
+  std::optional<RoundKind> awaits;  ///< Quick rounds have a verdict that needs more of these to stand.
 
   const std::vector<Round>& rounds() const { return basis == Depth::quick ? quick : thorough; }
 };
 
-/// What the loop knows about one case. A sampler fills it in.
-struct Case {
-  std::vector<Series> series;
-  int quick_rounds = 0;
-  int thorough_rounds = 0;
-  int checks = 0;       ///< Thorough rounds needed before a quick verdict stands.
-  double dilution = 1;  ///< Of quick rounds; see Rule::dilution.
-  Seconds spent{};
-  bool closed = false;       ///< Nothing is left to measure, as after a crash.
-  bool out_of_time = false;  ///< Another round of it does not fit in the budget.
+/// What it takes for the verdict of a case's quick rounds to stand.
+struct Terms {
+  int checks = 0;              ///< Thorough rounds, for any verdict.
+  int confirmations = 0;       ///< Thorough rounds, if the case moved.
+  int most_confirmations = 0;  ///< They go on up to this many while the size of the move is unsure.
+  double dilution = 1;         ///< See Rule.
+  int calm_rounds = rounds_to_see_slow_runs;  ///< See Rule.
+};
 
-  /// Forgets all rounds, because those to come are not comparable with them.
-  void restart();
+/// All the rounds of one case.
+struct CaseRounds {
+  std::vector<Series> series;
+  int quick = 0;
+  int thorough = 0;
 };
 
 /// Judges the series by both kinds of rounds.
-void assess(Series& series, const Case& owner, Look look);
+void assess(Series& series, const CaseRounds& owner, const Terms& terms, Look look);
+
+/// Judges the gates, and says which kind of round the case needs next; absent if it needs none. With `fixed`
+/// it gets exactly that many quick rounds.
+std::optional<RoundKind> next_round(CaseRounds& rounds, const Terms& terms, std::optional<int> fixed);
+
+/// Whether the case has grown enough to be judged again. Judging sorts the rounds, so a long series is judged
+/// at every few percent of growth.
+bool is_worth_judging(const CaseRounds& rounds);
+
+/// Judges every series for the last time. A verdict that stopped its case keeps the look that gave it.
+void conclude(CaseRounds& rounds, const Terms& terms, bool stopped_by_verdict, bool fixed);
 
 }  // namespace tandem

@@ -74,7 +74,7 @@ void load_named(const Json& json, Enum& value, Enum last) {
 }
 
 void load(const Json& json, Verdict& verdict) { load_named(json, verdict, Verdict::error); }
-void load(const Json& json, Schedule& schedule) { load_named(json, schedule, Schedule::shared); }
+void load(const Json& json, Schedule& schedule) { load_named(json, schedule, Schedule::lockstep); }
 
 void load(const Json& json, Better& better) {
   if (json.string() != "lower" && json.string() != "higher") {
@@ -157,10 +157,13 @@ void load_fields(const ResultFields& field, const Json& /*json*/, Policy& policy
   field("rounds", policy.rounds);
   field("schedule", policy.schedule);
   field("core", policy.core);
+  field("jobs", policy.jobs);
+  field("together", policy.together);
   field("seed", policy.seed);
   field("shard", policy.shard);
   field("report_only", policy.report_only);
   field("fail_inconclusive", policy.fail_inconclusive);
+  field("fail_fast", policy.fail_fast);
   field("accepted", policy.accepted);
 }
 
@@ -253,6 +256,7 @@ void load_fields(const ResultFields& field, const Json& json, Comparison& row) {
   field("new_value", row.new_value);
   field("schedule", row.schedule);
   field("schedule_reason", row.schedule_reason);
+  field("after_predecessors", row.after_predecessors);
   field("seconds", row.spent);
   field("notes", row.notes);
   field("reproduce", row.reproduce);

@@ -40,6 +40,8 @@ void write_fields(JsonWriter& json, const Policy& policy) {
   json.field("rounds", policy.rounds);
   json.field("schedule", to_string(policy.schedule));
   json.field("core", policy.core);
+  json.field("jobs", policy.jobs);
+  json.field("together", policy.together);
   // As a number, JavaScript would round it to 53 bits.
   json.field("seed", std::to_string(policy.seed));
   json.key("shard").object([&] {
@@ -48,6 +50,7 @@ void write_fields(JsonWriter& json, const Policy& policy) {
   });
   json.field("report_only", policy.report_only);
   json.field("fail_inconclusive", policy.fail_inconclusive);
+  json.field("fail_fast", policy.fail_fast);
   json.field("accepted", policy.accepted);
 }
 
@@ -120,6 +123,7 @@ void write_fields(JsonWriter& json, const Comparison& row) {
   json.field("rounds", row.rounds.size());
   json.field("schedule", to_string(row.schedule));
   json.field("schedule_reason", row.schedule_reason);
+  json.field("after_predecessors", row.after_predecessors);
   json.field("seconds", row.spent.count());
   json.field("notes", row.notes);
   json.field("reproduce", row.reproduce);

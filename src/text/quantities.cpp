@@ -13,7 +13,7 @@
 namespace tandem {
 namespace {
 
-constexpr std::array<std::string_view, 3> schedule_names{"auto", "turns", "shared"};
+constexpr std::array<std::string_view, 4> schedule_names{"auto", "turns", "shared", "lockstep"};
 
 struct Quantity {
   double number = 0;

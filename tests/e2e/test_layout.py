@@ -5,11 +5,13 @@ import re
 from driver import SOURCE
 
 BASE = {"model", "text"}
+LAUNCH = BASE | {"agent", "sampling", "process", "harness", "executor"}
 MAY_INCLUDE = {
     "model": set(),
     "stats": set(),
     "text": {"model"},
-    "sampling": {"model", "stats"},
+    "agent": set(),
+    "sampling": BASE | {"stats"},
     "process": BASE,
     "harness": BASE,
     "schema": BASE,
@@ -18,7 +20,11 @@ MAY_INCLUDE = {
     "variant": BASE | {"process"},
     "pgo": BASE | {"process"},
     "profile": BASE | {"process"},
-    "measure": BASE | {"stats", "sampling", "process", "harness", "executor", "profile"},
+    "schedule": {"model", "stats", "sampling", "harness"},
+    "launch": LAUNCH,
+    "metrics": LAUNCH | {"launch", "profile"},
+    "explain": LAUNCH | {"launch", "profile", "metrics"},
+    "measure": LAUNCH | {"launch", "schedule", "metrics"},
 }
 SOURCES = sorted(path for path in (SOURCE / "src").rglob("*.?pp"))
 
@@ -46,7 +52,7 @@ def test_headers_include_no_heavy_library():
 
 
 def test_system_headers_stay_in_the_process_folder():
-    wrong = [f"{path.name} includes {name}" for path in SOURCES if folder_of(path) != "process"
+    wrong = [f"{path.name} includes {name}" for path in SOURCES if folder_of(path) not in ("process", "agent")
              for name in includes(path, "<") if re.match(r"sys/|linux/|unistd|fcntl|poll|sched", name)]
     assert wrong == []
 

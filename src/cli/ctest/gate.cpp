@@ -4,7 +4,7 @@
 
 #include "cli/ctest/project.hpp"
 #include "cli/session.hpp"
-#include "measure/explain.hpp"
+#include "explain/explain.hpp"
 #include "measure/measure.hpp"
 #include "process/system.hpp"
 #include "text/quantities.hpp"

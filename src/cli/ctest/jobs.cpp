@@ -61,6 +61,11 @@ Policy declared_policy(const Plan& plan, const Declaration& benchmark) {
   if (const auto text = benchmark.value("CORE")) {
     policy.core = static_cast<int>(parse_whole(*text, "CORE", 0, 65'535));
   }
+  if (const auto text = benchmark.value("JOBS")) {
+    policy.jobs = static_cast<int>(parse_whole(*text, "JOBS", 1, most_jobs));
+  }
+  policy.together = benchmark.has("TOGETHER");
+  policy.fail_fast = benchmark.has("FAIL_FAST");
   policy.schedule = parse_schedule(benchmark.value("SCHEDULE").value_or("auto"));
   const auto seed = benchmark.value("SEED");
   policy.seed = seed ? parse_whole(*seed, "SEED", 0, std::numeric_limits<std::uint64_t>::max())

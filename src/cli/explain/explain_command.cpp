@@ -9,7 +9,7 @@
 #include "cli/ctest/project.hpp"
 #include "cli/job_options.hpp"
 #include "cli/session.hpp"
-#include "measure/explain.hpp"
+#include "explain/explain.hpp"
 #include "report/numbers.hpp"
 #include "report/wording.hpp"
 #include "text/quantities.hpp"

@@ -6,7 +6,7 @@
 
 #include "cli/ctest/project.hpp"
 #include "executor/pool.hpp"
-#include "measure/runner.hpp"
+#include "launch/runner.hpp"
 #include "pgo/fingerprint.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"

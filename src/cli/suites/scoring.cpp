@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "measure/runner.hpp"
+#include "launch/runner.hpp"
 #include "stats/estimate.hpp"
 
 namespace tandem {

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "cli/suites/lone_job.hpp"
-#include "measure/runner.hpp"
+#include "launch/runner.hpp"
 #include "text/regex.hpp"
 
 namespace tandem {

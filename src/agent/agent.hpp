@@ -1,0 +1,76 @@
+#pragma once
+
+#include <ctime>
+
+#include "agent/protocol.hpp"
+
+// The agent's parts. It runs inside other people's programs and in a signal handler, so it uses the C library
+// alone. Times are in nanoseconds.
+namespace tandem::agent {
+
+/// Null unless the driver started this program, and in a forked child.
+inline Board* board = nullptr;
+inline int my_index = 0;
+
+inline Seat& my_seat() { return board->seats[my_index]; }
+
+// clocks.cpp
+
+int real_clock_gettime(clockid_t clock, timespec* time);
+std::int64_t read_real(clockid_t clock);
+
+/// This thread's CPU time, without what the agent has spent on handing the core over.
+std::int64_t own_cpu();
+
+/// While one exists, `own_cpu` stands still.
+class Unclocked {
+ public:
+  Unclocked();
+  Unclocked(const Unclocked&) = delete;
+  Unclocked& operator=(const Unclocked&) = delete;
+  ~Unclocked();
+
+ private:
+  std::int64_t began_;
+  std::int64_t began_on_wall_;
+};
+
+/// The steady clock, without the time for which another side had the core.
+std::int64_t own_wall();
+
+/// What the program is told when it reads a wall clock. In lockstep it advances with `own_cpu`, and in a span
+/// that has waited, with `own_wall`.
+std::int64_t told_wall_time(clockid_t clock);
+
+/// Ends the hurry of Orders::hurry, if it has begun.
+void end_hurry();
+
+// baton.cpp
+
+/// Waits until this side has the core.
+void await_turn();
+
+/// Gives the core to the side that is furthest behind, and waits until that is this one.
+void yield_to_last();
+
+/// Gives the core to the next side that is in the same span, if there is one, and waits for it to come back.
+void yield_within_span();
+
+/// Gives the core away for good.
+void leave_for_good();
+
+// spans.cpp
+
+bool is_in_span();
+bool has_waited_in_span();
+void enter_span();
+
+/// Returns the time to tell the harness that the span took.
+std::int64_t leave_span();
+
+// heap.cpp
+
+/// Moves where the allocator puts what comes next, by amounts that follow from Orders::heap_seed.
+void stir_heap(int blocks);
+
+}  // namespace tandem::agent

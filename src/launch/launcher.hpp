@@ -1,0 +1,76 @@
+#pragma once
+
+#include <deque>
+
+#include "launch/agent.hpp"
+#include "launch/attempt.hpp"
+#include "process/spawner.hpp"
+
+namespace tandem {
+
+/// A longer list of selectors would be too much for a harness's regular expressions.
+inline constexpr std::size_t most_selector_bytes = 49152;
+
+struct Scouting {
+  enum class End { finished, slow, failed };
+  End end = End::failed;
+  Outcome outcome;  ///< Of the cases that were finished.
+};
+
+/// Takes rounds by starting the sides' programs, in whichever schedule a batch asks for.
+/// Destroying it ends whatever is still running.
+class Launcher : public Sampler {
+ public:
+  /// There is a lane for each of the cores, or one that runs wherever the executor likes if there are none.
+  /// The stage and the budget must outlive the launcher.
+  Launcher(const Stage& stage, const Budget& budget, std::vector<int> cores);
+
+  std::size_t lanes() const { return std::max<std::size_t>(cores_.size(), 1); }
+
+  /// Tries the agent on each side, once they have been listed. Returns why it cannot be used, if it cannot.
+  std::string load_agent();
+
+  /// Whether the agent is known to load, so that launches in turns have it too.
+  bool has_agent() const { return agent_loads_; }
+
+  void set_riders(std::vector<Rider*> riders) { attempts_.set_riders(std::move(riders)); }
+  void set_startup(Seconds startup) { attempts_.set_startup(startup); }
+
+  /// Runs the batch on one side by itself, and adds to the outcome. Throws OutOfTime.
+  void run_side(std::size_t side, const Batch& batch, Outcome& outcome);
+
+  /// As `run_side`, in one launch that ends if a case goes on for this long. Needs `Traits::closing`.
+  Scouting scout(std::size_t side, const Batch& batch, Seconds limit);
+
+  void start(std::size_t lane, const Batch& batch) override;
+  std::pair<std::size_t, Taken> await() override;
+
+ private:
+  /// Launches that run at the same time on one core.
+  struct Flight {
+    Batch batch;
+    std::vector<Attempt> attempts;
+    Seconds started{};
+  };
+
+  Attempt prepare_solo(std::size_t side, const Batch& batch, std::span<const std::string> selectors);
+  std::vector<Launch> prepare_flight(std::size_t lane, Flight& flight);
+  Taken land(std::size_t lane, Flight flight, std::vector<Output> outputs);
+  void land_shared(Flight& flight, std::vector<Output>& outputs, Taken& taken);
+  void land_lockstep(std::size_t lane, Flight& flight, std::vector<Output>& outputs, Taken& taken);
+  Request request_for(const Batch& batch, std::span<const std::string> selectors, bool with_agent) const;
+  bool is_parallel(const Batch& batch) const { return batch.pace.parallel && cores_.size() > 1; }
+
+  const Stage& stage_;
+  const Budget& budget_;
+  Attempts attempts_;
+  std::vector<int> cores_;
+  std::optional<int> turns_core_;  ///< Of the round that is being taken in turns.
+  std::optional<Agent> agent_;
+  bool agent_loads_ = false;
+  std::deque<std::pair<std::size_t, Taken>> landed_;
+  std::map<std::size_t, Flight> flights_;    ///< By lane.
+  std::map<std::size_t, Spawner> spawners_;  ///< By lane. Last, so that programs end before their files go.
+};
+
+}  // namespace tandem

@@ -1,0 +1,357 @@
+#include "measure/survey.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "schedule/batching.hpp"
+#include "text/strings.hpp"
+
+namespace tandem {
+namespace {
+
+constexpr Seconds shortest_sample{0.001};
+constexpr Seconds longest_quick_sample{0.1};
+constexpr Seconds hurried_startup{0.025};
+
+/// FNV-1a: shards on different machines must agree, which std::hash does not promise.
+std::size_t stable_hash(const std::string& text) {
+  std::uint32_t hash = 2166136261U;
+  for (const char c : text) {
+    hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+  }
+  return hash;
+}
+
+std::vector<std::vector<std::string>> in_parts(const std::vector<std::string>& selectors, std::size_t most,
+                                               std::size_t most_bytes) {
+  std::vector<std::vector<std::string>> parts;
+  std::size_t bytes = 0;
+  for (const std::string& selector : selectors) {
+    bytes += selector.size() + 1;
+    if (parts.empty() || parts.back().size() >= most || bytes > most_bytes) {
+      parts.emplace_back();
+      bytes = selector.size() + 1;
+    }
+    parts.back().push_back(selector);
+  }
+  return parts;
+}
+
+}  // namespace
+
+Survey::Survey(const Stage& stage, Launcher& launcher, const Budget& budget, const OnProgress& on_progress)
+    : stage_(stage),
+      launcher_(launcher),
+      budget_(budget),
+      on_progress_(on_progress),
+      listed_(stage.runners.size()),
+      broken_(stage.runners.size()) {}
+
+void Survey::list() {
+  for (std::size_t side = listed_.size(); side-- > 0;) {
+    list_side(side);
+  }
+  unsharded_count_ = selectors_.size();
+  keep_own_shard();
+  for (const std::string& selector : selectors_) {
+    places_.emplace(selector, places_.size());
+  }
+}
+
+void Survey::list_side(std::size_t side) {
+  Runner* runner = stage_.runners[side].get();
+  if (runner == nullptr) {
+    return;
+  }
+  auto listing = runner->list(std::max(budget_.remaining(), Seconds(0.001)));
+  if (const auto* failure = std::get_if<Failure>(&listing)) {
+    // An old side with none of these cases is just older than they are.
+    broken_[side] = side == 0 && runner->listed_nothing() ? std::nullopt : std::optional(*failure);
+    return;
+  }
+  for (auto& selector : std::get<0>(listing)) {
+    if (std::ranges::none_of(listed_, [&](const auto& all) { return all.contains(selector); })) {
+      selectors_.push_back(selector);
+    }
+    listed_[side].insert(std::move(selector));
+  }
+}
+
+/// Deals the sorted selectors round the shards, starting at a place that differs between benchmarks.
+void Survey::keep_own_shard() {
+  const Shard shard = stage_.job.policy.shard;
+  Selectors sorted = selectors_;
+  std::ranges::sort(sorted);
+  const std::size_t start = stable_hash(stage_.job.name);
+  std::erase_if(selectors_, [&](const std::string& selector) {
+    const auto place = static_cast<std::size_t>(std::ranges::lower_bound(sorted, selector) - sorted.begin());
+    return static_cast<int>((start + place) % static_cast<std::size_t>(shard.count)) + 1 != shard.index;
+  });
+}
+
+double Survey::shard_share() const {
+  return static_cast<double>(selectors_.size()) /
+         static_cast<double>(std::max<std::size_t>(unsharded_count_, 1));
+}
+
+Seconds Survey::startup() const {
+  Seconds most{};
+  for (const auto& runner : stage_.runners) {
+    most = std::max(most, runner ? runner->startup() : Seconds(0));
+  }
+  return most + (stage_.traits.hurries && launcher_.has_agent() ? hurried_startup : stage_.traits.startup);
+}
+
+Seconds Survey::sample_time() const {
+  // Samples grow with start-up time, since next to it they cost nothing.
+  const std::size_t cases = std::max(selectors_.size(), names_.size());
+  return std::clamp(startup() / static_cast<double>(4 * cases + 1), shortest_sample, longest_quick_sample);
+}
+
+Seconds Survey::survey_sample_time() const {
+  // A user who asks for less knows that the cases do untimed work.
+  Seconds time = stage_.traits.hurries ? shortest_sample : sample_time();
+  for (const auto& runner : stage_.runners) {
+    time = std::min(time, runner ? runner->own_sample_time().value_or(time) : time);
+  }
+  return time;
+}
+
+Seconds Survey::patience() const { return std::max(Seconds(1), 4 * startup()); }
+
+bool Survey::can_scout() const {
+  return stage_.traits.selects && !stage_.traits.closing.empty() && stage_.executor.is_native() &&
+         selectors_.size() > 1;
+}
+
+void Survey::run_quick() {
+  const bool new_side_broken =
+      std::any_of(broken_.begin() + 1, broken_.end(), [](const auto& b) { return b.has_value(); });
+  if (new_side_broken && (broken_.size() == 2 || selectors_.empty())) {
+    add_case(stage_.job.name, "");
+  } else if (stage_.job.policy.together && !selectors_.empty()) {
+    run_once(selectors_);
+  } else if (can_scout()) {
+    for (Selectors& part : in_parts(selectors_, selectors_.size(), most_selector_bytes)) {
+      if (!scout(part)) {
+        run_in_batches(part);
+      }
+    }
+  } else {
+    run_in_batches(selectors_);
+  }
+}
+
+void Survey::run_deferred() {
+  while (!deferred_.empty()) {
+    const std::size_t before = cases_.size();
+    run_once({deferred_.begin()->second});
+    deferred_.erase(deferred_.begin());
+    for (Case& found : std::span(cases_).subspan(before)) {
+      found.deferred = true;
+    }
+  }
+}
+
+/// Takes the slow ones out of the selectors, and surveys the others. Returns false if a launch failed.
+bool Survey::scout(Selectors& selectors) {
+  std::vector<Outcome> outcomes(listed_.size());
+  std::vector<std::optional<std::size_t>> covered(listed_.size());
+  // A side that ran with other selectors than those that are left runs again, with more patience.
+  for (Seconds limit = patience(); std::ranges::count(covered, selectors.size()) < std::ssize(covered);
+       limit *= 2) {
+    for (std::size_t side = listed_.size(); side-- > 0;) {
+      if (covered[side] == selectors.size()) {
+        continue;
+      }
+      const Scouting::End end = scout_side(side, selectors, limit, outcomes[side]);
+      if (end == Scouting::End::failed) {
+        return false;
+      }
+      covered[side] = end == Scouting::End::finished ? std::optional(selectors.size()) : std::nullopt;
+    }
+  }
+  add_cases(selectors, outcomes);
+  return true;
+}
+
+Scouting::End Survey::scout_side(std::size_t side, Selectors& selectors, Seconds limit, Outcome& outcome) {
+  Scouting::End end = Scouting::End::finished;
+  outcome = {};
+  for (Batch rest = batch_for(side, selectors); !rest.selectors.empty();) {
+    Scouting scouting;
+    try {
+      scouting = launcher_.scout(side, rest, limit);
+    } catch (const OutOfTime&) {
+      scouting.end = Scouting::End::failed;
+    }
+    if (scouting.end != Scouting::End::slow) {
+      outcome = std::move(scouting.outcome);
+      return scouting.end == Scouting::End::failed ? scouting.end : end;
+    }
+    end = scouting.end;
+    const auto finished = scouting.outcome.sightings();
+    const auto last = finished.empty() ? rest.selectors.end()
+                                       : std::ranges::find(rest.selectors,
+                                                           finished.back().observation.selector, valid_utf8);
+    const auto slow = last == rest.selectors.end() ? rest.selectors.begin() : last + 1;
+    if (slow == rest.selectors.end()) {
+      return Scouting::End::failed;  // it is the program's end that takes long
+    }
+    deferred_.emplace(places_.at(*slow), *slow);
+    std::erase(selectors, *slow);
+    rest.selectors.erase(rest.selectors.begin(), slow + 1);
+  }
+  return end;
+}
+
+void Survey::run_in_batches(const Selectors& selectors) {
+  // A harness's time-out is the only hint at how long its cases run.
+  const Seconds guess = stage_.traits.short_samples ? 1.7 * sample_time() : stage_.traits.timeout / 600;
+  const auto most = std::min(static_cast<std::size_t>(4 * startup() / guess) + 1, most_selectors_in_batch);
+  for (const Selectors& part : in_parts(selectors, most, most_bytes_in_batch)) {
+    run_once(part);
+  }
+}
+
+Batch Survey::batch_for(std::size_t side, const Selectors& selectors) const {
+  Batch batch{.sides = {side}, .pace = {.sample_time = survey_sample_time()}};
+  std::ranges::copy_if(selectors, std::back_inserter(batch.selectors),
+                       [&](const std::string& selector) { return listed_[side].contains(selector); });
+  if (stage_.job.policy.together && !batch.selectors.empty()) {
+    batch.selectors = {""};
+  }
+  return batch;
+}
+
+Outcome Survey::run_side(std::size_t side, const Selectors& selectors) {
+  const Batch batch = batch_for(side, selectors);
+  Outcome outcome;
+  try {
+    if (!batch.selectors.empty()) {
+      launcher_.run_side(side, batch, outcome);
+    }
+  } catch (const OutOfTime&) {
+    outcome = {};
+    for (const auto& selector : batch.selectors) {
+      outcome.failures[selector].message = fmt::format(
+          "did not finish a first run within the budget of {:g} s; unless it hangs, raise BUDGET (--budget)",
+          budget_.total().count());
+    }
+  }
+  return outcome;
+}
+
+void Survey::run_once(const Selectors& selectors) {
+  std::vector<Outcome> outcomes;
+  for (std::size_t side = 0; side < listed_.size(); ++side) {
+    outcomes.push_back(run_side(side, selectors));
+  }
+  add_cases(selectors, outcomes);
+}
+
+void Survey::add_cases(const Selectors& selectors, std::vector<Outcome>& outcomes) {
+  const std::size_t before = cases_.size();
+  name_cases(selectors, outcomes);
+  for (Case& subject : std::span(cases_).subspan(before)) {
+    for (std::size_t side = 0; side < outcomes.size(); ++side) {
+      Outcome& outcome = outcomes[side];
+      const bool owed = outcome.failure_of(subject.selector) != nullptr ||
+                        (stage_.traits.short_samples && listed_[side].contains(subject.name));
+      if (owed || outcome.find(subject.name) != nullptr) {
+        if (Sighting* sighting = check_presence(subject, subject.sides[side], outcome)) {
+          subject.sides[side].first = std::move(*sighting);
+        }
+      }
+    }
+  }
+  if (on_progress_) {
+    on_progress_({.cases = std::max(selectors_.size(), names_.size()), .elapsed = budget_.elapsed()});
+  }
+}
+
+/// One for each case seen, and one for each selector that should have given a case and did not.
+void Survey::name_cases(const Selectors& selectors, std::vector<Outcome>& outcomes) {
+  // Results are read as UTF-8, but a case is selected by the very bytes that the program listed.
+  std::map<std::string, std::string> as_listed;
+  for (const std::string& selector : selectors) {
+    as_listed.emplace(valid_utf8(selector), selector);
+  }
+  std::set<std::string> answered;
+  for (std::size_t side = outcomes.size(); side-- > 0;) {
+    for (const Sighting& sighting : outcomes[side].sightings()) {
+      const CaseObservation& seen = sighting.observation;
+      const auto listed = as_listed.find(seen.selector);
+      if (listed == as_listed.end() && stage_.job.policy.together && !as_listed.contains("")) {
+        continue;  // it ran only for the sake of the others
+      }
+      const std::string& selector = listed == as_listed.end() ? seen.selector : listed->second;
+      answered.insert({"", selector});
+      if (names_.insert(seen.name).second) {
+        add_case(seen.name, selector);
+      }
+    }
+  }
+  for (const auto& selector : selectors) {
+    const bool failed = std::ranges::any_of(
+        outcomes, [&](const Outcome& outcome) { return outcome.failure_of(selector) != nullptr; });
+    if (!answered.contains(selector) && (failed || (stage_.traits.short_samples && !is_chatter(selector)))) {
+      add_case(selector.empty() ? stage_.job.name : selector, selector);
+    }
+  }
+}
+
+/// A line that the program printed among its list of cases, and that its harness does not know as one.
+bool Survey::is_chatter(const std::string& selector) {
+  for (std::size_t side = 0; side < listed_.size() && stage_.traits.selects; ++side) {
+    if (listed_[side].contains(selector) && !run_side(side, {selector}).matched_nothing) {
+      return false;
+    }
+  }
+  chatter_.push_back(selector);
+  return true;
+}
+
+Case& Survey::add_case(const std::string& name, const std::string& selector) {
+  // A harness that cannot list tells its selectors as it runs them.
+  const std::size_t place = places_.try_emplace(selector, places_.size() - places_.count("")).first->second;
+  Case& subject = cases_.emplace_back(
+      Case{.name = name, .selector = stage_.traits.selects ? selector : "", .place = place});
+  for (std::size_t side = 0; side < broken_.size(); ++side) {
+    subject.sides.push_back({.presence = broken_[side] ? Presence::failed : Presence::absent,
+                             .identical = side > 0 && stage_.job.sides[side].identical,
+                             .why = broken_[side].value_or(Failure())});
+  }
+  return subject;
+}
+
+std::vector<Case> Survey::take_cases() { return std::exchange(cases_, {}); }
+
+std::vector<Case> Survey::take_unsurveyed() {
+  for (const auto& [place, selector] : std::exchange(deferred_, {})) {
+    Case& subject = add_case(selector, selector);
+    for (std::size_t side = 0; side < listed_.size(); ++side) {
+      Presence& presence = subject.sides[side].presence;
+      presence = listed_[side].contains(selector) ? Presence::present : presence;
+    }
+  }
+  return take_cases();
+}
+
+std::vector<std::string> Survey::notes() const {
+  std::vector<std::string> notes;
+  if (const Shard shard = stage_.job.policy.shard; selectors_.empty() && unsharded_count_ > 0) {
+    notes.push_back(fmt::format("no case falls to shard {}/{}", shard.index, shard.count));
+  }
+  if (!chatter_.empty()) {
+    notes.push_back(
+        fmt::format("ignored listed lines that select no case ({}, the first is '{}'); a case whose name "
+                    "holds a line break or an escape code is not measured until it is renamed",
+                    chatter_.size(), excerpt(chatter_.front())));
+  }
+  return notes;
+}
+
+}  // namespace tandem

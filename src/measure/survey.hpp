@@ -1,0 +1,81 @@
+#pragma once
+
+#include <set>
+
+#include "launch/launcher.hpp"
+#include "sampling/findings.hpp"
+
+namespace tandem {
+
+/// Lists the sides' cases, keeps this shard's, and runs each once on each side that has it. Those runs warm
+/// up, show what is added, removed, skipped or broken, and tell how to schedule the rest.
+///
+/// Where it can, it runs all cases in one launch, as the program itself would, and leaves those that take
+/// long for later, so that the others need not wait for them.
+class Survey {
+ public:
+  /// All these must outlive the survey.
+  Survey(const Stage& stage, Launcher& launcher, const Budget& budget, const OnProgress& on_progress);
+
+  void list();
+
+  std::size_t selector_count() const { return selectors_.size(); }
+
+  /// This shard's part of all the selectors.
+  double shard_share() const;
+
+  /// Of a launch that runs no case.
+  Seconds startup() const;
+
+  /// What each run is asked to last, and what quick rounds should first ask for.
+  Seconds survey_sample_time() const;
+  Seconds sample_time() const;
+
+  /// A case that goes on for this long is left for `run_deferred`.
+  Seconds patience() const;
+
+  void run_quick();
+  void run_deferred();
+  std::size_t deferred_count() const { return deferred_.size(); }
+
+  /// The cases found since the last call, also if a run has thrown.
+  std::vector<Case> take_cases();
+
+  /// The deferred cases that were never run.
+  std::vector<Case> take_unsurveyed();
+
+  std::vector<std::string> notes() const;
+
+ private:
+  using Selectors = std::vector<std::string>;
+
+  void list_side(std::size_t side);
+  void keep_own_shard();
+  bool can_scout() const;
+  bool scout(Selectors& selectors);
+  Scouting::End scout_side(std::size_t side, Selectors& selectors, Seconds limit, Outcome& outcome);
+  void run_in_batches(const Selectors& selectors);
+  Batch batch_for(std::size_t side, const Selectors& selectors) const;
+  Outcome run_side(std::size_t side, const Selectors& selectors);
+  void run_once(const Selectors& selectors);
+  void add_cases(const Selectors& selectors, std::vector<Outcome>& outcomes);
+  void name_cases(const Selectors& selectors, std::vector<Outcome>& outcomes);
+  bool is_chatter(const std::string& selector);
+  Case& add_case(const std::string& name, const std::string& selector);
+
+  const Stage& stage_;
+  Launcher& launcher_;
+  const Budget& budget_;
+  const OnProgress& on_progress_;
+  std::vector<std::set<std::string>> listed_;
+  std::vector<std::optional<Failure>> broken_;
+  Selectors selectors_;
+  std::size_t unsharded_count_ = 0;
+  std::map<std::string, std::size_t> places_;
+  std::map<std::size_t, std::string> deferred_;  ///< By place.
+  Selectors chatter_;
+  std::set<std::string> names_;
+  std::vector<Case> cases_;
+};
+
+}  // namespace tandem

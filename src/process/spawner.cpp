@@ -1,0 +1,130 @@
+#include "process/spawner.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "model/error.hpp"
+#include "process/signals.hpp"
+
+namespace tandem {
+namespace {
+
+/// A copy of the driver's locks, or of its end of another spawner's socket, would outlive the driver.
+void close_all_but(int kept) {
+  std::vector<int> numbers;
+  std::error_code ignored;
+  for (const auto& entry : fs::directory_iterator("/proc/self/fd", ignored)) {
+    numbers.push_back(std::atoi(entry.path().filename().c_str()));
+  }
+  for (const int number : numbers) {
+    if (number != kept && (::fcntl(number, F_GETFD) & FD_CLOEXEC) != 0) {
+      ::close(number);
+    }
+  }
+}
+
+[[noreturn]] void serve_as_spawner(int socket) {
+  // Its own group keeps it alive when the driver's group is killed, and nobody waits on its copy of stdout.
+  ::setpgid(0, 0);
+  ::prctl(PR_SET_NAME, "tandem-spawner");
+  close_all_but(socket);
+  const int null = ::open("/dev/null", O_RDWR | O_CLOEXEC);
+  for (const int standard : {0, 1, 2}) {
+    ::dup2(null, standard);
+  }
+  {
+    Supervisor supervisor(socket);
+    for (SpawnerOrder order; receive_message(socket, order);) {
+      if (order.launches.empty()) {
+        continue;
+      }
+      SpawnerReply reply;
+      try {
+        reply.outputs = supervisor.run(order.launches, order.purpose);
+      } catch (const std::exception& error) {
+        reply.error = error.what();
+      }
+      send_message(socket, std::move(reply));
+    }
+  }
+  ::_exit(0);
+}
+
+/// The place of the first socket that is readable; past the last if an interrupt came first.
+std::size_t await_readable(const std::vector<int>& sockets) {
+  std::vector<pollfd> events;
+  events.reserve(sockets.size() + 1);
+  for (const int socket : sockets) {
+    events.push_back({socket, POLLIN, 0});
+  }
+  events.push_back({interrupt_descriptor(), POLLIN, 0});
+  while (::poll(events.data(), events.size(), -1) < 0 && errno == EINTR) {
+  }
+  const auto first =
+      std::find_if(events.begin(), events.end(), [](const pollfd& e) { return e.revents != 0; });
+  return static_cast<std::size_t>(first - events.begin());
+}
+
+}  // namespace
+
+Spawner::Spawner() {
+  // If a standard stream was closed, nothing that we open may take its number.
+  int null = 0;
+  while ((null = ::open("/dev/null", O_RDWR)) >= 0 && null <= STDERR_FILENO) {
+  }
+  ::close(null);
+  std::array<int, 2> ends{};
+  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) == 0) {
+    pid_ = ::fork();
+  }
+  if (pid_ < 0) {
+    throw Error(fmt::format("cannot start a helper process: {}", std::strerror(errno)));
+  }
+  ::close(ends[pid_ == 0 ? 0 : 1]);
+  if (pid_ == 0) {
+    serve_as_spawner(ends[1]);
+  }
+  socket_ = Descriptor(ends[0]);
+}
+
+Spawner::~Spawner() {
+  ::shutdown(socket_.get(), SHUT_RDWR);
+  ::waitpid(pid_, nullptr, 0);
+}
+
+void Spawner::send(SpawnerOrder order) {
+  check_interrupt();
+  send_message(socket_.get(), std::move(order));
+}
+
+std::vector<Output> Spawner::receive() {
+  if (await_readable({socket_.get()}) != 0) {
+    send_message(socket_.get(), SpawnerOrder{});
+  }
+  SpawnerReply reply;
+  const bool answered = receive_message(socket_.get(), reply);
+  check_interrupt();
+  if (!answered || !reply.error.empty()) {
+    throw Error(answered ? reply.error : "the process that starts benchmarks was killed; run again");
+  }
+  return std::move(reply.outputs);
+}
+
+std::size_t Spawner::first_to_answer(std::span<Spawner* const> spawners) {
+  std::vector<int> sockets;
+  for (const Spawner* spawner : spawners) {
+    sockets.push_back(spawner->socket_.get());
+  }
+  return std::min(await_readable(sockets), sockets.size() - 1);
+}
+
+}  // namespace tandem

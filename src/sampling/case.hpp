@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/results.hpp"
+#include "sampling/order.hpp"
+
+namespace tandem {
+
+/// What one launch said about one case.
+struct Sighting {
+  CaseObservation observation;
+  Usage usage;         ///< Of the whole launch, which may have run other cases too.
+  Seconds cost{};      ///< Its selector's part of the launch, with set-up and without the program's start-up.
+  bool alone = false;  ///< The launch ran no other selector.
+  std::optional<std::int64_t> resident_bytes;  ///< While it was being timed, where that is known.
+};
+
+enum class Presence { absent, present, skipped, failed };
+
+struct SideState {
+  Presence presence = Presence::absent;
+  bool identical = false;         ///< To the first side, so that it needs no rounds.
+  Failure why;                    ///< It was skipped or failed.
+  std::optional<Sighting> first;  ///< From the survey. Absent if measuring ended before that got to it.
+};
+
+/// One thing to compare, as the survey found it.
+struct Case {
+  std::string name;
+  std::string selector;
+  std::size_t place = 0;  ///< Of its selector, in the order that the program runs them.
+  /// The survey left it until later, because it is slow, and so never ran it after its predecessors.
+  bool deferred = false;
+  std::vector<SideState> sides;
+
+  /// The case's first metric, which is the default gate; "time" if it never ran.
+  Metric main_metric() const;
+
+  /// The sides that a round runs: the first, and those still to be compared with it. Or none.
+  Order live_sides() const;
+
+  /// What the survey's run cost on all those sides.
+  Seconds first_cost() const;
+};
+
+}  // namespace tandem

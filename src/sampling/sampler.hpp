@@ -1,0 +1,97 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <unordered_map>
+
+#include "sampling/case.hpp"
+
+namespace tandem {
+
+/// Which other cases may run in a case's launch.
+enum class Company { any, none, predecessors };
+
+/// How one round is taken.
+struct Pace {
+  Schedule schedule = Schedule::turns;
+  /// In lockstep, the sides meet at each reading of the CPU clock and run the same number of iterations.
+  /// Otherwise they meet between cases.
+  bool steered = false;
+  Seconds slice{};        ///< In lockstep, how long a side keeps the core.
+  bool pinned = false;    ///< Whatever waits or uses threads keeps all its cores instead.
+  bool parallel = false;  ///< Other pairs may be measured at the same time.
+  bool bare = false;      ///< The agent is not loaded at all.
+  Company company = Company::any;
+  int repetitions = 1;
+  std::optional<Seconds> sample_time;  ///< Of each repetition.
+
+  bool operator==(const Pace&) const = default;
+};
+
+/// One launch's worth of cases, to be run the same way on each side.
+struct Batch {
+  std::vector<std::string> selectors;  ///< In the program's order. An empty one runs everything.
+  Order sides;
+  Pace pace;
+  std::optional<Seconds> expected;  ///< How long one side's launch should take; unknown in the survey.
+  std::uint64_t seed = 0;           ///< Decides where the stack and the heap start.
+};
+
+/// What one side said about a batch.
+class Outcome {
+ public:
+  std::map<std::string, Failure> failures;  ///< By selector.
+  Failure last_launch;                      ///< Its command and output, for failures found later.
+  bool matched_nothing = false;             ///< The harness knows none of the selectors.
+  bool timed_out = false;
+
+  void add(Sighting sighting);
+  std::span<Sighting> sightings() { return sightings_; }
+  Sighting* find(const std::string& name);
+
+  /// Why the launch that ran this selector failed, or null.
+  const Failure* failure_of(const std::string& selector) const;
+
+ private:
+  std::vector<Sighting> sightings_;
+  std::unordered_map<std::string, std::size_t> places_;
+};
+
+/// Why sides that ran at the same time gave no round.
+enum class Trouble {
+  collides,  ///< A guard tripped.
+  no_agent,  ///< The agent did not load, or saw no clock being read.
+  threads,   ///< Another thread or process did some of the work.
+  deaf,      ///< The program blocks or uses the signal that ends a slice.
+  waits,     ///< It slept or blocked while it was timed.
+  strays,    ///< The sides did not read their clocks alike.
+  fails,     ///< It crashed, hung or reported an error; the side's outcome says how.
+};
+
+/// What became of a batch.
+struct Taken {
+  std::vector<Outcome> outcomes;  ///< One for each of the job's sides.
+  std::optional<Trouble> trouble;
+  /// The place of the selector that made the trouble, if that is known. Those before it have sound results.
+  std::optional<std::size_t> culprit;
+  bool out_of_time = false;  ///< The round is unfinished, but failures in it count.
+  Seconds spent{};
+};
+
+/// Takes rounds, on several lanes at once if their pace allows it.
+class Sampler {
+ public:
+  virtual ~Sampler() = default;
+
+  /// The lane must be free, and so must all others unless the batch's pace is parallel.
+  virtual void start(std::size_t lane, const Batch& batch) = 0;
+
+  /// Waits for one of the started batches, and returns its lane too.
+  virtual std::pair<std::size_t, Taken> await() = 0;
+};
+
+/// Takes over what a side's launch said about a case: that it is missing, failed or was skipped.
+/// Returns the sighting if it holds a measurement.
+Sighting* check_presence(const Case& subject, SideState& state, Outcome& outcome);
+
+}  // namespace tandem

@@ -1,0 +1,37 @@
+#pragma once
+
+#include "sampling/activity.hpp"
+#include "sampling/sampler.hpp"
+
+namespace tandem {
+
+/// Finds out whether a case needs the cases before it. The survey ran it after them. If it later fails or
+/// reads very differently, it runs once alone and once after them, to tell that from chance.
+class Dependence {
+ public:
+  /// `deferred` is as in Case.
+  Dependence(Sightings first, bool deferred);
+
+  /// The company in which it has to run before it can go on; absent if it can go on.
+  std::optional<Company> probe() const;
+
+  bool is_found() const { return state_ == State::dependent; }
+
+  /// Takes an ordinary round.
+  void watch(Sightings sides);
+
+  /// The case failed in an ordinary round. Returns whether that may be for want of its predecessors.
+  bool may_explain_failure();
+
+  /// Takes the run that `probe` asked for; no sightings if that failed.
+  void learn(Sightings sides);
+
+ private:
+  enum class State { watched, to_run_alone, to_run_after, independent, dependent };
+
+  State state_ = State::watched;
+  std::vector<double> reference_;  ///< The last reading that others are held against; empty if it failed.
+  bool failed_ = false;
+};
+
+}  // namespace tandem

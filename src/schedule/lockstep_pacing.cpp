@@ -1,0 +1,192 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstdlib>
+
+#include "schedule/pacing.hpp"
+
+namespace tandem {
+namespace {
+
+double knob(const char* name, double usual) {
+  const char* v = std::getenv(name);
+  return v ? std::atof(v) : usual;
+}
+
+/// Short slices give both sides the same noise, but each starts with caches that the other has used.
+struct Gear {
+  Seconds slice;
+  Seconds sample;
+};
+
+const std::array<Gear, 4> gears{{{Seconds(knob("K_SLICE", 100e-6)), Seconds(knob("K_SAMPLE", 0.002))},
+                                 {Seconds(400e-6), Seconds(0.004)},
+                                 {Seconds(1600e-6), Seconds(0.008)},
+                                 {Seconds(6400e-6), Seconds(0.032)}}};
+
+/// From this gear up, slices are too long to matter to any cache but the last.
+constexpr std::size_t thorough_gear = 2;
+const double most_inflation = knob("K_INFL", 1.4);
+constexpr Seconds longest_confirmation{0.012};
+
+/// Sides that differ by more than this cannot agree on a number of iterations.
+constexpr double most_steered_ratio = 3;
+
+bool is_far_apart(Sightings sides) {
+  const Seconds slowest = longest(sides, iteration_time);
+  return std::ranges::any_of(
+      sides, [&](const Sighting* side) { return most_steered_ratio * iteration_time(*side) < slowest; });
+}
+
+/// Whether the case's real time exceeds its CPU time by far more than its launch waited for a core.
+bool plainly_waits(const Sighting* side) {
+  const auto cpu = value_of(side->observation, "cpu-time");
+  const double idle = cpu ? 1 - *cpu / std::max(value_of(side->observation, "time").value_or(0), *cpu) : 0;
+  return idle > 0.5 && !is_cpu_bound(side->usage) &&
+         idle * sample_length(*side) > side->usage.run_queue.value_or(Seconds(0));
+}
+
+/// The sides alternate on one core in short slices, which get longer if they inflate the case.
+class LockstepPacing : public Pacing {
+ public:
+  LockstepPacing(const Circumstances& given, Sightings first, bool steered)
+      : given_(given),
+        steered_(steered && given.traits.clocking == Clocking::cpu_clock &&
+                 first[0]->observation.timing == Timing::usual && !is_far_apart(first)) {
+    plan(first);
+    // A long sample meets the same noise in a few dozen slices.
+    while (gear_ < thorough_gear && natural_sample_ > 40 * gears[gear_ + 1].slice) {
+      ++gear_;
+    }
+  }
+
+  Pace pace(RoundKind kind) const override {
+    const bool quick = kind == RoundKind::quick;
+    const bool alone = kind > RoundKind::check || (quick ? is_slow() : given_.starts_cheaply());
+    const Seconds sample = quick ? quick_time() : std::max(quick_time(), check_time_);
+    return {.schedule = Schedule::lockstep,
+            .steered = steered_,
+            .slice = gears[quick ? gear_ : std::max(gear_, thorough_gear)].slice,
+            .pinned = true,
+            .parallel = resident_bytes_.value_or(0) <= given_.shared_cache_bytes,
+            .company = alone ? Company::none : Company::any,
+            .sample_time =
+                kind == RoundKind::confirmation ? std::max(quick_time(), longest_confirmation) : sample};
+  }
+
+  Decision observe(Sightings sides, RoundKind kind, const Pace& /*used*/) override {
+    choose_harness_clock(sides, true);
+    if (rounds_++ == 0) {
+      plan(sides);  // the survey's run was cold
+    }
+    std::int64_t resident = 0;
+    for (const Sighting* side : sides) {
+      resident = std::max(resident, side->resident_bytes.value_or(0));
+    }
+    // What earlier cases of the launch left in memory counts too, so the least is the nearest.
+    resident_bytes_ = std::min(resident_bytes_.value_or(resident), resident);
+    inflation_.add(sides, kind == RoundKind::quick ? Depth::quick : Depth::thorough);
+    return kind != RoundKind::quick && shift_if_inflated() ? Decision{Decision::Action::restart} : Decision();
+  }
+
+  Decision suffer(Trouble trouble) override {
+    // The kernel can make any program wait or fall behind now and then.
+    if ((trouble == Trouble::waits || trouble == Trouble::strays) && ++strikes_ <= 1 + rounds_ / 32) {
+      return {Decision::Action::discard};
+    }
+    if (trouble == Trouble::strays && steered_) {
+      steered_ = false;
+      strikes_ = 0;
+      inflation_ = {};
+      return {Decision::Action::restart};
+    }
+    return {Decision::Action::take_turns, describe_trouble(trouble)};
+  }
+
+  Terms terms() const override {
+    if (is_slow()) {
+      return {};
+    }
+    const bool is_dear = natural_sample_ + given_.startup > Seconds(0.1);
+    return {.checks = 1,
+            .confirmations = is_dear ? 3 : least_rounds,
+            .most_confirmations = is_dear ? 3 : 16,
+            .dilution = inflation_.worst()};
+  }
+
+  std::string reason() const override {
+    return fmt::format("the sides alternate on one core, {:g} us at a time{} I={:.2f}",
+                       gears[gear_].slice.count() * 1e6, steered_ ? ", for the same iterations" : "",
+                       inflation_.worst());
+  }
+
+  double inflation() const override { return inflation_.of(0); }
+
+ private:
+  /// Its quick rounds are as thorough as any: long, alone and in long slices.
+  bool is_slow() const {
+    return gear_ >= thorough_gear && natural_sample_ >= check_time_ && natural_sample_ > given_.startup;
+  }
+
+  Seconds quick_time() const { return std::max(gears[gear_].sample, given_.sample_time); }
+
+  void plan(Sightings sides) {
+    const Seconds iteration = longest(sides, iteration_time);
+    natural_sample_ =
+        sides[0]->observation.timing == Timing::own_length ? longest(sides, sample_length) : iteration;
+    check_time_ = check_time_for(given_, iteration);
+  }
+
+  bool shift_if_inflated() {
+    const std::size_t before = gear_;
+    // What a slice adds is paid once a slice.
+    for (double added = inflation_.worst() - 1; added > most_inflation - 1 && gear_ + 1 < gears.size();
+         added /= 4) {
+      ++gear_;
+    }
+    if (gear_ != before) {
+      inflation_.forget_quick_rounds();
+    }
+    return gear_ != before;
+  }
+
+  const Circumstances& given_;
+  bool steered_;
+  std::size_t gear_ = 0;
+  Seconds natural_sample_{};  ///< The shortest that the case can take.
+  Seconds check_time_{};
+  Inflation inflation_;
+  std::optional<std::int64_t> resident_bytes_;
+  int rounds_ = 0;
+  int strikes_ = 0;
+};
+
+}  // namespace
+
+std::string obstacle_to_lockstep(const Circumstances& given, Sightings first) {
+  const auto is_timed = [&](Timing timing) {
+    return std::ranges::any_of(first,
+                               [&](const Sighting* side) { return side->observation.timing == timing; });
+  };
+  if (!given.why_no_lockstep.empty()) {
+    return given.why_no_lockstep;
+  }
+  if (is_timed(Timing::manual)) {
+    return "the case reports its own time";
+  }
+  if (is_timed(Timing::threads)) {
+    return describe_trouble(Trouble::threads);
+  }
+  if (std::ranges::any_of(first, plainly_waits)) {
+    return describe_trouble(Trouble::waits);
+  }
+  return obstacle_in_memory(given, first);
+}
+
+std::unique_ptr<Pacing> pace_in_lockstep(const Circumstances& given, Sightings first, bool steered) {
+  return std::make_unique<LockstepPacing>(given, first, steered);
+}
+
+}  // namespace tandem

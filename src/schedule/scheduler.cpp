@@ -1,0 +1,303 @@
+#include "schedule/scheduler.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+#include <utility>
+
+namespace tandem {
+namespace {
+
+/// A case that looks worse gets this many times the time of one that does not.
+constexpr double weight_of_worse = 8;
+
+/// For this many sweeps no launch holds all the cases, which shows those that depend on others.
+constexpr int mixed_sweeps = 4;
+
+/// If this many cases are refused lockstep before any has had a round in it, the cause is the program's.
+constexpr int refusals_of_whole_program = 8;
+
+}  // namespace
+
+Scheduler::Scheduler(Circumstances given, const Gating& gating)
+    : given_(std::move(given)), gating_(gating), random_(given_.policy.seed) {}
+
+void Scheduler::add(std::vector<Case> cases) {
+  const std::size_t first_new = units_.size();
+  std::unordered_map<std::string, std::size_t> by_selector;
+  for (Case& subject : cases) {
+    const auto [entry, is_new] = by_selector.try_emplace(subject.selector, units_.size());
+    if (is_new) {
+      units_.push_back({.selector = subject.selector, .place = subject.place});
+    }
+    units_[entry->second].tracks.push_back(tracks_.size());
+    tracks_.emplace_back(std::move(subject), given_, gating_);
+  }
+  for (std::size_t unit = first_new; unit < units_.size(); ++unit) {
+    enqueue(unit);
+  }
+}
+
+/// Works out the unit's rank afresh, and makes it ready if it needs a round and has none under way.
+void Scheduler::enqueue(std::size_t index) {
+  Unit& unit = units_[index];
+  ready_.erase({unit.rank, index});
+  open_ -= std::exchange(unit.open, 0);
+  time_left_ -= std::exchange(unit.time_left, {});
+  Seconds cost{};
+  bool worse = false;
+  for (const std::size_t i : unit.tracks) {
+    const Track& track = tracks_[i];
+    failed_fast_ |= given_.policy.fail_fast && track.fails_the_run();
+    if (track.wish()) {
+      ++unit.open;
+      cost = std::max(cost, track.quick_cost());
+      unit.time_left = std::max(unit.time_left, track.time_left());
+      worse |= track.looks_worse();
+    }
+  }
+  open_ += unit.open;
+  time_left_ += unit.time_left;
+  unit.rank = std::max(unit.spent + cost, least_rounds * cost) / (worse ? weight_of_worse : 1);
+  if (unit.open > 0 && unit.under_way == 0) {
+    ready_.emplace(unit.rank, index);
+  }
+}
+
+std::vector<Bid> Scheduler::bids_of(std::size_t index) const {
+  const Unit& unit = units_[index];
+  std::vector<Bid> bids;
+  for (const std::size_t i : unit.tracks) {
+    const auto wish = tracks_[i].wish();
+    if (!wish) {
+      continue;
+    }
+    const Order sides = tracks_[i].subject().live_sides();
+    auto bid = std::ranges::find_if(bids, [&](const Bid& known) {
+      return known.sides == sides && can_share_launch(known.wish(), *wish);
+    });
+    if (bid == bids.end()) {
+      bid = bids.insert(
+          bid, {.unit = index, .selector_bytes = unit.selector.size(), .sides = sides, .rank = unit.rank});
+    }
+    bid->wishes.emplace_back(i, *wish);
+    bid->cost = std::max(bid->cost, tracks_[i].cost());
+  }
+  return bids;
+}
+
+void Scheduler::sweep(Seconds highest_rank) {
+  if (ready_.empty()) {
+    return;
+  }
+  const Seconds limit = std::min(2 * ready_.begin()->first + 20 * given_.startup, highest_rank);
+  std::vector<Bid> bids;
+  while (!ready_.empty() && ready_.begin()->first <= limit) {
+    const std::size_t unit = ready_.extract(ready_.begin()).value().second;
+    for (Bid& bid : bids_of(unit)) {
+      ++units_[unit].under_way;
+      bids.push_back(std::move(bid));
+    }
+  }
+  const bool mix = ++sweeps_ <= mixed_sweeps;
+  std::ranges::move(bundle(std::move(bids), given_, mix, random_), std::back_inserter(waiting_));
+}
+
+/// A lane that has nothing else to do takes the next round of what another is running.
+void Scheduler::repeat_running() {
+  const auto is_repeatable = [&](const auto& entry) {
+    return entry.second.bids.front().wish().kind == RoundKind::quick &&
+           std::ranges::all_of(entry.second.bids, [&](const Bid& bid) {
+             return std::ranges::all_of(bid.wishes, [&](const auto& wished) {
+               return tracks_[wished.first].wants_more_than(units_[bid.unit].under_way);
+             });
+           });
+  };
+  if (const auto found = std::ranges::find_if(running_, is_repeatable); found != running_.end()) {
+    for (const Bid& bid : waiting_.emplace_back(found->second.bids)) {
+      ++units_[bid.unit].under_way;
+    }
+  }
+}
+
+void Scheduler::start_what_fits(Sampler& sampler, Seconds highest_rank) {
+  const auto is_parallel = [](const Bundle& bids) { return bids.front().wish().pace.parallel; };
+  while (running_.size() < given_.lanes && (running_.empty() || is_parallel(running_.begin()->second.bids))) {
+    if (waiting_.empty()) {
+      sweep(highest_rank);
+    }
+    if (waiting_.empty()) {
+      repeat_running();
+    }
+    if (waiting_.empty() || (!running_.empty() && !is_parallel(waiting_.front()))) {
+      return;
+    }
+    Running next{std::move(waiting_.front())};
+    waiting_.pop_front();
+    drop_stale(next.bids);
+    if (next.bids.empty()) {
+      continue;
+    }
+    next.batch = to_batch(next.bids);
+    std::size_t lane = 0;
+    while (running_.contains(lane)) {
+      ++lane;
+    }
+    sampler.start(lane, running_.emplace(lane, std::move(next)).first->second.batch);
+  }
+}
+
+/// While a bid waited, its cases may have been decided or changed their pace.
+void Scheduler::drop_stale(Bundle& bids) {
+  std::erase_if(bids, [&](const Bid& bid) {
+    const bool is_stale = std::ranges::none_of(
+        bid.wishes, [&](const auto& wished) { return tracks_[wished.first].still_wants(wished.second); });
+    if (is_stale) {
+      release(bid);
+    }
+    return is_stale;
+  });
+}
+
+void Scheduler::release(const Bid& bid) {
+  --units_[bid.unit].under_way;
+  enqueue(bid.unit);
+}
+
+Batch Scheduler::to_batch(Bundle& bids) {
+  // The order follows the rounds of one case, and so of all that have kept pace with it.
+  const Bid& leader = bids.front();
+  const int round = tracks_[leader.wishes.front().first].rounds_like_wish() +
+                    static_cast<int>(std::ranges::count_if(running_, [&](const auto& other) {
+                      return std::ranges::count(other.second.bids, leader.unit, &Bid::unit) > 0;
+                    }));
+  const std::uint64_t seed =
+      leader.wish().kind == RoundKind::quick ? given_.policy.seed : ~given_.policy.seed;
+  Batch batch{
+      .sides = order_of_round(leader.sides, seed, round), .pace = leader.wish().pace, .seed = random_()};
+  std::ranges::sort(bids, {}, [&](const Bid& bid) { return units_[bid.unit].place; });
+  Seconds cost{};
+  for (const Bid& bid : bids) {
+    batch.selectors.push_back(units_[bid.unit].selector);
+    cost += bid.cost;
+    for (const auto& [track, wish] : bid.wishes) {
+      batch.pace.sample_time = std::max(batch.pace.sample_time, wish.pace.sample_time);
+    }
+  }
+  if (batch.pace.company == Company::predecessors) {
+    add_predecessors(bids, batch, cost);
+  }
+  batch.expected = given_.startup + cost / std::ssize(batch.sides);
+  return batch;
+}
+
+/// These are the cases that the survey ran before the last of the bids.
+void Scheduler::add_predecessors(const Bundle& bids, Batch& batch, Seconds& cost) const {
+  std::map<std::size_t, const std::string*> by_place;
+  for (const Bid& bid : bids) {
+    by_place.emplace(units_[bid.unit].place, &units_[bid.unit].selector);
+  }
+  const std::size_t last = by_place.rbegin()->first;
+  const Seconds sample = 1.7 * std::ssize(batch.sides) * batch.pace.sample_time.value_or(Seconds(0));
+  for (const Unit& unit : units_) {
+    const Case& subject = tracks_[unit.tracks.front()].subject();
+    const bool works = std::ranges::count(subject.sides, Presence::failed, &SideState::presence) == 0;
+    if (unit.place < last && works && !subject.deferred &&
+        by_place.emplace(unit.place, &unit.selector).second) {
+      cost += std::max(subject.first_cost(), sample);
+    }
+  }
+  batch.selectors.clear();
+  for (const auto& [place, selector] : by_place) {
+    batch.selectors.push_back(*selector);
+  }
+}
+
+void Scheduler::run(Sampler& sampler, Seconds highest_rank, const std::function<void()>& on_round) {
+  while (!failed_fast_) {
+    start_what_fits(sampler, highest_rank);
+    if (running_.empty()) {
+      return;
+    }
+    auto [lane, taken] = sampler.await();
+    absorb(std::move(running_.extract(lane).mapped()), std::move(taken));
+    if (on_round) {
+      on_round();
+    }
+  }
+}
+
+void Scheduler::absorb(Running done, Taken taken) {
+  Bundle& bids = done.bids;
+  const bool is_inseparable = bids.size() == 1 || done.batch.pace.company == Company::predecessors;
+  if (taken.trouble && !taken.culprit && !is_inseparable) {
+    const auto middle = bids.begin() + std::ssize(bids) / 2;
+    waiting_.emplace_front(std::make_move_iterator(middle), std::make_move_iterator(bids.end()));
+    waiting_.emplace_front(std::make_move_iterator(bids.begin()), std::make_move_iterator(middle));
+    return;
+  }
+  const std::size_t sound = !taken.trouble ? bids.size() : is_inseparable ? 0 : taken.culprit.value_or(0);
+  const std::size_t reached = is_inseparable ? bids.size() : std::min(sound + 1, bids.size());
+  Seconds cost(1e-9);
+  for (const Bid& bid : std::span(bids).first(reached)) {
+    cost += bid.cost;
+  }
+  for (std::size_t place = 0; place < reached; ++place) {
+    const Bid& bid = bids[place];
+    const Seconds spent = taken.spent * ((bid.cost + Seconds(1e-9) / reached) / cost);
+    units_[bid.unit].spent += spent;
+    for (const auto& [index, wish] : bid.wishes) {
+      Track& track = tracks_[index];
+      track.charge(spent / std::ssize(bid.wishes));
+      if (!track.still_wants(wish)) {
+        continue;
+      }
+      if (taken.out_of_time) {
+        track.run_out_of_time(taken);
+      } else if (place < sound) {
+        track.take(wish, taken, done.batch.sides);
+      } else {
+        track.suffer(*taken.trouble, taken);
+      }
+    }
+    release(bid);
+  }
+  if (reached < bids.size()) {
+    waiting_.emplace_front(std::make_move_iterator(bids.begin() + static_cast<std::ptrdiff_t>(reached)),
+                           std::make_move_iterator(bids.end()));
+  }
+  if (done.batch.pace.schedule == Schedule::lockstep && !taken.out_of_time) {
+    weigh_lockstep(sound > 0, taken.trouble);
+  }
+}
+
+void Scheduler::weigh_lockstep(bool worked, std::optional<Trouble> trouble) {
+  lockstep_works_ |= worked;
+  const bool is_refusal = trouble == Trouble::collides || trouble == Trouble::no_agent ||
+                          trouble == Trouble::threads || trouble == Trouble::deaf;
+  if (lockstep_works_ || !is_refusal || ++lockstep_refusals_ != refusals_of_whole_program) {
+    return;
+  }
+  given_.why_no_lockstep = describe_trouble(*trouble);
+  for (Track& track : tracks_) {
+    track.take_turns(given_.why_no_lockstep);
+  }
+}
+
+Progress Scheduler::progress() const {
+  const double lanes = lockstep_works_ ? static_cast<double>(given_.lanes) : 1;
+  return {
+      .cases = tracks_.size(), .decided = tracks_.size() - open_, .left = std::max(time_left_ / lanes, {})};
+}
+
+std::pair<std::vector<Case>, Findings> Scheduler::finish() {
+  std::vector<Case> cases;
+  Findings findings;
+  for (; !tracks_.empty(); tracks_.pop_front()) {
+    auto [subject, found] = tracks_.front().finish();
+    findings.cases[subject.name] = std::move(found);
+    cases.push_back(std::move(subject));
+  }
+  return {std::move(cases), std::move(findings)};
+}
+
+}  // namespace tandem

@@ -1,0 +1,308 @@
+#include "schedule/track.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace tandem {
+namespace {
+
+/// Beyond this, a first run is too dear to throw away as a warm-up, and too long to need one.
+constexpr Seconds longest_warm_up{5};
+
+bool has_failed(const SideState& side) { return side.presence == Presence::failed; }
+
+}  // namespace
+
+Track::Track(Case subject, const Circumstances& given, const Gating& gating)
+    : subject_(std::move(subject)), given_(given), gating_(gating), quick_cost_(subject_.first_cost()) {
+  const auto first = first_sightings();
+  if (first.empty()) {
+    return;
+  }
+  if (given.traits.selects && given.traits.short_samples && given.traits.clocking != Clocking::unknown &&
+      subject_.place > 0) {
+    dependence_.emplace(first, subject_.deferred);
+  }
+  found_.after_predecessors = given.policy.together;
+  start(given.traits.measures_process ? "" : obstacle_to_lockstep(given, first), false);
+  const bool is_long =
+      std::ranges::any_of(first, [](const Sighting* s) { return s->cost > longest_warm_up; });
+  if (is_long && !given.solo && pacing_->pace(RoundKind::quick).schedule == Schedule::turns) {
+    record(first, subject_.live_sides(), Depth::quick);
+    for (Series& series : rounds_.series) {
+      series.warm_up.reset();
+    }
+  }
+  plan_next_round();
+}
+
+std::vector<Sighting*> Track::first_sightings() {
+  std::vector<Sighting*> first;
+  for (const std::size_t side : subject_.live_sides()) {
+    if (!subject_.sides[side].first) {
+      return {};
+    }
+    first.push_back(&*subject_.sides[side].first);
+  }
+  return first;
+}
+
+void Track::start(const std::string& obstacle, bool bare) {
+  const auto first = first_sightings();
+  in_lockstep_ = !given_.traits.measures_process && obstacle.empty();
+  if (given_.traits.measures_process) {
+    pacing_ = pace_process(given_, first);
+  } else if (in_lockstep_) {
+    // Steering stops at the first case that cannot be steered, which here may be any of the others.
+    pacing_ = pace_in_lockstep(given_, first, !found_.after_predecessors);
+  } else {
+    pacing_ = pace_in_turns(given_, first, obstacle, bare);
+  }
+  follow({Decision::Action::restart});
+}
+
+std::optional<Wish> Track::wish() const {
+  if (!pacing_ || out_of_time_ || subject_.live_sides().empty()) {
+    return std::nullopt;
+  }
+  if (const auto company = dependence_ ? dependence_->probe() : std::nullopt) {
+    return Wish{.is_probe = true,
+                .pace = {.company = *company, .sample_time = given_.survey_sample_time},
+                .epoch = epoch_};
+  }
+  if (!next_) {
+    return std::nullopt;
+  }
+  Wish wish{.kind = *next_, .pace = pacing_->pace(*next_), .epoch = epoch_};
+  if (!given_.traits.selects) {
+    wish.pace.company = Company::any;
+  } else if (found_.after_predecessors) {
+    wish.pace.company = Company::predecessors;
+  }
+  return wish;
+}
+
+int Track::rounds_like_wish() const { return next_ == RoundKind::quick ? rounds_.quick : rounds_.thorough; }
+
+Seconds Track::cost() const {
+  const auto sides = static_cast<double>(subject_.live_sides().size());
+  const auto wished = wish();
+  const Seconds sample = wished ? wished->pace.sample_time.value_or(Seconds(0)) : Seconds(0);
+  return std::max(quick_cost_, 1.7 * sides * sample);
+}
+
+bool Track::fails_the_run() const {
+  return !wish() && std::ranges::any_of(rounds_.series, [&](const Series& series) {
+    return gating_.fails(given_.benchmark, subject_, series);
+  });
+}
+
+/// The case's measurements on the sides that are still live after this round.
+std::vector<Sighting*> Track::sight(Taken& taken, std::vector<SideState>& states) const {
+  std::vector<Sighting*> sightings;
+  for (const std::size_t side : subject_.live_sides()) {
+    if (Sighting* sighting = check_presence(subject_, states[side], taken.outcomes[side])) {
+      sightings.push_back(sighting);
+    }
+  }
+  return sightings;
+}
+
+void Track::adopt_failures(const std::vector<SideState>& states) {
+  for (const std::size_t side : subject_.live_sides()) {
+    if (side < states.size() && has_failed(states[side])) {
+      SideState& state = subject_.sides[side];
+      state.presence = Presence::failed;
+      state.why = states[side].why;
+      state.why.message =
+          fmt::format("in round {} {}", rounds_.quick + rounds_.thorough + 1, state.why.message);
+      std::erase_if(rounds_.series, [&](const Series& series) { return series.side == side; });
+    }
+  }
+}
+
+/// Of an unfinished round, only what a side itself did wrong counts: it may have stopped for another's sake.
+/// Returns whether the case failed on any side.
+bool Track::keep_failures(Taken& taken) {
+  std::vector<SideState> states = subject_.sides;
+  bool timed_out = false;
+  bool failed = false;
+  for (const std::size_t side : subject_.live_sides()) {
+    Outcome& outcome = taken.outcomes[side];
+    timed_out |= outcome.timed_out;
+    if (outcome.failure_of(subject_.selector) != nullptr || outcome.find(subject_.name) != nullptr ||
+        (!taken.trouble && !taken.out_of_time)) {
+      failed |= check_presence(subject_, states[side], outcome) == nullptr;
+    }
+  }
+  if (failed && !taken.out_of_time && !timed_out && dependence_ && dependence_->may_explain_failure()) {
+    doubted_ = std::move(states);
+    ++epoch_;
+  } else {
+    adopt_failures(states);
+  }
+  return failed;
+}
+
+void Track::take(const Wish& wished, Taken& taken, const Order& order) {
+  if (wished.is_probe) {
+    take_probe(taken);
+    return;
+  }
+  std::vector<SideState> states(subject_.sides.size());
+  const auto sightings = sight(taken, states);
+  if (sightings.size() < subject_.live_sides().size()) {
+    keep_failures(taken);
+    return;
+  }
+  const Depth depth = wished.kind == RoundKind::quick ? Depth::quick : Depth::thorough;
+  if (depth == Depth::quick) {
+    quick_cost_ = {};
+    for (const Sighting* side : sightings) {
+      quick_cost_ += side->cost;
+    }
+  }
+  is_trusted_ |= in_lockstep_;
+  const Decision decision = pacing_->observe(sightings, wished.kind, wished.pace);
+  if (dependence_) {
+    dependence_->watch(sightings);
+  }
+  if (decision.action == Decision::Action::count) {
+    record(sightings, order, depth);
+  }
+  follow(decision);
+}
+
+void Track::take_probe(Taken& taken) {
+  std::vector<SideState> states = subject_.sides;
+  const auto sightings = sight(taken, states);
+  const bool is_whole = sightings.size() == subject_.live_sides().size();
+  dependence_->learn(is_whole ? Sightings(sightings) : Sightings());
+  ++epoch_;
+  if (dependence_->is_found()) {
+    doubted_.clear();
+    found_.after_predecessors = true;
+    note_once(found_.notes, "it depends on earlier cases, so it was measured after them");
+    const Order live = subject_.live_sides();
+    for (std::size_t place = 0; place < live.size(); ++place) {
+      subject_.sides[live[place]].first = *sightings[place];
+    }
+    start(obstacle_to_lockstep(given_, sightings), false);
+  } else if (!dependence_->probe()) {
+    adopt_failures(doubted_.empty() ? states : std::exchange(doubted_, {}));
+  }
+}
+
+void Track::suffer(Trouble trouble, Taken& taken) {
+  if (trouble != Trouble::fails) {
+    follow(pacing_->suffer(trouble));
+  } else if (!is_trusted_ || !keep_failures(taken)) {
+    take_turns(describe_trouble(trouble), true);  // a failure of its own will show again there
+  }
+}
+
+void Track::run_out_of_time(Taken& taken) {
+  if (const auto wished = wish(); wished && !wished->is_probe) {
+    keep_failures(taken);
+  }
+  out_of_time_ = wish().has_value();
+}
+
+void Track::take_turns(const std::string& reason, bool bare) {
+  if (in_lockstep_ && wish()) {
+    start(reason, bare);
+  }
+}
+
+void Track::follow(const Decision& decision) {
+  if (decision.action == Decision::Action::take_turns) {
+    take_turns(decision.reason);
+  } else if (decision.action == Decision::Action::restart) {
+    note_once(found_.notes, decision.reason);
+    rounds_ = {};
+    ++epoch_;
+    next_ = RoundKind::quick;
+  } else if (given_.policy.rounds || is_worth_judging(rounds_)) {
+    plan_next_round();
+  }
+}
+
+void Track::record(Sightings sightings, const Order& order, Depth depth) {
+  const Order sides = subject_.live_sides();
+  const CaseObservation& first = sightings[0]->observation;
+  for (const auto& sample : first.samples) {
+    const auto old_value = value_of(first, sample.metric.name);
+    for (std::size_t place = 1; old_value && place < sides.size(); ++place) {
+      if (const auto new_value = value_of(sightings[place]->observation, sample.metric.name)) {
+        gating_.record(subject_, rounds_, sample.metric, sides[place],
+                       {*old_value, *new_value, runs_before(order, 0, sides[place])}, depth);
+      }
+    }
+  }
+  ++(depth == Depth::quick ? rounds_.quick : rounds_.thorough);
+}
+
+/// The rounds that see an occasional slow run are taken as far as the case's even share of the budget goes.
+Terms Track::terms() const {
+  Terms terms = pacing_->terms();
+  const Seconds share = given_.budget / static_cast<double>(given_.selectors);
+  const double affordable = share / std::max(quick_cost_, Seconds(1e-6));
+  terms.calm_rounds = static_cast<int>(std::clamp<double>(affordable, least_rounds, rounds_to_see_slow_runs));
+  return terms;
+}
+
+void Track::plan_next_round() {
+  const Terms now = terms();
+  next_ = next_round(rounds_, now, given_.policy.rounds);
+  looks_worse_ = false;
+  double needed = given_.policy.rounds.value_or(now.calm_rounds);
+  for (const Series& series : rounds_.series) {
+    if (series.gated && !given_.policy.rounds) {
+      Rule rule = series.rule;
+      rule.dilution = now.dilution;
+      rule.calm_rounds = now.calm_rounds;
+      needed = std::max(needed, std::min<double>(rounds_needed(series.quick, rule), most_rounds));
+      looks_worse_ |= tandem::looks_worse(series.quick, rule) || tandem::looks_worse(series.thorough, rule);
+    }
+  }
+  rounds_left_ = std::max(needed - rounds_.quick, 1.0);
+}
+
+std::pair<Case, CaseFindings> Track::finish() {
+  if (!pacing_) {
+    return {std::move(subject_), std::move(found_)};
+  }
+  adopt_failures(doubted_);
+  if (rounds_.quick == 0 && !subject_.live_sides().empty()) {
+    // With no time for a round, the survey's own run can still show a plain slowdown.
+    record(first_sightings(), subject_.live_sides(), Depth::quick);
+    std::erase_if(rounds_.series, [](const Series& series) {
+      return !series.gated || !judge(series.quick, series.rule, Look::last).plain;
+    });
+    for (Series& series : rounds_.series) {
+      series.warm_up.reset();
+    }
+  }
+  conclude(rounds_, terms(), !next_, given_.policy.rounds.has_value());
+  for (Series& series : rounds_.series) {
+    // Reports show what a run takes alone.
+    if (series.basis == Depth::quick && series.metric.unit == "ns") {
+      series.judgement.old_value /= pacing_->inflation();
+      series.judgement.new_value /= pacing_->inflation();
+    }
+  }
+  found_.series = std::move(rounds_.series);
+  found_.schedule = pacing_->pace(RoundKind::quick).schedule;
+  found_.schedule_reason = pacing_->reason();
+  if (const Schedule asked = given_.policy.schedule;
+      asked != Schedule::automatic && asked != found_.schedule && found_.schedule == Schedule::turns) {
+    note_once(found_.notes,
+              fmt::format("took turns although {} was asked for: {}",
+                          asked == Schedule::shared ? "a shared core" : "lockstep", found_.schedule_reason));
+  }
+  return {std::move(subject_), std::move(found_)};
+}
+
+}  // namespace tandem

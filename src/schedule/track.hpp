@@ -1,0 +1,90 @@
+#pragma once
+
+#include "sampling/findings.hpp"
+#include "sampling/gating.hpp"
+#include "schedule/dependence.hpp"
+#include "schedule/pacing.hpp"
+
+namespace tandem {
+
+/// The round that a case asks for.
+struct Wish {
+  RoundKind kind = RoundKind::quick;
+  bool is_probe = false;  ///< It is for the case's Dependence, and no sample.
+  Pace pace;
+  int epoch = 0;  ///< A round that was asked for before the case last started again is of no use.
+};
+
+/// One case on its way to a verdict: its rounds, its pace, and what it has cost.
+class Track {
+ public:
+  /// The circumstances and the gating must outlive the track.
+  Track(Case subject, const Circumstances& given, const Gating& gating);
+
+  const Case& subject() const { return subject_; }
+
+  /// Absent once the case needs no more rounds.
+  std::optional<Wish> wish() const;
+
+  bool still_wants(const Wish& wished) const { return wished.epoch == epoch_ && wish(); }
+
+  /// Whether it is likely to need more quick rounds than this many.
+  bool wants_more_than(int rounds) const { return next_ == RoundKind::quick && rounds_left_ > rounds; }
+
+  /// How many rounds like the one it wishes for it has had.
+  int rounds_like_wish() const;
+
+  /// What one such round is likely to cost, for all sides and without start-up.
+  Seconds cost() const;
+
+  Seconds quick_cost() const { return quick_cost_; }
+  Seconds time_left() const { return wish() ? rounds_left_ * quick_cost_ : Seconds(0); }
+  bool looks_worse() const { return looks_worse_; }
+  bool fails_the_run() const;
+
+  /// Takes a round that was made as wished, in this order of the sides.
+  void take(const Wish& wished, Taken& taken, const Order& order);
+
+  /// The case made this trouble. The outcomes are those of its launch.
+  void suffer(Trouble trouble, Taken& taken);
+
+  /// Another round does not fit in the budget, but a failure in the last attempt counts.
+  void run_out_of_time(Taken& taken);
+
+  void take_turns(const std::string& reason, bool bare = false);
+  void charge(Seconds time) { found_.spent += time; }
+
+  /// Judges what there is. The track is of no further use.
+  std::pair<Case, CaseFindings> finish();
+
+ private:
+  void start(const std::string& obstacle, bool bare);
+  std::vector<Sighting*> first_sightings();
+  std::vector<Sighting*> sight(Taken& taken, std::vector<SideState>& states) const;
+  bool keep_failures(Taken& taken);
+  void adopt_failures(const std::vector<SideState>& states);
+  void take_probe(Taken& taken);
+  void record(Sightings sightings, const Order& order, Depth depth);
+  void follow(const Decision& decision);
+  void plan_next_round();
+  Terms terms() const;
+
+  Case subject_;
+  const Circumstances& given_;
+  const Gating& gating_;
+  std::unique_ptr<Pacing> pacing_;  ///< Null if there never was anything to measure.
+  std::optional<Dependence> dependence_;
+  std::vector<SideState> doubted_;  ///< The sides after a failure that the dependence may yet explain.
+  CaseRounds rounds_;
+  CaseFindings found_;
+  std::optional<RoundKind> next_;
+  Seconds quick_cost_{};
+  double rounds_left_ = rounds_to_see_slow_runs;
+  int epoch_ = 0;
+  bool in_lockstep_ = false;
+  bool is_trusted_ = false;  ///< It has had a round in lockstep, so the agent is not what breaks it.
+  bool looks_worse_ = false;
+  bool out_of_time_ = false;
+};
+
+}  // namespace tandem
