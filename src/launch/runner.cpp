@@ -78,7 +78,8 @@ std::variant<std::vector<std::string>, Failure> Runner::list(std::optional<Secon
   const Output output = executor_.run(
       {.command = *command, .timeout = timeout, .log = log.path, .error_log = logs_.path() / "errors"});
   started_ |= has_begun(side_, output);
-  startup_ = busy_time(output.usage);
+  // One run may have been disturbed.
+  startup_ = std::min(busy_time(output.usage), version_run_ ? 3 * startup_ : Seconds::max());
   if (!harness_->listing_succeeded(output)) {
     return failed_ending(*command, output);
   }

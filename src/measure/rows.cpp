@@ -266,6 +266,9 @@ class RowMaker {
     }
     if (judgement.verdict != Verdict::inconclusive || !series.gated) {
       add(std::move(row), judgement.verdict);
+    } else if (series.too_close) {
+      row.notes.emplace_back("the change is too close to the threshold to call");
+      add(std::move(row), Verdict::inconclusive);
     } else if (std::ssize(row.rounds) >= least_rounds) {
       add_undecided(std::move(row), " before a verdict");
     } else {

@@ -242,11 +242,23 @@ bool supports(std::span<const Round> rounds, const Rule& rule, Verdict verdict) 
 
 bool is_measured_closely(std::span<const Round> rounds) {
   const Estimate estimate = trimmed_estimate(LossScale({}).losses(rounds));
-  return half_width(estimate, interval_level, Look::only) <= 0.1 * std::abs(estimate.centre);
+  return half_width(estimate, interval_level, Look::only) <= std::max(0.1 * std::abs(estimate.centre), 0.01);
 }
 
-bool looks_worse(std::span<const Round> rounds, const Rule& rule) {
-  return !rounds.empty() && supports(rounds, rule, Verdict::regressed);
+bool is_too_close_to_call(std::span<const Round> rounds, const Rule& rule) {
+  if (std::ssize(rounds) < 2 * rounds_to_see_slow_runs) {
+    return false;
+  }
+  const LossScale scale(rule);
+  const Estimate estimate = robust_estimate(scale.losses(rounds), 2 * scale.loss(rule.threshold));
+  const double limit = std::abs(scale.loss(estimate.centre > 0 ? rule.threshold : -rule.threshold));
+  const double width = half_width(estimate, interval_level, Look::interim);
+  return width < limit / 5 && std::abs(estimate.centre) < limit && std::abs(estimate.centre) + width > limit;
+}
+
+double worsening(std::span<const Round> rounds, const Rule& rule) {
+  const LossScale scale(rule);
+  return median(scale.losses(rounds)) / std::max(scale.loss(rule.threshold), rounding_slack);
 }
 
 double rounds_needed(std::span<const Round> rounds, const Rule& rule) {

@@ -46,11 +46,14 @@ struct Judgement {
 Judgement judge(std::span<const Round> rounds, const Rule& rule, Look look,
                 std::optional<Round> warm_up = std::nullopt);
 
-/// Whether the rounds give the size of their change to within a tenth.
+/// Whether the rounds give the size of their change to within a tenth of it, or to within 1%.
 bool is_measured_closely(std::span<const Round> rounds);
 
-/// Whether the rounds so far are more than half the threshold worse.
-bool looks_worse(std::span<const Round> rounds, const Rule& rule);
+/// Whether the change is known to within a fifth of the threshold, and could still be on either side of it.
+bool is_too_close_to_call(std::span<const Round> rounds, const Rule& rule);
+
+/// By how many thresholds the median round is worse. Needs a round.
+double worsening(std::span<const Round> rounds, const Rule& rule);
 
 /// Whether a few rounds of another kind point the same way as a verdict.
 bool supports(std::span<const Round> rounds, const Rule& rule, Verdict verdict);

@@ -11,12 +11,6 @@ constexpr int quick_rounds_before_check = 2;
 
 bool is_move(Verdict verdict) { return verdict == Verdict::regressed || verdict == Verdict::improved; }
 
-RoundKind kind_to_confirm(const Series& series, const Rule& rule, Verdict claim) {
-  const bool check_agreed =
-      !series.thorough.empty() && supports(std::span(series.thorough).first(1), rule, claim);
-  return check_agreed ? RoundKind::confirmation : RoundKind::dispute;
-}
-
 /// Quick rounds can understate a move, so its size is taken from the rounds that confirmed it.
 void take_figures_from_confirmation(Series& series, const Rule& rule) {
   if (std::ssize(series.thorough) < least_rounds) {
@@ -41,9 +35,12 @@ void confirm(Series& series, const Rule& rule, const Terms& terms, Look look) {
   if (!is_move(claim)) {
     series.awaits = stands ? std::nullopt : std::optional(RoundKind::check);
   } else {
-    const bool unsure = taken < terms.confirmations ||
-                        (taken < terms.most_confirmations && !is_measured_closely(series.thorough));
-    series.awaits = stands && !unsure ? std::nullopt : std::optional(kind_to_confirm(series, rule, claim));
+    const bool unsure =
+        taken < terms.confirmations || (claim == Verdict::regressed && taken < terms.most_confirmations &&
+                                        !is_measured_closely(series.thorough));
+    if (!stands || unsure) {
+      series.awaits = agreed && taken > 0 ? RoundKind::confirmation : RoundKind::dispute;
+    }
     // Running out of time must not hide a slowdown that nothing speaks against.
     stands =
         look == Look::interim ? !series.awaits : agreed && (taken > 0 || stands || series.judgement.plain);
@@ -57,7 +54,30 @@ void confirm(Series& series, const Rule& rule, const Terms& terms, Look look) {
 
 /// A metric that stopped arriving, such as a counter that turned NaN, must not hold its case open.
 bool is_awaited(const Series& series, const CaseRounds& owner) {
-  return series.gated && 2 * std::ssize(series.quick) + rounds_to_see_slow_runs >= owner.quick;
+  return series.gated && !series.quick.empty() &&
+         2 * std::ssize(series.quick) + rounds_to_see_slow_runs >= owner.quick;
+}
+
+/// Quick rounds that show a change below the threshold may never decide, since they could be understating it.
+/// Thorough rounds then take turns with them, at full length while they show far more.
+std::optional<RoundKind> kind_against_dilution(const Series& series, const Terms& terms) {
+  const auto beyond_floor = std::ssize(series.quick) - terms.calm_rounds;
+  const auto taken = std::ssize(series.thorough);
+  if (terms.checks == 0 || terms.dilution < 1.05 || beyond_floor <= 0 || taken == 0) {
+    return std::nullopt;
+  }
+  const double quick = worsening(series.quick, series.rule);
+  const bool is_due = quick < 1.1 && (quick > 0.5 ? beyond_floor > taken / 4
+                                                  : terms.dilution > 1.5 && beyond_floor > 4 * taken);
+  const bool shows_more = worsening(series.thorough, series.rule) > quick + 1.5;
+  const RoundKind kind = shows_more ? RoundKind::dispute : RoundKind::confirmation;
+  return is_due ? std::optional(kind) : std::nullopt;
+}
+
+bool is_too_close(const Series& series, const Terms& terms) {
+  const bool is_diluted = terms.checks > 0 && terms.dilution >= 1.05;
+  return terms.gives_up && !series.awaits &&
+         is_too_close_to_call(is_diluted ? series.thorough : series.quick, series.rule);
 }
 
 std::optional<RoundKind> next_fixed_round(const CaseRounds& rounds, const Terms& terms, int fixed) {
@@ -65,6 +85,9 @@ std::optional<RoundKind> next_fixed_round(const CaseRounds& rounds, const Terms&
     return RoundKind::quick;
   }
   for (Series trial : rounds.series) {
+    if (trial.quick.empty()) {
+      continue;
+    }
     trial.thorough.resize(std::min<std::size_t>(trial.thorough.size(), least_rounds - 1));
     const int few = std::min(terms.confirmations, least_rounds - 1);
     assess(trial, rounds, {terms.checks, few, few, terms.dilution}, Look::only);
@@ -119,8 +142,12 @@ std::optional<RoundKind> next_round(CaseRounds& rounds, const Terms& terms, std:
     if (is_awaited(series, rounds)) {
       assess(series, rounds, terms, Look::interim);
       gated = true;
-      open |= series.judgement.verdict == Verdict::inconclusive;
-      awaited = std::max(awaited, series.awaits);
+      const bool is_undecided = series.judgement.verdict == Verdict::inconclusive;
+      series.too_close = is_undecided && is_too_close(series, terms);
+      if (is_undecided && !series.too_close) {
+        open = true;
+        awaited = std::max(awaited, series.awaits ? series.awaits : kind_against_dilution(series, terms));
+      }
     }
   }
   if ((gated ? !open : rounds.quick >= least_rounds) || rounds.quick + rounds.thorough >= most_rounds) {
@@ -129,14 +156,12 @@ std::optional<RoundKind> next_round(CaseRounds& rounds, const Terms& terms, std:
   if (gated && rounds.thorough == 0 && terms.checks > 0 && rounds.quick >= quick_rounds_before_check) {
     return RoundKind::check;
   }
-  // Diluted rounds may never decide, and a quick verdict may be a passing fluke: neither kind is left behind.
-  const bool diluted = terms.checks > 0 && terms.dilution > 1.2 &&
-                       rounds.quick > rounds_to_see_slow_runs + 4 * rounds.thorough;
+  // A quick verdict may be a passing fluke, so quick rounds are not left far behind.
   const int extra = rounds.thorough - std::max(terms.checks, terms.most_confirmations);
   if (extra > 0 && rounds.quick < std::min(least_rounds + 2 * extra, 40)) {
     return RoundKind::quick;
   }
-  return awaited.value_or(diluted ? RoundKind::check : RoundKind::quick);
+  return awaited.value_or(RoundKind::quick);
 }
 
 bool is_worth_judging(const CaseRounds& rounds) {

@@ -34,6 +34,7 @@ struct Series {
   Judgement judgement;
   Depth basis = Depth::quick;       ///< The rounds that the judgement's figures come from.
   bool overruled = false;           ///< Thorough rounds reached a verdict that quick ones did not.
+  bool too_close = false;           ///< See Terms::gives_up.
   std::optional<RoundKind> awaits;  ///< Quick rounds have a verdict that needs more of these to stand.
 
   const std::vector<Round>& rounds() const { return basis == Depth::quick ? quick : thorough; }
@@ -43,9 +44,10 @@ struct Series {
 struct Terms {
   int checks = 0;              ///< Thorough rounds, for any verdict.
   int confirmations = 0;       ///< Thorough rounds, if the case moved.
-  int most_confirmations = 0;  ///< They go on up to this many while the size of the move is unsure.
+  int most_confirmations = 0;  ///< They go on up to this many while the size of a slowdown is unsure.
   double dilution = 1;         ///< See Rule.
   int calm_rounds = rounds_to_see_slow_runs;  ///< See Rule.
+  bool gives_up = false;  ///< A change that is known closely and lies at the threshold is left undecided.
 };
 
 /// All the rounds of one case.

@@ -9,7 +9,7 @@ namespace {
 /// Start-up should be a small part of a launch. In turns, the sooner the other side follows, the more noise
 /// they share.
 Seconds room_for(const Bid& bid, const Circumstances& given) {
-  return (bid.wish().pace.schedule == Schedule::lockstep ? 20 : 4) * given.startup * std::ssize(bid.sides);
+  return (bid.wish().pace.schedule == Schedule::lockstep ? 50 : 4) * given.startup * std::ssize(bid.sides);
 }
 
 Seconds best_rank(const Bundle& bundle) { return std::ranges::min_element(bundle, {}, &Bid::rank)->rank; }
@@ -41,8 +41,9 @@ void deal(Bundle bids, const Circumstances& given, bool mix, std::vector<Bundle>
 
 bool can_share_launch(const Wish& one, const Wish& other) {
   Pace alike = other.pace;
-  // A thorough round may run longer than it needs.
-  if (one.kind != RoundKind::quick) {
+  // A thorough round may run a few times longer than it needs.
+  const auto [shorter, longer] = std::minmax(one.pace.sample_time, other.pace.sample_time);
+  if (one.kind != RoundKind::quick && shorter && *longer <= 4 * *shorter) {
     alike.sample_time = one.pace.sample_time;
   }
   return (one.kind == RoundKind::quick) == (other.kind == RoundKind::quick) &&

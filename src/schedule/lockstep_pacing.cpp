@@ -21,15 +21,15 @@ struct Gear {
   Seconds sample;
 };
 
-const std::array<Gear, 4> gears{{{Seconds(knob("K_SLICE", 100e-6)), Seconds(knob("K_SAMPLE", 0.002))},
-                                 {Seconds(400e-6), Seconds(0.004)},
-                                 {Seconds(1600e-6), Seconds(0.008)},
-                                 {Seconds(6400e-6), Seconds(0.032)}}};
+const std::array<Gear, 4> gears{{{Seconds(knob("K_SLICE", 200e-6)), Seconds(knob("K_SAMPLE", 0.0015))},
+                                 {Seconds(600e-6), Seconds(0.003)},
+                                 {Seconds(1800e-6), Seconds(0.007)},
+                                 {Seconds(5400e-6), Seconds(0.022)}}};
 
 /// From this gear up, slices are too long to matter to any cache but the last.
 constexpr std::size_t thorough_gear = 2;
 const double most_inflation = knob("K_INFL", 1.4);
-constexpr Seconds longest_confirmation{0.012};
+constexpr Seconds longest_confirmation{0.009};
 
 /// Sides that differ by more than this cannot agree on a number of iterations.
 constexpr double most_steered_ratio = 3;
@@ -88,7 +88,7 @@ class LockstepPacing : public Pacing {
     // What earlier cases of the launch left in memory counts too, so the least is the nearest.
     resident_bytes_ = std::min(resident_bytes_.value_or(resident), resident);
     inflation_.add(sides, kind == RoundKind::quick ? Depth::quick : Depth::thorough);
-    return kind != RoundKind::quick && shift_if_inflated() ? Decision{Decision::Action::restart} : Decision();
+    return shift_if_inflated() ? Decision{Decision::Action::shift} : Decision();
   }
 
   Decision suffer(Trouble trouble) override {
@@ -112,7 +112,7 @@ class LockstepPacing : public Pacing {
     const bool is_dear = natural_sample_ + given_.startup > Seconds(0.1);
     return {.checks = 1,
             .confirmations = is_dear ? 3 : least_rounds,
-            .most_confirmations = is_dear ? 3 : 16,
+            .most_confirmations = is_dear ? 3 : 12,
             .dilution = inflation_.worst()};
   }
 
@@ -130,7 +130,13 @@ class LockstepPacing : public Pacing {
     return gear_ >= thorough_gear && natural_sample_ >= check_time_ && natural_sample_ > given_.startup;
   }
 
-  Seconds quick_time() const { return std::max(gears[gear_].sample, given_.sample_time); }
+  /// Short samples are the cheapest way to the fewest rounds that a verdict takes, and longer ones to
+  /// precision.
+  Seconds quick_time() const {
+    const bool needs_precision = rounds_ > rounds_to_see_slow_runs + 1 || given_.policy.threshold < 0.04;
+    return std::max(gears[gear_].sample * (needs_precision && gear_ < thorough_gear ? 2 : 1),
+                    given_.sample_time);
+  }
 
   void plan(Sightings sides) {
     const Seconds iteration = longest(sides, iteration_time);
@@ -140,16 +146,14 @@ class LockstepPacing : public Pacing {
   }
 
   bool shift_if_inflated() {
-    const std::size_t before = gear_;
-    // What a slice adds is paid once a slice.
-    for (double added = inflation_.worst() - 1; added > most_inflation - 1 && gear_ + 1 < gears.size();
-         added /= 4) {
-      ++gear_;
+    const double added = inflation_.certain() - 1;
+    if (added <= (gear_ < thorough_gear ? most_inflation - 1 : 1) || gear_ + 1 == gears.size()) {
+      return false;
     }
-    if (gear_ != before) {
-      inflation_.forget_quick_rounds();
-    }
-    return gear_ != before;
+    // What a slice adds is paid once a slice, so the next gear leaves a third of it.
+    gear_ = gear_ == 0 && added / 3 > most_inflation - 1 ? 2 : gear_ + 1;
+    inflation_.forget_quick_rounds();
+    return true;
   }
 
   const Circumstances& given_;

@@ -43,7 +43,7 @@ Seconds check_time_for(const Circumstances& given, Seconds iteration) {
     return std::max(wanted, Seconds(0.003));
   }
   // Where no check could get that far, a large suite keeps its checks shorter.
-  return std::clamp(Seconds(2) / static_cast<double>(given.selectors), Seconds(0.02), longest_check);
+  return std::clamp(Seconds(1.5) / static_cast<double>(given.selectors), Seconds(0.01), longest_check);
 }
 
 void Inflation::add(Sightings sides, Depth depth) {
@@ -71,6 +71,16 @@ double Inflation::of(std::size_t place) const {
   }
   const double alone = median(sides_[place].thorough);
   return alone > 0 ? std::max(median(sides_[place].quick) / alone, 1.0) : 1;
+}
+
+double Inflation::certain() const {
+  double worst = 1;
+  for (const Times& side : sides_) {
+    if (side.quick.size() >= 3 && !side.thorough.empty() && median(side.thorough) > 0) {
+      worst = std::max(worst, std::ranges::min(side.quick) / median(side.thorough));
+    }
+  }
+  return worst;
 }
 
 double Inflation::worst() const {

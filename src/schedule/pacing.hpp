@@ -14,6 +14,7 @@ struct Decision {
   enum class Action {
     count,
     discard,
+    shift,       ///< It counts, but quick rounds to come are not comparable with those so far.
     restart,     ///< Rounds to come are not comparable with those so far.
     take_turns,  ///< Lockstep does not suit the case.
   };
@@ -71,6 +72,9 @@ class Inflation {
   /// Of the side at this place among the live ones, or of the side that is inflated most. At least 1.
   double of(std::size_t place) const;
   double worst() const;
+
+  /// As `worst`, for the fastest of three or more quick rounds. A machine's changing speed seldom fakes this.
+  double certain() const;
 
  private:
   struct Times {

@@ -108,7 +108,8 @@ void Scheduler::repeat_running() {
     return entry.second.bids.front().wish().kind == RoundKind::quick &&
            std::ranges::all_of(entry.second.bids, [&](const Bid& bid) {
              return std::ranges::all_of(bid.wishes, [&](const auto& wished) {
-               return tracks_[wished.first].wants_more_than(units_[bid.unit].under_way);
+               const Track& track = tracks_[wished.first];
+               return track.still_wants(wished.second) && track.wants_more_than(units_[bid.unit].under_way);
              });
            });
   };
@@ -228,6 +229,12 @@ void Scheduler::run(Sampler& sampler, Seconds highest_rank, const std::function<
 
 void Scheduler::absorb(Running done, Taken taken) {
   Bundle& bids = done.bids;
+  if (getenv("K_TRACE"))
+    fprintf(stderr, "TR kind=%d probe=%d sched=%d n=%zu trouble=%d sample=%g spent=%g %s\n",
+            (int)bids[0].wish().kind, bids[0].wish().is_probe, (int)done.batch.pace.schedule, bids.size(),
+            taken.trouble ? (int)*taken.trouble : -1,
+            done.batch.pace.sample_time.value_or(Seconds(0)).count(), taken.spent.count(),
+            done.batch.selectors[0].c_str());
   const bool is_inseparable = bids.size() == 1 || done.batch.pace.company == Company::predecessors;
   if (taken.trouble && !taken.culprit && !is_inseparable) {
     const auto middle = bids.begin() + std::ssize(bids) / 2;

@@ -169,7 +169,7 @@ void Track::take(const Wish& wished, Taken& taken, const Order& order) {
   if (dependence_) {
     dependence_->watch(sightings);
   }
-  if (decision.action == Decision::Action::count) {
+  if (decision.action == Decision::Action::count || decision.action == Decision::Action::shift) {
     record(sightings, order, depth);
   }
   follow(decision);
@@ -224,6 +224,13 @@ void Track::follow(const Decision& decision) {
     rounds_ = {};
     ++epoch_;
     next_ = RoundKind::quick;
+  } else if (decision.action == Decision::Action::shift) {
+    for (Series& series : rounds_.series) {
+      series.quick.clear();
+    }
+    rounds_.quick = 0;
+    ++epoch_;
+    next_ = RoundKind::quick;
   } else if (given_.policy.rounds || is_worth_judging(rounds_)) {
     plan_next_round();
   }
@@ -250,6 +257,7 @@ Terms Track::terms() const {
   const Seconds share = given_.budget / static_cast<double>(given_.selectors);
   const double affordable = share / std::max(quick_cost_, Seconds(1e-6));
   terms.calm_rounds = static_cast<int>(std::clamp<double>(affordable, least_rounds, rounds_to_see_slow_runs));
+  terms.gives_up = !given_.policy.budget && !given_.policy.fail_inconclusive;
   return terms;
 }
 
@@ -259,12 +267,12 @@ void Track::plan_next_round() {
   looks_worse_ = false;
   double needed = given_.policy.rounds.value_or(now.calm_rounds);
   for (const Series& series : rounds_.series) {
-    if (series.gated && !given_.policy.rounds) {
+    if (series.gated && !given_.policy.rounds && !series.quick.empty()) {
       Rule rule = series.rule;
       rule.dilution = now.dilution;
       rule.calm_rounds = now.calm_rounds;
       needed = std::max(needed, std::min<double>(rounds_needed(series.quick, rule), most_rounds));
-      looks_worse_ |= tandem::looks_worse(series.quick, rule) || tandem::looks_worse(series.thorough, rule);
+      looks_worse_ |= worsening(series.quick, rule) > 0.5 || series.awaits == RoundKind::check;
     }
   }
   rounds_left_ = std::max(needed - rounds_.quick, 1.0);
@@ -277,6 +285,7 @@ std::pair<Case, CaseFindings> Track::finish() {
   adopt_failures(doubted_);
   if (rounds_.quick == 0 && !subject_.live_sides().empty()) {
     // With no time for a round, the survey's own run can still show a plain slowdown.
+    rounds_ = {};
     record(first_sightings(), subject_.live_sides(), Depth::quick);
     std::erase_if(rounds_.series, [](const Series& series) {
       return !series.gated || !judge(series.quick, series.rule, Look::last).plain;
@@ -285,6 +294,7 @@ std::pair<Case, CaseFindings> Track::finish() {
       series.warm_up.reset();
     }
   }
+  std::erase_if(rounds_.series, [](const Series& series) { return series.quick.empty(); });
   conclude(rounds_, terms(), !next_, given_.policy.rounds.has_value());
   for (Series& series : rounds_.series) {
     // Reports show what a run takes alone.
