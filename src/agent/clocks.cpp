@@ -43,6 +43,7 @@ class Stopwatch {
     if (board->orders.spans == Spans::none) {
       return real + ahead_;
     }
+    const std::int64_t before = told_;
     if (gap < short_gap && !cpu_is_stale) {
       told_ += gap;
     } else {
@@ -53,7 +54,8 @@ class Stopwatch {
       idle_ = idle;
       told_ = std::max(told_, start_ + cpu);
     }
-    return told_ + ahead_;
+    gained_ += before == 0 ? 0 : (told_ - before) * (board->orders.clock_rate - 1);
+    return told_ + ahead_ + gained_;
   }
 
   void end_hurry() {
@@ -80,6 +82,7 @@ class Stopwatch {
   std::int64_t idle_ = 0;
   std::int64_t told_ = 0;
   std::int64_t ahead_ = 0;
+  std::int64_t gained_ = 0;
   int tight_readings_ = 0;
 };
 

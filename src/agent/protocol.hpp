@@ -36,7 +36,8 @@ struct Orders {
   std::int64_t patience = 0;  ///< How long to wait for a side that makes no progress.
   std::uint64_t heap_seed = 0;
   std::int32_t report_descriptor = 1;
-  bool hurry = false;  ///< Shortens the calibration with which Catch2 starts.
+  std::int32_t clock_rate = 1;  ///< In lockstep, wall clocks run this many times too fast.
+  bool hurry = false;           ///< Shortens the calibration with which Catch2 starts.
 };
 
 /// A span that was told its own time.

@@ -48,6 +48,8 @@ struct Traits {
   Clocking clocking = Clocking::unknown;
   /// With its clock hurried by the agent, it has no `startup` and obeys `Request::sample_time`.
   bool hurries = false;
+  /// Set if it cannot be asked for shorter samples than these, and takes them if its clock runs faster.
+  std::optional<Seconds> fixed_sample;
   /// Completes the result file of a run that was stopped between two cases. Empty if nothing can.
   std::string_view closing;
 };

@@ -108,7 +108,9 @@ Observation nanobench_cases(const std::string& label, std::vector<NanobenchResul
 /// A library with no command line: each launch runs everything, and results are whatever it prints.
 class Nanobench : public Harness {
  public:
-  Traits traits() const override { return {.timeout = Seconds(300), .clocking = Clocking::wall_clock}; }
+  Traits traits() const override {
+    return {.timeout = Seconds(300), .clocking = Clocking::wall_clock, .fixed_sample = Seconds(0.012)};
+  }
 
   Command command(const Command& program, const Request& /*request*/) const override {
     Command run = program;

@@ -16,6 +16,17 @@ std::size_t bytes_of(std::span<const std::string> selectors) {
       [](std::size_t sum, const std::string& selector) { return sum + selector.size() + 1; });
 }
 
+/// Turns times that were read from a clock that ran too fast into true ones.
+void slow_down(Observation& observation, int clock_rate) {
+  for (CaseObservation& seen : observation) {
+    for (Sample& sample : seen.samples) {
+      for (double& value : sample.values) {
+        value /= sample.metric.unit == "ns" ? clock_rate : 1;
+      }
+    }
+  }
+}
+
 }  // namespace
 
 Launcher::Launcher(const Stage& stage, const Budget& budget, std::vector<int> cores)
@@ -46,7 +57,7 @@ std::string Launcher::load_agent() {
 
 Request Launcher::request_for(const Batch& batch, std::span<const std::string> selectors,
                               bool with_agent) const {
-  Request request;
+  Request request{.iterations = batch.pace.iterations};
   if (bytes_of(selectors) <= most_selector_bytes) {
     request.selectors.assign(selectors.begin(), selectors.end());
   }
@@ -217,6 +228,7 @@ void Launcher::land_lockstep(std::size_t lane, Flight& flight, std::vector<Outpu
     if (std::exchange(trial.failure, std::nullopt)) {
       trial.observation = stage_.runners[side]->read_unfinished(lane);
     }
+    slow_down(trial.observation, board.orders.clock_rate);
     attempts_.add(taken.outcomes[side], {}, std::move(trial));
   }
   audit_lockstep(board, flight.batch, stage_.traits, reports, taken);

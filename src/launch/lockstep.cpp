@@ -219,13 +219,17 @@ class Audit {
 agent::Orders lockstep_orders(const Batch& batch, const Traits& traits, Seconds timeout) {
   const Pace& pace = batch.pace;
   const Seconds patience = std::min(Seconds(1) + 10 * batch.expected.value_or(Seconds(0)), timeout / 2);
+  constexpr double fastest_clock = 6;
+  const double rate = traits.fixed_sample && pace.sample_time ? *traits.fixed_sample / *pace.sample_time : 1;
   return {.seats = static_cast<std::int32_t>(batch.sides.size()),
           .spans = pace.steered ? agent::Spans::cpu_clock : agent::Spans::reports,
           .slice = in_nanoseconds(pace.slice),
-          .least_sample = pace.steered ? in_nanoseconds(pace.sample_time.value_or(Seconds(0))) : 0,
+          .least_sample =
+              pace.steered && !pace.iterations ? in_nanoseconds(pace.sample_time.value_or(Seconds(0))) : 0,
           .patience = in_nanoseconds(patience),
           .heap_seed = batch.seed,
           .report_descriptor = traits.writes_result_file ? agent::result_descriptor : 1,
+          .clock_rate = static_cast<std::int32_t>(std::clamp(rate, 1.0, fastest_clock)),
           .hurry = traits.hurries};
 }
 

@@ -75,6 +75,8 @@ Circumstances circumstances_of(const Stage& stage, const Survey& survey, const L
                       .memory_bytes = available_memory_bytes().value_or(0),
                       .shared_cache_bytes = shared_cache_bytes().value_or(0)};
   given.traits.short_samples |= stage.traits.hurries && launcher.has_agent();
+  given.traits.fixed_iterations = std::ranges::all_of(
+      stage.runners, [](const auto& runner) { return !runner || runner->traits().fixed_iterations; });
   given.why_no_lockstep = given.why_no_sharing.empty() ? why_no_agent : given.why_no_sharing;
   if (stage.job.policy.schedule == Schedule::lockstep && !stage.executor.can_guard() &&
       given.why_no_sharing.empty()) {

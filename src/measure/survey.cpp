@@ -13,7 +13,7 @@ namespace {
 
 constexpr Seconds shortest_sample{0.001};
 constexpr Seconds longest_quick_sample{0.1};
-constexpr Seconds hurried_startup{0.025};
+constexpr Seconds hurried_startup{0.05};
 
 /// FNV-1a: shards on different machines must agree, which std::hash does not promise.
 std::size_t stable_hash(const std::string& text) {

@@ -23,7 +23,8 @@ struct Pace {
   bool bare = false;      ///< The agent is not loaded at all.
   Company company = Company::any;
   int repetitions = 1;
-  std::optional<Seconds> sample_time;  ///< Of each repetition.
+  std::optional<Seconds> sample_time;      ///< Of each repetition.
+  std::optional<std::int64_t> iterations;  ///< Exactly this many, in one go; beats `sample_time`.
 
   bool operator==(const Pace&) const = default;
 };

@@ -9,14 +9,14 @@ namespace {
 /// Start-up should be a small part of a launch. In turns, the sooner the other side follows, the more noise
 /// they share.
 Seconds room_for(const Bid& bid, const Circumstances& given) {
-  return (bid.wish().pace.schedule == Schedule::lockstep ? 50 : 4) * given.startup * std::ssize(bid.sides);
+  return (bid.wish.pace.schedule == Schedule::lockstep ? 50 : 4) * given.startup * std::ssize(bid.sides);
 }
 
 Seconds best_rank(const Bundle& bundle) { return std::ranges::min_element(bundle, {}, &Bid::rank)->rank; }
 
 /// The bids are all of one kind.
 void deal(Bundle bids, const Circumstances& given, bool mix, std::vector<Bundle>& bundles) {
-  const Company company = bids.front().wish().pace.company;
+  const Company company = bids.front().wish.pace.company;
   if (company == Company::predecessors) {
     bundles.push_back(std::move(bids));
     return;
@@ -37,17 +37,39 @@ void deal(Bundle bids, const Circumstances& given, bool mix, std::vector<Bundle>
   }
 }
 
-}  // namespace
-
-bool can_share_launch(const Wish& one, const Wish& other) {
+bool can_share_launch(const Wish& one, const Wish& other, bool starts_cheaply) {
   Pace alike = other.pace;
-  // A thorough round may run a few times longer than it needs.
+  // A thorough round may run a few times longer than it needs, and so may any that saves a dear start-up.
   const auto [shorter, longer] = std::minmax(one.pace.sample_time, other.pace.sample_time);
-  if (one.kind != RoundKind::quick && shorter && *longer <= 4 * *shorter) {
+  const bool may_run_longer =
+      one.kind != RoundKind::quick || (!starts_cheaply && one.pace.schedule == Schedule::lockstep);
+  if (may_run_longer && shorter && *longer <= 4 * *shorter) {
     alike.sample_time = one.pace.sample_time;
   }
   return (one.kind == RoundKind::quick) == (other.kind == RoundKind::quick) &&
          one.is_probe == other.is_probe && one.pace == alike;
+}
+
+}  // namespace
+
+bool Bid::take_in(std::size_t track, const Wish& wished, const Order& its_sides) {
+  // These cases run in each other's launches anyway, and in lockstep a slower pace suits every case.
+  Wish both = wished;
+  Pace& pace = both.pace;
+  Wish own = wish;
+  if (pace.schedule == Schedule::lockstep && own.pace.schedule == Schedule::lockstep) {
+    pace.slice = own.pace.slice = std::max(pace.slice, own.pace.slice);
+    pace.sample_time = own.pace.sample_time = std::max(pace.sample_time, own.pace.sample_time);
+    pace.parallel = own.pace.parallel = pace.parallel && own.pace.parallel;
+    pace.company = own.pace.company = std::max(pace.company, own.pace.company);
+  }
+  if (sides != its_sides || !can_share_launch(own, both, true)) {
+    return false;
+  }
+  wish = own;
+  wish.pace.sample_time = std::max(own.pace.sample_time, pace.sample_time);
+  wishes.emplace_back(track, wished);
+  return true;
 }
 
 std::vector<Bundle> bundle(std::vector<Bid> bids, const Circumstances& given, bool mix,
@@ -58,12 +80,13 @@ std::vector<Bundle> bundle(std::vector<Bid> bids, const Circumstances& given, bo
   std::vector<Bundle> kinds;
   std::vector<Bundle> bundles;
   for (Bid& bid : bids) {
-    if (bid.wish().pace.company == Company::none) {
+    if (bid.wish.pace.company == Company::none) {
       bundles.emplace_back().push_back(std::move(bid));
       continue;
     }
     const auto kind = std::ranges::find_if(kinds, [&](const Bundle& known) {
-      return known.front().sides == bid.sides && can_share_launch(known.front().wish(), bid.wish());
+      return known.front().sides == bid.sides &&
+             can_share_launch(known.front().wish, bid.wish, given.starts_cheaply());
     });
     (kind == kinds.end() ? kinds.emplace_back() : *kind).push_back(std::move(bid));
   }
@@ -74,7 +97,7 @@ std::vector<Bundle> bundle(std::vector<Bid> bids, const Circumstances& given, bo
   std::vector<std::tuple<bool, Seconds, std::size_t>> keys;
   keys.reserve(bundles.size());
   for (const Bundle& each : bundles) {
-    keys.emplace_back(!each.front().wish().pace.parallel, best_rank(each), keys.size());
+    keys.emplace_back(!each.front().wish.pace.parallel, best_rank(each), keys.size());
   }
   std::ranges::sort(keys);
   std::vector<Bundle> ordered;

@@ -15,18 +15,17 @@ struct Bid {
   std::size_t unit = 0;  ///< Stands for the selector.
   std::size_t selector_bytes = 0;
   std::vector<std::pair<std::size_t, Wish>> wishes;  ///< By track.
+  Wish wish;                                         ///< One that serves them all.
   Order sides;
   Seconds cost{};  ///< For all sides.
   Seconds rank{};  ///< The least goes first.
 
-  const Wish& wish() const { return wishes.front().second; }
+  /// Takes in a case of the same selector if one launch can serve it too, and returns whether it did.
+  bool take_in(std::size_t track, const Wish& wished, const Order& its_sides);
 };
 
 /// The bids that one launch serves.
 using Bundle = std::vector<Bid>;
-
-/// Whether one launch can serve both.
-bool can_share_launch(const Wish& one, const Wish& other);
 
 /// Deals the bids into launches at random, so that no case always has the same company, and orders the
 /// launches by their best bid. With `mix`, bids that would fit in one launch are dealt into two.

@@ -29,7 +29,9 @@ const std::array<Gear, 4> gears{{{Seconds(knob("K_SLICE", 200e-6)), Seconds(knob
 /// From this gear up, slices are too long to matter to any cache but the last.
 constexpr std::size_t thorough_gear = 2;
 const double most_inflation = knob("K_INFL", 1.4);
-constexpr Seconds longest_confirmation{0.009};
+constexpr Seconds confirmation_time{0.009};
+constexpr Seconds dear_set_up{0.015};
+constexpr Seconds longest_sample_for_set_up{0.05};
 
 /// Sides that differ by more than this cannot agree on a number of iterations.
 constexpr double most_steered_ratio = 3;
@@ -57,7 +59,8 @@ class LockstepPacing : public Pacing {
                  first[0]->observation.timing == Timing::usual && !is_far_apart(first)) {
     plan(first);
     // A long sample meets the same noise in a few dozen slices.
-    while (gear_ < thorough_gear && natural_sample_ > 40 * gears[gear_ + 1].slice) {
+    while (given.traits.clocking == Clocking::cpu_clock && gear_ < thorough_gear &&
+           natural_sample_ > 40 * gears[gear_ + 1].slice) {
       ++gear_;
     }
   }
@@ -65,21 +68,30 @@ class LockstepPacing : public Pacing {
   Pace pace(RoundKind kind) const override {
     const bool quick = kind == RoundKind::quick;
     const bool alone = kind > RoundKind::check || (quick ? is_slow() : given_.starts_cheaply());
-    const Seconds sample = quick ? quick_time() : std::max(quick_time(), check_time_);
-    return {.schedule = Schedule::lockstep,
-            .steered = steered_,
-            .slice = gears[quick ? gear_ : std::max(gear_, thorough_gear)].slice,
-            .pinned = true,
-            .parallel = resident_bytes_.value_or(0) <= given_.shared_cache_bytes,
-            .company = alone ? Company::none : Company::any,
-            .sample_time =
-                kind == RoundKind::confirmation ? std::max(quick_time(), longest_confirmation) : sample};
+    const Seconds thorough_time = kind == RoundKind::confirmation ? confirmation_time : check_time_;
+    Pace pace{.schedule = Schedule::lockstep,
+              .steered = steered_,
+              .slice = gears[quick ? gear_ : std::max(gear_, thorough_gear)].slice,
+              .pinned = true,
+              .parallel = resident_bytes_.value_or(0) <= given_.shared_cache_bytes,
+              .company = alone ? Company::none : Company::any,
+              .sample_time = quick ? quick_time() : std::max(quick_time(), thorough_time)};
+    // A harness repeats the set-up at each try for a number of iterations, unless it is given one.
+    if (steered_ && set_up_ > std::max(dear_set_up, 4 * given_.startup) && given_.traits.fixed_iterations) {
+      pace.iterations = static_cast<std::int64_t>(std::ceil(1.4 * *pace.sample_time / iteration_));
+      pace.company = Company::none;
+    }
+    return pace;
   }
 
-  Decision observe(Sightings sides, RoundKind kind, const Pace& /*used*/) override {
+  Decision observe(Sightings sides, RoundKind kind, const Pace& used) override {
     choose_harness_clock(sides, true);
     if (rounds_++ == 0) {
       plan(sides);  // the survey's run was cold
+    }
+    if (steered_ && !used.iterations) {
+      const Seconds set_up = std::max(sides[0]->cost - 2.5 * sample_length(*sides[0]), Seconds(0));
+      set_up_ = rounds_ == 1 ? set_up : std::min(set_up_, set_up);
     }
     std::int64_t resident = 0;
     for (const Sighting* side : sides) {
@@ -134,14 +146,18 @@ class LockstepPacing : public Pacing {
   /// precision.
   Seconds quick_time() const {
     const bool needs_precision = rounds_ > rounds_to_see_slow_runs + 1 || given_.policy.threshold < 0.04;
-    return std::max(gears[gear_].sample * (needs_precision && gear_ < thorough_gear ? 2 : 1),
-                    given_.sample_time);
+    Seconds time = gears[gear_].sample * (needs_precision && gear_ < thorough_gear ? 2 : 1);
+    while (time < std::min(set_up_ / 10, longest_sample_for_set_up)) {
+      time *= 2;
+    }
+    return std::max(time, given_.sample_time);
   }
 
   void plan(Sightings sides) {
     const Seconds iteration = longest(sides, iteration_time);
     natural_sample_ =
         sides[0]->observation.timing == Timing::own_length ? longest(sides, sample_length) : iteration;
+    iteration_ = std::max(iteration, Seconds(1e-10));
     check_time_ = check_time_for(given_, iteration);
   }
 
@@ -160,6 +176,8 @@ class LockstepPacing : public Pacing {
   bool steered_;
   std::size_t gear_ = 0;
   Seconds natural_sample_{};  ///< The shortest that the case can take.
+  Seconds iteration_{};
+  Seconds set_up_{};  ///< Of one side, over all the tries of a round.
   Seconds check_time_{};
   Inflation inflation_;
   std::optional<std::int64_t> resident_bytes_;

@@ -35,6 +35,9 @@ std::string obstacle_in_memory(const Circumstances& given, Sightings sides) {
 
 Seconds check_time_for(const Circumstances& given, Seconds iteration) {
   constexpr Seconds longest_check{0.1};
+  if (given.traits.fixed_sample) {
+    return *given.traits.fixed_sample;
+  }
   if (given.traits.hurries) {  // left to itself, Catch2 takes a hundred samples
     return std::clamp(100 * iteration, Seconds(0.006), Seconds(0.02));
   }

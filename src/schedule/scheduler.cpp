@@ -72,14 +72,10 @@ std::vector<Bid> Scheduler::bids_of(std::size_t index) const {
       continue;
     }
     const Order sides = tracks_[i].subject().live_sides();
-    auto bid = std::ranges::find_if(bids, [&](const Bid& known) {
-      return known.sides == sides && can_share_launch(known.wish(), *wish);
-    });
+    auto bid = std::ranges::find_if(bids, [&](Bid& known) { return known.take_in(i, *wish, sides); });
     if (bid == bids.end()) {
-      bid = bids.insert(
-          bid, {.unit = index, .selector_bytes = unit.selector.size(), .sides = sides, .rank = unit.rank});
+      bid = bids.insert(bid, {index, unit.selector.size(), {{i, *wish}}, *wish, sides, {}, unit.rank});
     }
-    bid->wishes.emplace_back(i, *wish);
     bid->cost = std::max(bid->cost, tracks_[i].cost());
   }
   return bids;
@@ -105,7 +101,7 @@ void Scheduler::sweep(Seconds highest_rank) {
 /// A lane that has nothing else to do takes the next round of what another is running.
 void Scheduler::repeat_running() {
   const auto is_repeatable = [&](const auto& entry) {
-    return entry.second.bids.front().wish().kind == RoundKind::quick &&
+    return entry.second.bids.front().wish.kind == RoundKind::quick &&
            std::ranges::all_of(entry.second.bids, [&](const Bid& bid) {
              return std::ranges::all_of(bid.wishes, [&](const auto& wished) {
                const Track& track = tracks_[wished.first];
@@ -121,7 +117,7 @@ void Scheduler::repeat_running() {
 }
 
 void Scheduler::start_what_fits(Sampler& sampler, Seconds highest_rank) {
-  const auto is_parallel = [](const Bundle& bids) { return bids.front().wish().pace.parallel; };
+  const auto is_parallel = [](const Bundle& bids) { return bids.front().wish.pace.parallel; };
   while (running_.size() < given_.lanes && (running_.empty() || is_parallel(running_.begin()->second.bids))) {
     if (waiting_.empty()) {
       sweep(highest_rank);
@@ -171,18 +167,15 @@ Batch Scheduler::to_batch(Bundle& bids) {
                     static_cast<int>(std::ranges::count_if(running_, [&](const auto& other) {
                       return std::ranges::count(other.second.bids, leader.unit, &Bid::unit) > 0;
                     }));
-  const std::uint64_t seed =
-      leader.wish().kind == RoundKind::quick ? given_.policy.seed : ~given_.policy.seed;
+  const std::uint64_t seed = leader.wish.kind == RoundKind::quick ? given_.policy.seed : ~given_.policy.seed;
   Batch batch{
-      .sides = order_of_round(leader.sides, seed, round), .pace = leader.wish().pace, .seed = random_()};
+      .sides = order_of_round(leader.sides, seed, round), .pace = leader.wish.pace, .seed = random_()};
   std::ranges::sort(bids, {}, [&](const Bid& bid) { return units_[bid.unit].place; });
   Seconds cost{};
   for (const Bid& bid : bids) {
     batch.selectors.push_back(units_[bid.unit].selector);
     cost += bid.cost;
-    for (const auto& [track, wish] : bid.wishes) {
-      batch.pace.sample_time = std::max(batch.pace.sample_time, wish.pace.sample_time);
-    }
+    batch.pace.sample_time = std::max(batch.pace.sample_time, bid.wish.pace.sample_time);
   }
   if (batch.pace.company == Company::predecessors) {
     add_predecessors(bids, batch, cost);
@@ -231,7 +224,7 @@ void Scheduler::absorb(Running done, Taken taken) {
   Bundle& bids = done.bids;
   if (getenv("K_TRACE"))
     fprintf(stderr, "TR kind=%d probe=%d sched=%d n=%zu trouble=%d sample=%g spent=%g %s\n",
-            (int)bids[0].wish().kind, bids[0].wish().is_probe, (int)done.batch.pace.schedule, bids.size(),
+            (int)bids[0].wish.kind, bids[0].wish.is_probe, (int)done.batch.pace.schedule, bids.size(),
             taken.trouble ? (int)*taken.trouble : -1,
             done.batch.pace.sample_time.value_or(Seconds(0)).count(), taken.spent.count(),
             done.batch.selectors[0].c_str());
