@@ -85,7 +85,7 @@ std::int64_t cross_cpu_clock() {
 std::int64_t told_time(clockid_t clock) {
   const Spans spans = board->orders.spans;
   if (clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID) {
-    if (spans == Spans::none) {
+    if (spans == Spans::none || board->orders.has_threads) {
       return -1;
     }
     return spans == Spans::cpu_clock && take_seat() ? cross_cpu_clock() : own_cpu();
@@ -95,7 +95,7 @@ std::int64_t told_time(clockid_t clock) {
   }
   const bool is_told = clock == CLOCK_MONOTONIC ? spans != Spans::none || board->orders.hurry
                                                 : clock == CLOCK_REALTIME && spans != Spans::none;
-  return is_told ? told_wall_time(clock) : -1;
+  return is_told && !board->orders.has_threads ? told_wall_time(clock) : -1;
 }
 
 void before_writing(int descriptor) {
@@ -136,7 +136,7 @@ int change_personality(unsigned long persona) __asm__("personality");
 #pragma GCC visibility pop
 
 int read_clock(clockid_t clock, timespec* time) {
-  if (board != nullptr && !is_main_thread && owns_seat) {
+  if (board != nullptr && !is_main_thread && owns_seat && !board->orders.has_threads) {
     my_seat().crowded = true;
   }
   if (board == nullptr || !is_main_thread || is_busy) {

@@ -37,6 +37,7 @@ struct Orders {
   std::uint64_t heap_seed = 0;
   std::int32_t report_descriptor = 1;
   std::int32_t clock_rate = 1;  ///< In lockstep, wall clocks run this many times too fast.
+  bool has_threads = false;     ///< The clocks stay real, and any thread may read them.
   bool hurry = false;           ///< Shortens the calibration with which Catch2 starts.
 };
 

@@ -89,10 +89,10 @@ bool hears_slices() {
 
 void begin_lockstep() {
   has_begun = true;
-  // Under this policy a side that is woken does not preempt the one that woke it.
-  const sched_param no_priority{};
-  ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
   if (board->orders.slice > 0) {
+    // Under this policy a side that is woken does not preempt the one that woke it.
+    const sched_param no_priority{};
+    ::sched_setscheduler(0, SCHED_BATCH, &no_priority);
     set_up_slices();
   }
   await_turn();

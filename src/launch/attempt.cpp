@@ -51,7 +51,7 @@ void share_cost(std::span<Sighting> sightings, Seconds total) {
   }
   for (Sighting& sighting : sightings) {
     const Seconds own = timed[sighting.observation.selector];
-    sighting.cost = all_timed > total ? total * (own / all_timed) : own + (total - all_timed) / timed.size();
+    sighting.cost = own + std::max(total - all_timed, Seconds(0)) / timed.size();
     sighting.alone = timed.size() == 1;
   }
 }
@@ -123,7 +123,8 @@ Trial Attempts::finish(Attempt attempt, Output output) const {
   return trial;
 }
 
-void Attempts::add(Outcome& outcome, std::span<const std::string> selectors, Trial trial) const {
+void Attempts::add(Outcome& outcome, std::span<const std::string> selectors, Trial trial,
+                   std::optional<Seconds> busy) const {
   outcome.timed_out |= trial.output.ending == Ending::timed_out;
   if (trial.failure) {
     for (const auto& selector : selectors) {
@@ -135,7 +136,7 @@ void Attempts::add(Outcome& outcome, std::span<const std::string> selectors, Tri
   for (auto& observation : trial.observation) {
     outcome.add({std::move(observation), trial.output.usage});
   }
-  const Seconds total = std::max(busy_time(trial.output.usage) - startup_, Seconds(0));
+  const Seconds total = std::max(busy.value_or(busy_time(trial.output.usage)) - startup_, Seconds(0));
   const auto added = outcome.sightings().subspan(before);
   share_cost(added, total);
   for (Sighting& sighting : stage_.traits.selects ? added.first(0) : added) {

@@ -32,7 +32,9 @@ class Attempts {
   Trial finish(Attempt attempt, Output output) const;
 
   /// Adds the cases that a launch ran to the outcome, or its failure to each of the selectors.
-  void add(Outcome& outcome, std::span<const std::string> selectors, Trial trial) const;
+  /// `busy` is how long it ran, if its wall time does not tell.
+  void add(Outcome& outcome, std::span<const std::string> selectors, Trial trial,
+           std::optional<Seconds> busy = std::nullopt) const;
 
  private:
   void limit_to_budget(const Batch& batch, Attempt& attempt) const;

@@ -116,6 +116,7 @@ Scouting Launcher::scout(std::size_t side, const Batch& batch, Seconds limit) {
 std::vector<Launch> Launcher::prepare_flight(std::size_t lane, Flight& flight) {
   const Batch& batch = flight.batch;
   const bool in_lockstep = batch.pace.schedule == Schedule::lockstep;
+  const bool has_threads = in_lockstep && !batch.pace.pinned;
   const bool guarded = stage_.job.policy.schedule != batch.pace.schedule;
   const auto core = is_parallel(batch) ? cores_[lane] : stage_.executor.quiet_core();
   std::vector<Launch> launches;
@@ -125,8 +126,9 @@ std::vector<Launch> Launcher::prepare_flight(std::size_t lane, Flight& flight) {
     request.result_file = in_lockstep ? agent::result_path : "";
     Launch& launch =
         flight.attempts.emplace_back(attempts_.prepare(side, batch, std::move(request), lane)).launch;
-    launch.core = launch.core ? launch.core : core;
+    launch.core = launch.core || has_threads ? launch.core : core;
     launch.guarded = guarded;
+    launch.allows_threads = has_threads;
     // A restarted harness would overwrite its results.
     launch.filler = stage_.traits.measures_process;
     // Counters would count the sides that start later, too; max-rss only chooses how the program starts.
@@ -229,7 +231,9 @@ void Launcher::land_lockstep(std::size_t lane, Flight& flight, std::vector<Outpu
       trial.observation = stage_.runners[side]->read_unfinished(lane);
     }
     slow_down(trial.observation, board.orders.clock_rate);
-    attempts_.add(taken.outcomes[side], {}, std::move(trial));
+    const Usage& usage = reports.back().usage;
+    attempts_.add(taken.outcomes[side], {}, std::move(trial),
+                  flight.batch.pace.pinned ? usage.cpu : usage.wall / std::ssize(outputs));
   }
   audit_lockstep(board, flight.batch, stage_.traits, reports, taken);
 }

@@ -126,7 +126,7 @@ class Audit {
         return Trouble::no_agent;
       }
       if (const Usage& usage = reports_[seat].usage;
-          !stopped && usage.main_thread_cpu && !is_single_threaded(usage)) {
+          !stopped && batch_.pace.pinned && usage.main_thread_cpu && !is_single_threaded(usage)) {
         return Trouble::threads;
       }
     }
@@ -139,8 +139,9 @@ class Audit {
     if (batch_.pace.steered) {
       return std::nullopt;
     }
-    // Where no case can be taken out of the launch, the clocks that the agent tells include the waits.
-    if (any_seat(&agent::Seat::waited) && (traits.selects || traits.writes_result_file) && !stopped) {
+    // The clocks include the waits where threads are expected, or no case can be taken out of the launch.
+    const bool hides_waits = batch_.pace.pinned && (traits.selects || traits.writes_result_file);
+    if (any_seat(&agent::Seat::waited) && hides_waits && !stopped) {
       return Trouble::waits;
     }
     return any_seat(&agent::Seat::strayed) && !stopped ? std::optional(Trouble::strays) : std::nullopt;
@@ -150,7 +151,8 @@ class Audit {
     for (std::size_t place = 0; place < batch_.selectors.size(); ++place) {
       if (const auto trouble = trouble_with(batch_.selectors[place], stop)) {
         // The stop spoilt the agent's account of earlier cases, unless it keeps one for each.
-        const bool is_exact = batch_.pace.steered || !(any_seat(&agent::Seat::waited) && place > 0);
+        const bool is_exact =
+            batch_.pace.steered || !batch_.pace.pinned || !(any_seat(&agent::Seat::waited) && place > 0);
         taken_.trouble = trouble;
         taken_.culprit = is_exact || trouble == Trouble::fails ? std::optional(place) : std::nullopt;
         return;
@@ -230,6 +232,7 @@ agent::Orders lockstep_orders(const Batch& batch, const Traits& traits, Seconds 
           .heap_seed = batch.seed,
           .report_descriptor = traits.writes_result_file ? agent::result_descriptor : 1,
           .clock_rate = static_cast<std::int32_t>(std::clamp(rate, 1.0, fastest_clock)),
+          .has_threads = !pace.pinned,
           .hurry = traits.hurries};
 }
 

@@ -62,7 +62,6 @@ class Measurement {
     survey_->list();
     why_no_agent_ = why_no_lockstep(*stage_);
     why_no_agent_ = why_no_agent_.empty() ? launcher_->load_agent() : why_no_agent_;
-    launcher_->set_startup(survey_->startup());
     survey_cases([&] { survey_->run_quick(); });
     share_false_alarms();
     if (survey_->deferred_count() > 0) {

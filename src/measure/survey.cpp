@@ -101,22 +101,14 @@ Seconds Survey::startup() const {
   for (const auto& runner : stage_.runners) {
     most = std::max(most, runner ? runner->startup() : Seconds(0));
   }
-  return most + (stage_.traits.hurries && launcher_.has_agent() ? hurried_startup : stage_.traits.startup);
+  return std::max(most, hidden_startup_) +
+         (stage_.traits.hurries && launcher_.has_agent() ? hurried_startup : stage_.traits.startup);
 }
 
 Seconds Survey::sample_time() const {
   // Samples grow with start-up time, since next to it they cost nothing.
   const std::size_t cases = std::max(selectors_.size(), names_.size());
   return std::clamp(startup() / static_cast<double>(4 * cases + 1), shortest_sample, longest_quick_sample);
-}
-
-Seconds Survey::survey_sample_time() const {
-  // A user who asks for less knows that the cases do untimed work.
-  Seconds time = stage_.traits.hurries ? shortest_sample : sample_time();
-  for (const auto& runner : stage_.runners) {
-    time = std::min(time, runner ? runner->own_sample_time().value_or(time) : time);
-  }
-  return time;
 }
 
 Seconds Survey::patience() const { return std::max(Seconds(1), 4 * startup()); }
@@ -127,6 +119,13 @@ bool Survey::can_scout() const {
 }
 
 void Survey::run_quick() {
+  launcher_.set_startup(startup());
+  survey_sample_time_ = stage_.traits.hurries ? shortest_sample : sample_time();
+  for (const auto& runner : stage_.runners) {
+    // A user who asks for less knows that the cases do untimed work.
+    const auto own = runner ? runner->own_sample_time() : std::nullopt;
+    survey_sample_time_ = std::min(survey_sample_time_, own.value_or(Seconds::max()));
+  }
   const bool new_side_broken =
       std::any_of(broken_.begin() + 1, broken_.end(), [](const auto& b) { return b.has_value(); });
   if (new_side_broken && (broken_.size() == 2 || selectors_.empty())) {
@@ -139,6 +138,7 @@ void Survey::run_quick() {
         run_in_batches(part);
       }
     }
+    find_hidden_startup();
   } else {
     run_in_batches(selectors_);
   }
@@ -205,6 +205,31 @@ Scouting::End Survey::scout_side(std::size_t side, Selectors& selectors, Seconds
     rest.selectors.erase(rest.selectors.begin(), slow + 1);
   }
   return end;
+}
+
+/// Many programs build shared data when a case first needs it, which no listing shows. A few cheap cases that
+/// run alone do.
+void Survey::find_hidden_startup() {
+  constexpr std::size_t tries = 5;
+  std::vector<const Case*> cheap;
+  for (const Case& subject : cases_) {
+    if (!subject.live_sides().empty() && subject.first_cost() < Seconds(0.05)) {
+      cheap.push_back(&subject);
+    }
+  }
+  if (cheap.size() < 4 * tries) {
+    return;
+  }
+  std::vector<Seconds> extras;
+  for (std::size_t i = 0; i < tries; ++i) {
+    const Case& subject = *cheap[(2 * i + 1) * cheap.size() / (2 * tries)];
+    Outcome outcome = run_side(0, {subject.selector});
+    const Sighting* alone = outcome.find(subject.name);
+    extras.push_back(alone != nullptr ? alone->cost - subject.first_cost() : Seconds(0));
+  }
+  std::ranges::sort(extras);
+  hidden_startup_ = startup() + extras[tries / 2];
+  launcher_.set_startup(startup());
 }
 
 void Survey::run_in_batches(const Selectors& selectors) {

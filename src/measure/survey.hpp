@@ -24,11 +24,11 @@ class Survey {
   /// This shard's part of all the selectors.
   double shard_share() const;
 
-  /// Of a launch that runs no case.
+  /// What a launch costs beside its cases.
   Seconds startup() const;
 
   /// What each run is asked to last, and what quick rounds should first ask for.
-  Seconds survey_sample_time() const;
+  Seconds survey_sample_time() const { return survey_sample_time_; }
   Seconds sample_time() const;
 
   /// A case that goes on for this long is left for `run_deferred`.
@@ -54,6 +54,7 @@ class Survey {
   bool can_scout() const;
   bool scout(Selectors& selectors);
   Scouting::End scout_side(std::size_t side, Selectors& selectors, Seconds limit, Outcome& outcome);
+  void find_hidden_startup();
   void run_in_batches(const Selectors& selectors);
   Batch batch_for(std::size_t side, const Selectors& selectors) const;
   Outcome run_side(std::size_t side, const Selectors& selectors);
@@ -73,6 +74,8 @@ class Survey {
   std::size_t unsharded_count_ = 0;
   std::map<std::string, std::size_t> places_;
   std::map<std::size_t, std::string> deferred_;  ///< By place.
+  Seconds survey_sample_time_{};
+  Seconds hidden_startup_{};
   Selectors chatter_;
   std::set<std::string> names_;
   std::vector<Case> cases_;

@@ -35,6 +35,7 @@ struct Launch {
   std::vector<std::string> counters;  ///< Metrics to count through perf_event_open.
   /// Ends the program at its first attempt to write a file, open a socket or start a thread or process.
   bool guarded = false;
+  bool allows_threads = false;  ///< In spite of the guard.
   /// Among launches that run together: if it ends early, restart it unmeasured until the last has ended.
   bool filler = false;
   /// Files that the program finds open for reading and writing, from `first_inherited_descriptor` up. When it

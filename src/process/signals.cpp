@@ -17,6 +17,14 @@ int interrupt_event = -1;
 int interrupt_holds = 0;
 
 extern "C" void on_interrupt(int signal) {
+  // `timeout` and some CI runners send one request twice: to the process, and to its group.
+  static std::time_t first_at = 0;
+  const std::time_t now = std::time(nullptr);
+  if (caught_signal != 0 && now > first_at + 1) {
+    std::signal(signal, SIG_DFL);
+    std::raise(signal);
+  }
+  first_at = caught_signal == 0 ? now : first_at;
   caught_signal = signal;
   ::eventfd_write(interrupt_event, 1);
 }
@@ -27,7 +35,7 @@ void catch_interrupts() {
   interrupt_event = ::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
   struct sigaction action {};
   action.sa_handler = on_interrupt;
-  action.sa_flags = static_cast<int>(SA_RESETHAND | SA_RESTART);
+  action.sa_flags = SA_RESTART;
   ::sigaction(SIGINT, &action, nullptr);
   ::sigaction(SIGTERM, &action, nullptr);
   if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {  // nohup asks for it to stay ignored

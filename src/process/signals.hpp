@@ -5,7 +5,7 @@
 namespace tandem {
 
 /// From now on SIGINT, SIGTERM and SIGHUP make waiting calls throw Interrupted, so that the driver can keep
-/// finished results and clean up. A second signal ends the driver at once.
+/// finished results and clean up. Another signal, a second or two later, ends the driver at once.
 void catch_interrupts();
 
 /// Throws Interrupted if such a signal has arrived. Long loops that never wait should call it.

@@ -63,7 +63,7 @@ bool prepare_child(const SpawnRequest& request, pid_t parent, const cpu_set_t& p
   }
   return (request.directory.empty() || ::chdir(request.directory.c_str()) == 0) &&
          (!request.core || ::sched_setaffinity(parent, sizeof parent_cores, &parent_cores) == 0) &&
-         (!request.guarded || install_guard());
+         (!request.guarded || install_guard(request.allows_threads));
 }
 
 struct ChildSetup : bp::extend::handler {

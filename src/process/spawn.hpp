@@ -19,6 +19,7 @@ struct SpawnRequest {
   std::vector<int> inherited;  ///< Descriptors that become those from `first_inherited_descriptor` up.
   std::optional<int> core;
   bool guarded = false;
+  bool allows_threads = false;
   /// A child's peak memory starts at its parent's resident size: under vfork all of it, and under the slower
   /// fork only its private pages.
   bool use_fork = false;

@@ -17,7 +17,9 @@ struct Pace {
   /// In lockstep, the sides meet at each reading of the CPU clock and run the same number of iterations.
   /// Otherwise they meet between cases.
   bool steered = false;
-  Seconds slice{};        ///< In lockstep, how long a side keeps the core.
+  /// In lockstep, how long a side keeps the core. A pace that is not pinned has no slices: a side then keeps
+  /// all cores for a whole case, and is timed on the real clocks.
+  Seconds slice{};
   bool pinned = false;    ///< Whatever waits or uses threads keeps all its cores instead.
   bool parallel = false;  ///< Other pairs may be measured at the same time.
   bool bare = false;      ///< The agent is not loaded at all.

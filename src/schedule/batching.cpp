@@ -39,11 +39,11 @@ void deal(Bundle bids, const Circumstances& given, bool mix, std::vector<Bundle>
 
 bool can_share_launch(const Wish& one, const Wish& other, bool starts_cheaply) {
   Pace alike = other.pace;
-  // A thorough round may run a few times longer than it needs, and so may any that saves a dear start-up.
+  // A thorough round may run up to twice as long as it needs, and so may any that saves a dear start-up.
   const auto [shorter, longer] = std::minmax(one.pace.sample_time, other.pace.sample_time);
   const bool may_run_longer =
       one.kind != RoundKind::quick || (!starts_cheaply && one.pace.schedule == Schedule::lockstep);
-  if (may_run_longer && shorter && *longer <= 4 * *shorter) {
+  if (may_run_longer && shorter && *longer <= 2 * *shorter) {
     alike.sample_time = one.pace.sample_time;
   }
   return (one.kind == RoundKind::quick) == (other.kind == RoundKind::quick) &&

@@ -26,7 +26,8 @@ bool differ(const std::vector<double>& these, const std::vector<double>& those) 
 
 }  // namespace
 
-Dependence::Dependence(Sightings first, bool deferred) : reference_(readings_of(first)) {
+Dependence::Dependence(Sightings first, bool deferred, int odd_readings)
+    : reference_(readings_of(first)), odd_readings_left_(odd_readings) {
   if (deferred) {
     const bool is_quick_alone =
         std::ranges::all_of(first, [](const Sighting* side) { return side->cost < telling_speed; });
@@ -42,7 +43,7 @@ std::optional<Company> Dependence::probe() const {
 }
 
 void Dependence::watch(Sightings sides) {
-  if (state_ == State::watched && differ(readings_of(sides), reference_)) {
+  if (state_ == State::watched && differ(readings_of(sides), reference_) && --odd_readings_left_ == 0) {
     state_ = State::to_run_alone;
   }
 }

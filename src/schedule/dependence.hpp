@@ -9,8 +9,8 @@ namespace tandem {
 /// reads very differently, it runs once alone and once after them, to tell that from chance.
 class Dependence {
  public:
-  /// `deferred` is as in Case.
-  Dependence(Sightings first, bool deferred);
+  /// `deferred` is as in Case. It takes this many odd readings to ask for a probe.
+  Dependence(Sightings first, bool deferred, int odd_readings);
 
   /// The company in which it has to run before it can go on; absent if it can go on.
   std::optional<Company> probe() const;
@@ -31,6 +31,7 @@ class Dependence {
 
   State state_ = State::watched;
   std::vector<double> reference_;  ///< The last reading that others are held against; empty if it failed.
+  int odd_readings_left_;
   bool failed_ = false;
 };
 

@@ -3,17 +3,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <cstdlib>
 
 #include "schedule/pacing.hpp"
 
 namespace tandem {
 namespace {
-
-double knob(const char* name, double usual) {
-  const char* v = std::getenv(name);
-  return v ? std::atof(v) : usual;
-}
 
 /// Short slices give both sides the same noise, but each starts with caches that the other has used.
 struct Gear {
@@ -21,14 +15,14 @@ struct Gear {
   Seconds sample;
 };
 
-const std::array<Gear, 4> gears{{{Seconds(knob("K_SLICE", 200e-6)), Seconds(knob("K_SAMPLE", 0.0015))},
-                                 {Seconds(600e-6), Seconds(0.003)},
-                                 {Seconds(1800e-6), Seconds(0.007)},
-                                 {Seconds(5400e-6), Seconds(0.022)}}};
+constexpr std::array<Gear, 4> gears{{{Seconds(200e-6), Seconds(0.0015)},
+                                     {Seconds(600e-6), Seconds(0.003)},
+                                     {Seconds(1800e-6), Seconds(0.007)},
+                                     {Seconds(5400e-6), Seconds(0.022)}}};
 
 /// From this gear up, slices are too long to matter to any cache but the last.
 constexpr std::size_t thorough_gear = 2;
-const double most_inflation = knob("K_INFL", 1.4);
+constexpr double most_inflation = 1.4;
 constexpr Seconds confirmation_time{0.009};
 constexpr Seconds dear_set_up{0.015};
 constexpr Seconds longest_sample_for_set_up{0.05};
@@ -129,9 +123,8 @@ class LockstepPacing : public Pacing {
   }
 
   std::string reason() const override {
-    return fmt::format("the sides alternate on one core, {:g} us at a time{} I={:.2f}",
-                       gears[gear_].slice.count() * 1e6, steered_ ? ", for the same iterations" : "",
-                       inflation_.worst());
+    return fmt::format("the sides alternate on one core, {:g} us at a time{}",
+                       gears[gear_].slice.count() * 1e6, steered_ ? ", for the same iterations" : "");
   }
 
   double inflation() const override { return inflation_.of(0); }

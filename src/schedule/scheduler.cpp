@@ -29,6 +29,7 @@ void Scheduler::add(std::vector<Case> cases) {
     if (is_new) {
       units_.push_back({.selector = subject.selector, .place = subject.place});
     }
+    survey_cost_ += is_new && !subject.deferred ? subject.first_cost() : Seconds(0);
     units_[entry->second].tracks.push_back(tracks_.size());
     tracks_.emplace_back(std::move(subject), given_, gating_);
   }
@@ -48,9 +49,10 @@ void Scheduler::enqueue(std::size_t index) {
   for (const std::size_t i : unit.tracks) {
     const Track& track = tracks_[i];
     failed_fast_ |= given_.policy.fail_fast && track.fails_the_run();
-    if (track.wish()) {
+    if (const auto wish = track.wish()) {
       ++unit.open;
-      cost = std::max(cost, track.quick_cost());
+      // Cases that need their predecessors wait for each other, and then share those launches.
+      cost = std::max(cost, wish->pace.company == Company::predecessors ? survey_cost_ : track.quick_cost());
       unit.time_left = std::max(unit.time_left, track.time_left());
       worse |= track.looks_worse();
     }
@@ -191,6 +193,9 @@ void Scheduler::add_predecessors(const Bundle& bids, Batch& batch, Seconds& cost
     by_place.emplace(units_[bid.unit].place, &units_[bid.unit].selector);
   }
   const std::size_t last = by_place.rbegin()->first;
+  // Every predecessor runs as long as the case itself, so a long sample is kept within reason.
+  batch.pace.sample_time =
+      std::min(batch.pace.sample_time, {std::max(Seconds(0.0015), Seconds(2) / (last + 1))});
   const Seconds sample = 1.7 * std::ssize(batch.sides) * batch.pace.sample_time.value_or(Seconds(0));
   for (const Unit& unit : units_) {
     const Case& subject = tracks_[unit.tracks.front()].subject();
@@ -222,12 +227,6 @@ void Scheduler::run(Sampler& sampler, Seconds highest_rank, const std::function<
 
 void Scheduler::absorb(Running done, Taken taken) {
   Bundle& bids = done.bids;
-  if (getenv("K_TRACE"))
-    fprintf(stderr, "TR kind=%d probe=%d sched=%d n=%zu trouble=%d sample=%g spent=%g %s\n",
-            (int)bids[0].wish.kind, bids[0].wish.is_probe, (int)done.batch.pace.schedule, bids.size(),
-            taken.trouble ? (int)*taken.trouble : -1,
-            done.batch.pace.sample_time.value_or(Seconds(0)).count(), taken.spent.count(),
-            done.batch.selectors[0].c_str());
   const bool is_inseparable = bids.size() == 1 || done.batch.pace.company == Company::predecessors;
   if (taken.trouble && !taken.culprit && !is_inseparable) {
     const auto middle = bids.begin() + std::ssize(bids) / 2;
@@ -265,7 +264,7 @@ void Scheduler::absorb(Running done, Taken taken) {
     waiting_.emplace_front(std::make_move_iterator(bids.begin() + static_cast<std::ptrdiff_t>(reached)),
                            std::make_move_iterator(bids.end()));
   }
-  if (done.batch.pace.schedule == Schedule::lockstep && !taken.out_of_time) {
+  if (done.batch.pace.schedule == Schedule::lockstep && done.batch.pace.pinned && !taken.out_of_time) {
     weigh_lockstep(sound > 0, taken.trouble);
   }
 }

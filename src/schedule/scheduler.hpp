@@ -78,6 +78,7 @@ class Scheduler {
   std::mt19937_64 random_;
   std::size_t open_ = 0;
   Seconds time_left_{};
+  Seconds survey_cost_{};
   int sweeps_ = 0;
   int lockstep_refusals_ = 0;
   bool lockstep_works_ = false;

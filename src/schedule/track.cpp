@@ -23,7 +23,7 @@ Track::Track(Case subject, const Circumstances& given, const Gating& gating)
   }
   if (given.traits.selects && given.traits.short_samples && given.traits.clocking != Clocking::unknown &&
       subject_.place > 0) {
-    dependence_.emplace(first, subject_.deferred);
+    dependence_.emplace(first, subject_.deferred, given.starts_cheaply() ? 1 : 2);
   }
   found_.after_predecessors = given.policy.together;
   start(given.traits.measures_process ? "" : obstacle_to_lockstep(given, first), false);
@@ -196,7 +196,7 @@ void Track::take_probe(Taken& taken) {
 }
 
 void Track::suffer(Trouble trouble, Taken& taken) {
-  if (trouble != Trouble::fails) {
+  if (trouble != Trouble::fails || !in_lockstep_) {
     follow(pacing_->suffer(trouble));
   } else if (!is_trusted_ || !keep_failures(taken)) {
     take_turns(describe_trouble(trouble), true);  // a failure of its own will show again there

@@ -11,6 +11,8 @@ constexpr int quick_repetitions = 5;
 constexpr Seconds longest_quick_sample{0.1};
 constexpr Seconds shortest_shared_sample{0.005};
 constexpr Seconds forced_shared_sample{0.03};
+/// In a shorter sample, or the fastest of several, the threads may hardly meet.
+constexpr Seconds shortest_threaded_sample{0.002};
 constexpr int most_shared_checks = 2;
 /// A case that reports its own time may do any amount of work beside it. This much is worth avoiding.
 constexpr Seconds dear_untimed_work{0.03};
@@ -30,12 +32,18 @@ class TurnsPacing : public Pacing {
                  value_of(first[0]->observation, "cpu-time") &&
                  (is_asked() || (!needs_wall_time(first[0]->observation) && given.starts_cheaply() &&
                                  given.traits.prints_on_request && obstacle_in_memory(given, first).empty()));
+    in_step_ = timing_ == Timing::threads && given.why_no_lockstep.empty() && !bare &&
+               obstacle_in_memory(given, first).empty();
+    if (timing_ == Timing::threads) {
+      quick_time_ = std::max(quick_time_, shortest_threaded_sample);
+    }
     if (shares()) {
       quick_time_ = std::max(quick_time_, forced_shared_sample);
       reason_ = "a shared core was asked for";
     }
     // A case that fixes its own iterations, or whose one iteration is long, gains nothing from repeating.
-    repeats_ = given.traits.repeats && !shares() && longest(first, sample_length) < 6 * quick_time_ &&
+    repeats_ = given.traits.repeats && !shares() && timing_ != Timing::threads &&
+               longest(first, sample_length) < 6 * quick_time_ &&
                longest(first, iteration_time) < quick_time_ / 2;
     for (const Sighting* side : first) {
       usual_iterations_ = std::max(usual_iterations_, side->observation.iterations.value_or(1));
@@ -48,7 +56,7 @@ class TurnsPacing : public Pacing {
   }
 
   Pace pace(RoundKind kind) const override {
-    Pace pace{.pinned = activity_ == Activity::cpu_bound, .bare = bare_};
+    Pace pace{.pinned = activity_ == Activity::cpu_bound && !in_step_, .bare = bare_};
     bool shared = shares();
     if (given_.traits.short_samples && kind == RoundKind::quick) {
       pace.repetitions = repeats_ ? quick_repetitions : 1;
@@ -61,7 +69,7 @@ class TurnsPacing : public Pacing {
           kind == RoundKind::confirmation ? std::min(check_time_, 10 * quick_time_) : check_time_;
     }
     const bool alone = given_.solo || activity_ == Activity::suspect || shared || kind > RoundKind::check;
-    pace.schedule = shared ? Schedule::shared : Schedule::turns;
+    pace.schedule = shared ? Schedule::shared : in_step_ ? Schedule::lockstep : Schedule::turns;
     pace.company = alone ? Company::none : Company::any;
     return pace;
   }
@@ -84,6 +92,7 @@ class TurnsPacing : public Pacing {
   Decision suffer(Trouble trouble) override {
     const bool shared = shares();
     may_share_ = false;
+    in_step_ = false;
     reason_ = shared ? describe_trouble(trouble) : reason_;
     return {shared ? Decision::Action::restart : Decision::Action::discard};
   }
@@ -94,7 +103,11 @@ class TurnsPacing : public Pacing {
     return {checks_, confirmations, confirmations, shares() ? inflation_.worst() : 1};
   }
 
-  std::string reason() const override { return reason_; }
+  std::string reason() const override {
+    return in_step_ ? "it uses threads, so the sides alternate case by case, on wall time with all cores"
+                    : reason_;
+  }
+
   double inflation() const override { return shares() ? inflation_.of(0) : 1; }
 
  private:
@@ -194,6 +207,7 @@ class TurnsPacing : public Pacing {
   Seconds check_time_{};
   Activity activity_ = Activity::cpu_bound;
   Inflation inflation_;
+  bool in_step_ = false;  ///< Both sides are started at once, and take their turns case by case.
   bool may_share_ = false;
   bool waited_ = false;  ///< On a shared core.
   bool repeats_ = false;

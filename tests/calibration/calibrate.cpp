@@ -12,24 +12,30 @@ using namespace tandem::simulation;
 
 double percent(int part, int whole) { return 100.0 * part / whole; }
 
-/// Prints one table row, and returns whether the promises hold in it.
-bool calibrate(const Noise& noise, int cases, int runs) {
-  const auto at = [&](double change, int count) {
-    return simulate({noise, cases, change}, std::max(count, 1), 1000);
-  };
-  const Tally none = at(0, runs);
-  const Tally half = at(0.025, runs);
-  const Tally limit = at(0.05, runs / (cases == 1 ? 1 : 10));
-  const Tally twice = at(0.1, runs / (cases == 1 ? 1 : 10));
+/// Prints one table row, and returns whether the promises hold in it. An undecided case is no success.
+bool calibrate(const Noise& noise, std::optional<double> slices_add, int share) {
+  Tally none;
+  Tally half;
+  Tally limit;
+  Tally twice;
+  for (const auto& [cases, runs] : {std::pair{1, 1000}, {20, 100}, {500, 4}}) {
+    const auto add = [&, count = cases](Tally& tally, double change, int wanted) {
+      simulate({noise, count, change, 0.05, 600, slices_add}, std::max(wanted * share / 100, 1), 1000, tally);
+    };
+    add(none, 0, runs);
+    add(half, 0.025, runs);
+    add(limit, 0.05, runs / (cases == 1 ? 1 : 10));
+    add(twice, 0.1, runs / (cases == 1 ? 1 : 4));
+  }
   const double missed = percent(limit.unchanged, limit.cases);
-  const double coverage =
-      std::min({percent(none.covered, none.cases), percent(half.covered, half.cases),
-                percent(limit.covered, limit.cases), percent(twice.covered, twice.cases)});
-  fmt::print("| {} | {} | {} | {} | {} | {:.1f}% | {:.1f}% | {:.0f} | {:.0f} |\n", noise.name, cases, runs,
-             none.red_runs, half.red_runs, missed, coverage, none.rounds / none.cases,
-             twice.rounds / twice.cases);
+  const double cleared = percent(none.unchanged, none.cases);
+  const double caught = percent(twice.regressed, twice.cases);
+  fmt::print("| {} | {} | {} | {} | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% | {:.0f} | {:.0f} |\n", noise.name,
+             slices_add ? "lockstep" : "turns", none.red_runs, half.red_runs, missed, cleared, caught,
+             percent(twice.covered, twice.cases), none.rounds / none.cases, twice.rounds / twice.cases);
   std::fflush(stdout);
-  return percent(std::max(none.red_runs, half.red_runs), runs) <= 1 && missed <= 5;
+  return percent(std::max(none.red_runs, half.red_runs), none.runs) <= 1 && missed <= 5 && cleared >= 95 &&
+         caught >= 95;
 }
 
 }  // namespace
@@ -42,13 +48,13 @@ int main(int argc, char** argv) {
   }
   const int share = argc > 2 ? std::atoi(argv[2]) : 100;
   fmt::print(
-      "| Noise | Cases | Runs | Red at 0 | Red at T/2 | Missed at T | Least coverage | Rounds at 0 | Rounds "
-      "at 2T |\n");
-  fmt::print("|---|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+      "| Noise | Schedule | Red at 0 | Red at T/2 | Missed at T | Unchanged at 0 | Regressed at 2T | "
+      "Coverage at 2T "
+      "| Rounds at 0 | Rounds at 2T |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   bool kept = true;
   for (const auto& noise : noises) {
-    for (const auto& [cases, runs] : {std::pair{1, 2000}, {20, 200}, {500, 20}}) {
-      kept = calibrate(noise, cases, std::max(runs * share / 100, 1)) && kept;
+    for (const auto slices_add : {std::optional<double>(), std::optional(0.3)}) {
+      kept = calibrate(noise, slices_add, share) && kept;
     }
   }
   const Tally fifth = simulate(one_slow_run_in_five(), 5000, 1000);

@@ -1,10 +1,11 @@
 """`tandem compare` on a real Google Benchmark program that reports chosen times."""
 
+import re
 import shlex
 
 import pytest
 from driver import load, run, tandem
-from scripted import compare_suites, suite, verdicts
+from scripted import compare, compare_suites, suite, verdicts
 
 
 def test_each_kind_of_change_gets_its_verdict(tmp_path):
@@ -51,6 +52,24 @@ def test_the_budget_ends_an_undecided_case_and_an_option_fails_it(tmp_path):
     row = compare_suites(tmp_path, *sides, "--threshold", "0.01%", "--budget", 3)["wild"]
     assert row["verdict"] == "inconclusive" and "budget" in " ".join(row["notes"])
     compare_suites(tmp_path, *sides, "--threshold", "0.01%", "--rounds", 6, "--fail-inconclusive", status=1)
+
+
+def test_what_stays_undecided_gets_one_piece_of_advice(tmp_path):
+    old = suite(("a", "ns", 9000), ("b", "ns", 9000))
+    new = suite(("a", "noisy", 8600), ("b", "noisy", 8600), COUNTER=tmp_path / "counter")
+    done, _ = compare(tmp_path, "--harness", "google-benchmark", "--together", "--rounds", 40, old, new)
+    assert len(re.findall(r"2 gates are undecided; about \d+ ROUNDS", done.stdout)) == 1
+
+
+def test_a_plain_slowdown_fails_in_fewer_than_five_rounds(tmp_path):
+    sides = [suite(*((f"c{i}", "ns", time) for i in range(100))) for time in (10000, 1000000)]
+    assert set(verdicts(compare_suites(tmp_path, *sides, "--rounds", 2, status=1)).values()) == {"regressed"}
+
+
+def test_a_case_with_much_untimed_work_gets_the_short_samples_that_its_user_asked_for(tmp_path):
+    sides = [suite(("a", "untimed", time)) for time in (10, 30)]
+    rows = compare_suites(tmp_path, *sides, "--args=--benchmark_min_time=0.0000002", status=1)
+    assert rows["a"]["verdict"] == "regressed"
 
 
 def test_a_seed_fixes_a_balanced_order(tmp_path):
@@ -142,6 +161,7 @@ def test_a_slow_start_is_paid_once_a_round_and_not_once_a_case(tmp_path):
     (["--treshold", "1", "true", "true"], "--threshold"), (["--threshold", "lots", "true", "true"], "percentage"),
     (["--harness", "gbench", "true", "true"], "google-benchmark"), (["--core", "999", "true", "true"], "core 999"),
     (["--shard", "3/2", "true", "true"], "from 1 to 2"), (["--accept", "(", "true", "true"], "pattern"),
-    (["--json", "/dev/null/x", "true", "true"], "cannot write"), (["--budget", "-1", "true", "true"], "budget")])
+    (["--json", "/dev/null/x", "true", "true"], "cannot write"), (["--budget", "-1", "true", "true"], "budget"),
+    (["--jobs", "0", "true", "true"], "--jobs"), (["--jobs", "2", "--core", "0", "true", "true"], "one pair")])
 def test_wrong_usage_exits_2_and_names_the_cause(arguments, said):
     assert said in tandem("compare", *arguments, status=2).stderr

@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 
 import pytest
-from driver import by_case, line, load, run, script, tandem
+from driver import SOURCE, by_case, line, load, run, script, tandem
 
 PROGRAMS = Path(__file__).parent / "programs"
 SCALED = "scaled<int, (a|b)*>[0]+\\$/manual_time"
@@ -26,9 +26,13 @@ def compiled(folders, source, *flags):
 
 
 @pytest.fixture(scope="module", params=["system", "current"])
-def google(request, tmp_path_factory):
-    flags = newer_library("benchmark/benchmark.h") if request.param == "current" else []
-    return compiled(tmp_path_factory, "google_cases.cpp", *flags, "-lbenchmark", "-pthread")
+def google_flags(request):
+    return [*(newer_library("benchmark/benchmark.h") if request.param == "current" else []), "-lbenchmark", "-pthread"]
+
+
+@pytest.fixture(scope="module")
+def google(google_flags, tmp_path_factory):
+    return compiled(tmp_path_factory, "google_cases.cpp", *google_flags)
 
 
 @pytest.fixture(scope="module", params=["v2", "v3"])
@@ -71,6 +75,30 @@ def test_catch2_runs_hidden_benchmarks_and_selects_them_again(catch2, tmp_path):
     rows = compare(tmp_path, "catch2", program, f"SCALE=1000 {program}", "--rounds=1", "--schedule=turns")
     assert {case for case, row in rows.items() if row["rounds"] == 1} == {ODD, "twins/spin", "twins/spin #2"}
     assert rows[ODD]["change"] > 1
+
+
+def test_catch2_runs_in_lockstep(catch2, tmp_path):
+    rows = compare(tmp_path, "catch2", catch2, f"SCALE=3 {catch2}", "--threshold=40%", "--budget=600", status=1)
+    assert {case: (row["verdict"], row["schedule"]) for case, row in rows.items()} == {
+        ODD: ("regressed", "lockstep"), "twins/spin": ("unchanged", "lockstep"),
+        "twins/spin #2": ("unchanged", "lockstep")}
+
+
+def test_google_benchmark_runs_in_lockstep(google_flags, tmp_path):
+    program = tmp_path / "working"
+    run("c++", "-std=c++20", SOURCE / "tests/programs/working_benchmark.cpp", *google_flags, "-o", program)
+    sides = [line(program, "a", "spin", steps, "b", "spin", 2000) for steps in (2000, 5000)]
+    rows = compare(tmp_path, "google-benchmark", *sides, "--threshold=40%", "--budget=600", status=1)
+    assert [(row["verdict"], row["schedule"]) for row in rows.values()] == [
+        ("regressed", "lockstep"), ("unchanged", "lockstep")]
+
+
+def test_nanobench_runs_in_lockstep_and_keeps_its_true_times(tmp_path_factory, tmp_path):
+    program = compiled(tmp_path_factory, "nanobench_cases.cpp")
+    rows = compare(tmp_path, "nanobench", program, f"SCALE=3 {program}", "--threshold=40%", "--budget=600", status=1)
+    assert {case: (row["verdict"], row["schedule"]) for case, row in rows.items()} == {
+        "scaled": ("regressed", "lockstep"), "plain": ("unchanged", "lockstep"), "nap": ("regressed", "lockstep")}
+    assert rows["nap"]["new_value"] > 2e6 and rows["nap"]["change"] > 10
 
 
 def test_catch2_reports_a_benchmark_that_throws(catch2, tmp_path):

@@ -1,6 +1,6 @@
 find_package(benchmark CONFIG REQUIRED)
 
-foreach(name IN ITEMS scripted_benchmark scripted_program)
+foreach(name IN ITEMS scripted_benchmark scripted_program working_benchmark)
   add_executable(${name} ${name}.cpp)
   target_link_libraries(${name} PRIVATE Threads::Threads)
   # These stand in for users' programs, whose threads and memory a sanitizer would change.
@@ -8,3 +8,4 @@ foreach(name IN ITEMS scripted_benchmark scripted_program)
   target_link_options(${name} PRIVATE -fno-sanitize=all)
 endforeach()
 target_link_libraries(scripted_benchmark PRIVATE benchmark::benchmark)
+target_link_libraries(working_benchmark PRIVATE benchmark::benchmark)

@@ -42,6 +42,7 @@ const std::map<std::string, Behaviour> behaviours{
     {"rare",
      [](State& s, double n) { report(s, [=](std::int64_t i) { return i % 5000 == 0 ? 2500 * n : n; }); }},
     {"lazy", [](State& s, double n) { report(s, [=](std::int64_t i) { return i == 1 ? 3e6 : n; }); }},
+    {"untimed", [](State& s, double n) { report(s, [=](std::int64_t) { return n + ::usleep(2000); }); }},
     {"nan",
      [](State& s, double n) {
        steady(s, n);

@@ -9,10 +9,15 @@ def program(*steps):
     return line(PROGRAMS / "scripted_program", *steps)
 
 
-def suite(*cases, **environment):
+def suite(*cases, program="scripted_benchmark", **environment):
     """Each case is (name, behaviour, number)."""
     variables = [f"{name}={value}" for name, value in environment.items()]
-    return line(*variables, PROGRAMS / "scripted_benchmark", *(word for case in cases for word in case))
+    return line(*variables, PROGRAMS / program, *(word for case in cases for word in case))
+
+
+def working(*cases, **environment):
+    """As `suite`, for cases that do real work."""
+    return suite(*cases, program="working_benchmark", **environment)
 
 
 def compare(folder, *arguments, status=0, **options):

@@ -9,9 +9,9 @@
 #include <string>
 #include <vector>
 
-#include "sampling/loop.hpp"
+#include "support/fake_suite.hpp"
 
-/// Drives the real sampling loop with seeded noise, for the calibration and for its quick version in the
+/// Drives the real scheduler with seeded noise, for the calibration and for its quick version in the
 /// tests.
 namespace tandem::simulation {
 
@@ -94,7 +94,10 @@ struct Scenario {
   int cases = 1;
   double change = 0;  ///< True for every case.
   double threshold = 0.05;
-  int budget_rounds = 300;
+  int budget_rounds = 600;  ///< For each case, on average.
+  /// In lockstep, with its checks and confirmations. The shortest slices add this share of the old side's
+  /// time to both sides. Absent takes turns, as a program whose output is read does.
+  std::optional<double> slices_add;
 };
 
 /// One run in five of the new side takes twice as long. A tiny true change lets the clock tell the sides
@@ -107,40 +110,25 @@ inline Scenario one_slow_run_in_five() {
   return {{"slow fifth", clock}, 1, 1e-9};
 }
 
-class SimulatedSampler : public Sampler {
- public:
-  std::vector<Case> cases;
-
-  SimulatedSampler(const Scenario& scenario, std::uint64_t seed)
-      : cases(static_cast<std::size_t>(scenario.cases)),
-        scenario_(scenario),
-        random_(seed),
-        clocks_(cases.size(), scenario.noise.clock) {}
-
-  bool take(std::span<const std::size_t> chosen, const Order& order, Depth /*depth*/) override {
-    for (const std::size_t i : chosen) {
-      Round round{.old_first = order[0] == 0};
-      for (const std::size_t side : order) {
-        (side == 0 ? round.old_value : round.new_value) =
-            clocks_[i](random_, side == 0 ? 100 : 100 * (1 + scenario_.change), side != order[0]);
-      }
-      if (cases[i].series.empty()) {
-        cases[i].series.push_back(
-            {.gated = true,
-             .rule = {.threshold = scenario_.threshold, .false_alarm_rate = 0.01 / scenario_.cases}});
-      }
-      cases[i].series[0].quick.push_back(round);
-      cases[i].out_of_time = ++cases[i].quick_rounds >= scenario_.budget_rounds;
-    }
-    return true;
+inline Findings run_scenario(const Scenario& scenario, std::uint64_t seed) {
+  Random random(~seed);
+  std::vector<Clock> clocks(static_cast<std::size_t>(scenario.cases), scenario.noise.clock);
+  fake::Suite suite(clocks.size(), [&](const fake::Run& run) {
+    const double added = run.pace.schedule == Schedule::lockstep && run.pace.slice < Seconds(0.001)
+                             ? 100 * scenario.slices_add.value_or(0) * (Seconds(200e-6) / run.pace.slice)
+                             : 0;
+    return clocks[run.index](random, (run.side == 0 ? 100 : 100 * (1 + scenario.change)) + added,
+                             run.is_second);
+  });
+  suite.given.policy.threshold = scenario.threshold;
+  suite.given.policy.seed = seed;
+  suite.rounds_left = scenario.budget_rounds * scenario.cases;
+  if (!scenario.slices_add) {
+    suite.given.traits = {};
+    suite.given.why_no_lockstep = "the harness is not known";
   }
-
- private:
-  const Scenario& scenario_;
-
-  Random random_;
-  std::vector<Clock> clocks_;
-};
+  return suite.run();
+}
 
 struct Tally {
   int runs = 0;
@@ -152,23 +140,27 @@ struct Tally {
   double rounds = 0;
 };
 
-inline Tally simulate(const Scenario& scenario, int runs, std::uint64_t seed) {
-  Tally tally{.runs = runs};
+inline void simulate(const Scenario& scenario, int runs, std::uint64_t seed, Tally& tally) {
+  tally.runs += runs;
   for (int run = 0; run < runs; ++run, ++seed) {
-    SimulatedSampler sampler(scenario, ~seed);
-    sample_until_decided(sampler, sampler.cases, {.seed = seed});
     const int regressed_before = tally.regressed;
-    for (const Case& c : sampler.cases) {
-      const Judgement& judged = c.series[0].judgement;
+    for (const auto& [name, found] : run_scenario(scenario, seed).cases) {
+      const Series& series = found.series.at(0);
+      const Judgement& judged = series.judgement;
       const Interval interval = judged.interval.value_or(Interval{-1, 1e9});
       ++tally.cases;
       tally.unchanged += judged.verdict == Verdict::unchanged ? 1 : 0;
       tally.regressed += judged.verdict == Verdict::regressed ? 1 : 0;
       tally.covered += interval.low <= scenario.change && scenario.change <= interval.high ? 1 : 0;
-      tally.rounds += c.quick_rounds;
+      tally.rounds += static_cast<double>(series.quick.size() + series.thorough.size());
     }
     tally.red_runs += tally.regressed > regressed_before ? 1 : 0;
   }
+}
+
+inline Tally simulate(const Scenario& scenario, int runs, std::uint64_t seed) {
+  Tally tally;
+  simulate(scenario, runs, seed, tally);
   return tally;
 }
 

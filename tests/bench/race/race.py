@@ -2,7 +2,6 @@
 
 import argparse
 import dataclasses
-import json
 import os
 import statistics
 import subprocess
@@ -30,7 +29,7 @@ def row(*cells: object) -> None:
 def race(title: str, heat: Heat, busy: bool, field: list[tuple[str, Contestant, int]]) -> None:
     """A third of the cases are slower, and a different third in each run."""
     table(f"{title}, T = {heat.percent}%, {'busy' if busy else 'quiet'}", "Contestant", "Median time", "Mean time",
-          "Runs all right", "False alarms", "Misses", "Undecided")
+          "Runs all right", "False regressions", "False improvements", "Misses", "Undecided")
     with neighbour(busy):
         for name, contestant, runs in field:
             times, right, wrong = [], 0, Counter[str]()
@@ -40,13 +39,13 @@ def race(title: str, heat: Heat, busy: bool, field: list[tuple[str, Contestant, 
                 verdicts = contestant(planted)
                 times.append(time.monotonic() - started)
                 faults = ["undecided" if verdicts[case] == "inconclusive" else "miss" if case in planted.slower
-                          else "alarm" for case in heat.cases
+                          else verdicts[case] for case in heat.cases
                           if verdicts[case] != ("regressed" if case in planted.slower else "unchanged")]
                 right += not faults
                 wrong.update(faults)
             if runs:
                 row(name, f"{statistics.median(times):.2f} s", f"{statistics.mean(times):.2f} s", f"{right} of {runs}",
-                    wrong["alarm"], wrong["miss"], wrong["undecided"])
+                    wrong["regressed"], wrong["improved"], wrong["miss"], wrong["undecided"])
 
 
 def micro_field(runs: int, peer_runs: int, slow_peer: bool = True) -> list[tuple[str, Contestant, int]]:
@@ -57,17 +56,19 @@ def micro_field(runs: int, peer_runs: int, slow_peer: bool = True) -> list[tuple
 
 
 def race_micro(heat: Heat, runs: int, peer_runs: int) -> None:
-    heat = dataclasses.replace(heat, cases=[case for case in heat.cases if not case.startswith("chase")])
     for busy in (False, True):
         race("Microbenchmarks", heat, busy, micro_field(runs, peer_runs))
     # compare.py takes the same time at any threshold.
-    race("Microbenchmarks", dataclasses.replace(heat, percent=2), False, micro_field(runs, peer_runs, False))
+    race("Microbenchmarks", dataclasses.replace(heat, percent=2), False, micro_field(2 * runs, peer_runs, False))
 
 
-def race_chases(heat: Heat, runs: int, peer_runs: int) -> None:
-    """These differ so much from one process to the next that their time would hide that of all the others."""
-    heat = dataclasses.replace(heat, cases=[case for case in heat.cases if case.startswith("chase")])
-    race("Pointer-chasing microbenchmarks", heat, False, micro_field(max(runs // 3, 1), peer_runs))
+def race_itself(heat: Heat, runs: int, _: int) -> None:
+    table("The microbenchmarks against a copy of themselves, T = 5%", "Machine", "Runs", "Red runs", "Verdicts")
+    for busy in (False, True):
+        with neighbour(busy):
+            found = [list(contestants.tandem_on_suite(heat).values()) for _ in range(5 * runs)]
+        row("busy" if busy else "quiet", len(found), sum("regressed" in verdicts for verdicts in found),
+            dict(Counter(verdict for verdicts in found for verdict in verdicts)))
 
 
 def race_programs(heat: Heat, runs: int, peer_runs: int) -> None:
@@ -105,14 +106,15 @@ def race_overhead(*_: object) -> None:
 
 
 def race_scaling(heat: Heat, *_: int) -> None:
-    table("Large suites, T = 5%", "Cases", "Time", "Peak memory", "Verdicts")
-    for count in (200, 2000):
-        out, usage = contestants.scratch(heat), heat.old.with_name("usage")
-        heat.run("env", f"RACE_CASES={count}", "time", "-q", "-o", usage, "-f", "%e %M", TANDEM, "compare", "--harness",
-                 "google-benchmark", "--json", out, heat.old, heat.new)
-        seconds, kilobytes = usage.read_text().split()
-        verdicts = Counter(r["verdict"] for r in json.loads(out.read_text())["comparisons"] if r["gated"])
-        row(count, f"{seconds} s", f"{int(kilobytes) / 1024:.0f} MB", dict(verdicts))
+    """The cases only print a number, so that all the time and memory are the driver's."""
+    table("Large suites, 16 rounds", "Cases", "The driver's CPU time", "Peak memory")
+    for count in (2000, 20000):
+        listing, usage = heat.old.with_name("listing"), heat.old.with_name("usage")
+        listing.write_text("".join(f"case c{i} 100\n" for i in range(count)))
+        heat.run("time", "-q", "-o", usage, "-f", "%U %S %M", TANDEM, "compare", "--harness", "regex", "--score",
+                 r"t:ms=case (?<name>\w+) (\d+)", "--json", contestants.scratch(heat), *[f"cat {listing}"] * 2)
+        user, system, kilobytes = map(float, usage.read_text().split())
+        row(count, f"{user + system:.2f} s", f"{kilobytes / 1024:.0f} MB")
 
 
 def record_traces(heat: Heat, *_: int) -> None:
@@ -130,7 +132,7 @@ def record_traces(heat: Heat, *_: int) -> None:
 
 
 EVENTS: dict[str, tuple[str, Callable[[Heat, int, int], None]]] = {
-    "micro": ("micro", race_micro), "chases": ("micro", race_chases),
+    "micro": ("micro", race_micro), "itself": ("micro", race_itself),
     "programs": ("program", race_programs), "hidden": ("program", race_hidden),
     "overhead": ("program", race_overhead), "scaling": ("micro", race_scaling), "traces": ("micro", record_traces)}
 

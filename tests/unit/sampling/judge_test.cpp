@@ -19,8 +19,7 @@ std::string_view verdict_on(const std::vector<Round>& rounds, const Rule& rule =
 
 Series assessed(std::vector<Round> quick, std::vector<Round> thorough, double dilution = 1) {
   Series series{.gated = true, .quick = std::move(quick), .thorough = std::move(thorough)};
-  assess(series,
-         {.thorough_rounds = static_cast<int>(series.thorough.size()), .checks = 1, .dilution = dilution},
+  assess(series, {.thorough = static_cast<int>(series.thorough.size())}, {.checks = 1, .dilution = dilution},
          Look::interim);
   return series;
 }
@@ -29,9 +28,20 @@ Series assessed(std::vector<Round> quick, std::vector<Round> thorough, double di
 
 BOOST_AUTO_TEST_SUITE(verdicts)
 
-BOOST_AUTO_TEST_CASE(no_verdict_rests_on_fewer_than_five_rounds) {
-  BOOST_TEST(verdict_on(alike(4, 1, 9), {}, Look::only) == "inconclusive");
-  BOOST_TEST(verdict_on(alike(5, 1, 9), {}, Look::only) == "regressed");
+BOOST_AUTO_TEST_CASE(only_a_plain_slowdown_rests_on_fewer_than_five_rounds) {
+  BOOST_TEST(verdict_on(alike(4, 9, 1), {}, Look::only) == "inconclusive");
+  BOOST_TEST(verdict_on(alike(4, 1, 1), {}, Look::only) == "inconclusive");
+  BOOST_TEST(verdict_on({{1, 1.1}, {1.1, 1.3}, {1, 1.2}, {1, 1.08}}, {}, Look::only) == "inconclusive");
+  BOOST_TEST(verdict_on(alike(1, 1, 2), {}, Look::last) == "inconclusive");
+  BOOST_TEST(verdict_on(alike(1, 1, 20), {}, Look::last) == "regressed");
+  BOOST_TEST(verdict_on(alike(2, 10, 20), {}, Look::only) == "regressed");
+  BOOST_TEST(verdict_on(alike(2, 20, 10), {.better = Better::higher}, Look::only) == "regressed");
+  BOOST_TEST(verdict_on(alike(4, 10, 1000), {.false_alarm_rate = 1e-6}, Look::last) == "regressed");
+}
+
+BOOST_AUTO_TEST_CASE(a_plain_slowdown_survives_one_odd_round_but_not_a_warm_up_that_disagrees) {
+  BOOST_TEST(verdict_on({{1, 90}, {1.1, 80}, {100, 85}, {1, 88}}, {}, Look::last) == "regressed");
+  BOOST_TEST(!judge(alike(1, 1, 10), {}, Look::last, Round{1, 1}).plain);
 }
 
 BOOST_AUTO_TEST_CASE(stopping_early_needs_more_evidence_than_the_last_look) {
@@ -79,9 +89,9 @@ BOOST_AUTO_TEST_CASE(ties_that_lie_far_apart_keep_their_spread) {
 }
 
 BOOST_AUTO_TEST_CASE(a_quick_verdict_waits_for_a_thorough_round_that_agrees) {
-  BOOST_TEST(assessed(alike(16, 1, 1), {}).unconfirmed);
-  BOOST_TEST(assessed(alike(16, 1, 1), alike(1, 1, 1.2)).unconfirmed);
-  BOOST_TEST(assessed(alike(16, 1, 2), alike(1, 1, 1)).unconfirmed);
+  BOOST_TEST(assessed(alike(16, 1, 1), {}).awaits.has_value());
+  BOOST_TEST(assessed(alike(16, 1, 1), alike(1, 1, 1.2)).awaits.has_value());
+  BOOST_TEST(assessed(alike(16, 1, 2), alike(1, 1, 1)).awaits.has_value());
   BOOST_TEST(to_string(assessed(alike(16, 1, 1), alike(1, 1, 1)).judgement.verdict) == "unchanged");
   BOOST_TEST(to_string(assessed(alike(16, 1, 1), alike(10, 1, 1.2)).judgement.verdict) == "regressed");
 }

@@ -21,12 +21,25 @@ BOOST_AUTO_TEST_SUITE(calibration)
 
 BOOST_AUTO_TEST_CASE(the_promises_hold_under_every_noise) {
   for (const auto& noise : all_noises()) {
-    BOOST_TEST_CONTEXT(noise.name) {
-      BOOST_TEST(simulate({noise, 1, 0.025, 0.05, 60}, 100, 1).red_runs <= 1);
-      BOOST_TEST(simulate({noise, 20, 0, 0.05, 60}, 3, 1).red_runs == 0);
-      const Tally at_threshold = simulate({noise, 1, 0.05, 0.05, 60}, 100, 1);
-      BOOST_TEST(at_threshold.unchanged <= 5);
-      BOOST_TEST(simulate({noise, 1, 0.1}, 20, 1).regressed >= 19);
+    for (const auto slices_add : {std::optional<double>(), std::optional(0.3)}) {
+      BOOST_TEST_CONTEXT(noise.name << (slices_add ? " in lockstep" : " in turns")) {
+        BOOST_TEST(simulate({noise, 1, 0.025, 0.05, 60, slices_add}, 100, 1).red_runs <= 1);
+        BOOST_TEST(simulate({noise, 1, 0.05, 0.05, 60, slices_add}, 100, 1).unchanged <= 5);
+        BOOST_TEST(simulate({noise, 1, 0.1, 0.05, 1000, slices_add}, 20, 1).regressed >= 19);
+        const Tally calm = simulate({noise, 20, 0, 0.05, 1000, slices_add}, 1, 1);
+        BOOST_TEST(calm.red_runs == 0);
+        BOOST_TEST(calm.unchanged >= 19);
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(noise_is_not_taken_for_a_plain_slowdown_in_a_few_rounds) {
+  for (const auto& noise : all_noises()) {
+    for (const int rounds : {1, 2, 4}) {
+      BOOST_TEST_CONTEXT(noise.name << " in " << rounds) {
+        BOOST_TEST(simulate({noise, 1, 0.025, 0.05, rounds}, 300, 1).red_runs <= 3);
+      }
     }
   }
 }

@@ -1,0 +1,145 @@
+// A real Google Benchmark program whose cases do real work, given as arguments: NAME BEHAVIOUR STEPS,
+// repeated. Each behaviour is something that users' programs do and that lockstep has to notice.
+#include <benchmark/benchmark.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/file.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <ctime>
+#include <map>
+#include <thread>
+#include <vector>
+
+#include "script.hpp"
+
+namespace {
+
+using State = benchmark::State;
+
+bool table_is_filled = false;
+
+bool is_in_lockstep() { return ::sched_getscheduler(0) == SCHED_BATCH; }
+
+/// Whether this is the fourth launch in lockstep, counted in the file that COUNTER names.
+bool is_fourth_in_lockstep() {
+  static const bool is_fourth = count_in(std::getenv("COUNTER")) == 4;
+  return is_fourth;
+}
+
+/// Spins in each iteration, and then does something more.
+template <class Action>
+void spin_and(State& state, std::int64_t steps, Action action) {
+  for ([[maybe_unused]] auto unused : state) {
+    spin(steps);
+    action();
+  }
+}
+
+void only_spin(State& state, std::int64_t steps) {
+  spin_and(state, steps, [] {});
+}
+
+void spin_in_child(std::int64_t steps) {
+  if (const pid_t child = ::fork(); child == 0) {
+    spin(steps);
+    ::_exit(0);
+  }
+  ::wait(nullptr);
+}
+
+void read_cpu_clock() {
+  timespec time{};
+  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+}
+
+void spin_with_signals_blocked(State& state, std::int64_t steps) {
+  sigset_t all;
+  sigset_t before;
+  ::sigfillset(&all);
+  ::sigprocmask(SIG_BLOCK, &all, &before);
+  only_spin(state, steps);
+  ::sigprocmask(SIG_SETMASK, &before, nullptr);
+}
+
+/// Fails if another copy holds the file that LOCK names.
+void spin_with_lock(State& state, std::int64_t steps) {
+  const int file = ::open(std::getenv("LOCK"), O_CREAT | O_RDWR, 0600);
+  if (::flock(file, LOCK_EX | LOCK_NB) != 0) {
+    std::abort();
+  }
+  only_spin(state, steps);
+  ::close(file);
+}
+
+using Behaviour = void (*)(State&, std::int64_t);
+
+const std::map<std::string, Behaviour> behaviours{
+    {"spin", only_spin},
+    {"nap", [](State& s, std::int64_t n) { spin_and(s, n, [] { ::usleep(1000); }); }},
+    {"rare",
+     [](State& s, std::int64_t n) {
+       static std::int64_t calls = 0;
+       spin_and(s, n, [&] { spin(++calls % 4000 == 0 ? 12000 * n : 0); });
+     }},
+    {"rare-nap",
+     [](State& s, std::int64_t n) {
+       static std::int64_t calls = 0;
+       spin_and(s, n, [] { return ++calls % 4000 == 0 ? ::usleep(200000) : 0; });
+     }},
+    {"pause",
+     [](State& s, std::int64_t n) {
+       spin_and(s, n, [&] {
+         s.PauseTiming();
+         spin(n);
+         s.ResumeTiming();
+       });
+     }},
+    {"clock", [](State& s, std::int64_t n) { spin_and(s, n, read_cpu_clock); }},
+    {"thread", [](State& s, std::int64_t n) { spin_and(s, 0, [&] { std::thread(spin, n).join(); }); }},
+    {"fork", [](State& s, std::int64_t n) { spin_and(s, 0, [&] { spin_in_child(n); }); }},
+    {"deaf", spin_with_signals_blocked},
+    {"lock", spin_with_lock},
+    {"allergic",
+     [](State& s, std::int64_t n) { spin_and(s, n, [] { is_in_lockstep() ? std::abort() : void(); }); }},
+    {"crash",
+     [](State& s, std::int64_t n) {
+       spin_and(s, n, [] { is_in_lockstep() && is_fourth_in_lockstep() ? std::abort() : void(); });
+     }},
+    {"hang",
+     [](State& s, std::int64_t n) {
+       spin_and(s, n, [] {
+         while (is_in_lockstep() && is_fourth_in_lockstep()) {
+           ::pause();
+         }
+       });
+     }},
+    {"slow",
+     [](State& s, std::int64_t n) {
+       ::usleep(1500000);
+       spin_and(s, n, [] { ::usleep(2000); });
+     }},
+    {"preloaded",
+     [](State& s, std::int64_t n) { std::getenv("PRELOADED") != nullptr ? only_spin(s, n) : std::abort(); }},
+    {"fill", [](State& s, std::int64_t n) { spin_and(s, n, [] { table_is_filled = true; }); }},
+    {"look-up", [](State& s, std::int64_t n) { only_spin(s, table_is_filled ? n : 100); }},
+    {"need", [](State& s, std::int64_t n) { table_is_filled ? only_spin(s, n) : std::abort(); }},
+};
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  benchmark::Initialize(&argc, argv);
+  const std::vector<std::string> words(argv + 1, argv + argc);
+  for (std::size_t i = 0; i + 2 < words.size(); i += 3) {
+    auto* added =
+        benchmark::RegisterBenchmark(words[i].c_str(), behaviours.at(words[i + 1]), std::stoll(words[i + 2]));
+    if (words[i].starts_with("threaded")) {
+      added->Threads(2);
+    }
+  }
+  benchmark::RunSpecifiedBenchmarks();
+}

@@ -1,0 +1,241 @@
+#include <boost/test/unit_test.hpp>
+
+#include <algorithm>
+#include <set>
+
+#include "support/fake_suite.hpp"
+
+using namespace tandem;
+using fake::Run;
+using fake::Suite;
+
+namespace {
+
+constexpr double microsecond = 1e3;
+constexpr double second = 1e9;
+
+double steady(const Run& /*run*/) { return microsecond; }
+
+const Series& series_of(const Findings& findings, std::size_t index) {
+  return findings.cases.at(std::to_string(index)).series.at(0);
+}
+
+std::string_view verdict_of(const Findings& findings, std::size_t index) {
+  return to_string(series_of(findings, index).judgement.verdict);
+}
+
+/// The places among all batches of those that ran the case.
+std::vector<std::size_t> batches_with(const Suite& suite, std::size_t index) {
+  std::vector<std::size_t> places;
+  for (std::size_t place = 0; place < suite.batches.size(); ++place) {
+    if (std::ranges::count(suite.batches[place].selectors, std::to_string(index)) > 0) {
+      places.push_back(place);
+    }
+  }
+  return places;
+}
+
+/// Alternates between too slow and too fast, by far more than any threshold.
+fake::Times wild_first_case() {
+  return [calls = 0](const Run& run) mutable {
+    return run.index == 0 && run.side == 1 ? microsecond * (++calls % 2 == 0 ? 1.8 : 1 / 1.8) : microsecond;
+  };
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(scheduling)
+
+BOOST_AUTO_TEST_CASE(cheap_cases_are_decided_before_a_slow_one_starts) {
+  Suite suite(10, [](const Run& run) { return run.index == 0 ? second : microsecond; });
+  const Findings findings = suite.run();
+  for (std::size_t index = 0; index < 10; ++index) {
+    BOOST_TEST(verdict_of(findings, index) == "unchanged");
+    BOOST_TEST((index == 0 || batches_with(suite, index).back() < batches_with(suite, 0).front()));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_case_that_looks_worse_is_decided_first_and_fail_fast_stops_there) {
+  Suite suite(
+      40, [](const Run& run) { return run.index == 17 && run.side == 1 ? 0.03 * second : 0.02 * second; });
+  suite.given.policy.fail_fast = true;
+  const Findings findings = suite.run();
+  BOOST_TEST(verdict_of(findings, 17) == "regressed");
+  BOOST_TEST(batches_with(suite, 17).back() == suite.batches.size() - 1);
+  BOOST_TEST(batches_with(suite, 3).size() < 5U);
+}
+
+BOOST_AUTO_TEST_CASE(fail_fast_goes_on_past_an_accepted_regression) {
+  Suite suite(5,
+              [](const Run& run) { return run.index == 1 && run.side == 1 ? 0.03 * second : 0.02 * second; });
+  suite.given.policy.fail_fast = true;
+  suite.given.policy.accepted = {"^1$"};
+  BOOST_TEST(verdict_of(suite.run(), 4) == "unchanged");
+}
+
+BOOST_AUTO_TEST_CASE(a_case_that_cannot_be_decided_does_not_starve_the_others) {
+  Suite suite(8, wild_first_case());
+  suite.rounds_left = 400;
+  const Findings findings = suite.run();
+  BOOST_TEST(verdict_of(findings, 0) == "inconclusive");
+  for (std::size_t index = 1; index < 8; ++index) {
+    BOOST_TEST(verdict_of(findings, index) == "unchanged");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_launch_serves_many_cases_in_changing_company) {
+  Suite suite(100, steady);
+  suite.run();
+  std::set<std::vector<std::string>> companies;
+  for (const std::size_t place : batches_with(suite, 50)) {
+    companies.insert(suite.batches[place].selectors);
+  }
+  BOOST_TEST(companies.size() > 10U);
+  BOOST_TEST(suite.batches.size() < 100U + 16 * 5);
+}
+
+BOOST_AUTO_TEST_CASE(a_move_that_comes_from_the_company_is_cleared_by_running_alone) {
+  Suite suite(30, [](const Run& run) {
+    return run.index == 5 && run.side == 1 && run.pace.company != Company::none ? 1.5 * microsecond
+                                                                                : microsecond;
+  });
+  const Findings findings = suite.run();
+  BOOST_TEST(verdict_of(findings, 5) == "unchanged");
+  BOOST_TEST(series_of(findings, 5).overruled);
+}
+
+BOOST_AUTO_TEST_CASE(the_size_of_a_move_comes_from_its_confirmation, *boost::unit_test::tolerance(1e-9)) {
+  Suite suite(3, [](const Run& run) {
+    return (run.side == 1 ? 1200 : 1000) + (run.pace.slice == Seconds(200e-6) ? 300.0 : 0.0);
+  });
+  const Judgement judgement = series_of(suite.run(), 1).judgement;
+  BOOST_TEST(to_string(judgement.verdict) == "regressed");
+  BOOST_TEST(judgement.change.value_or(0) == 0.2);
+}
+
+BOOST_AUTO_TEST_CASE(slices_get_longer_for_a_case_that_they_inflate) {
+  Suite suite(2, [](const Run& run) {
+    const double refill =
+        run.index == 0 && run.pace.slice > Seconds(0) ? Seconds(400e-6) / run.pace.slice : 0;
+    return microsecond * (1 + refill);
+  });
+  const Findings findings = suite.run();
+  BOOST_TEST(suite.batches[batches_with(suite, 0).back()].pace.slice.count() > 1e-3);
+  BOOST_TEST(suite.batches[batches_with(suite, 1).back()].pace.slice.count() == 200e-6);
+  BOOST_TEST(verdict_of(findings, 0) == "unchanged");
+}
+
+BOOST_AUTO_TEST_CASE(a_dear_set_up_is_run_once_a_round) {
+  Suite suite(2, steady);
+  suite.given.traits.fixed_iterations = true;
+  suite.amend = [](std::size_t index, Sighting& seen) { seen.cost += Seconds(index == 0 ? 0.1 : 0); };
+  suite.run();
+  BOOST_TEST(suite.batches[batches_with(suite, 0).back()].pace.iterations.has_value());
+  BOOST_TEST(!suite.batches[batches_with(suite, 1).back()].pace.iterations.has_value());
+}
+
+BOOST_AUTO_TEST_CASE(lanes_are_filled_but_threaded_and_memory_bound_cases_run_alone) {
+  Suite suite(20, steady);
+  suite.given.lanes = 3;
+  suite.amend = [](std::size_t index, Sighting& seen) {
+    seen.observation.timing = index == 4 ? Timing::threads : Timing::usual;
+    seen.resident_bytes = index == 9 ? 1 << 28 : 0;
+  };
+  suite.run();
+  BOOST_TEST(std::ranges::max(suite.running_at_start) == 2U);
+  BOOST_TEST(!suite.batches[batches_with(suite, 4).back()].pace.pinned);
+  auto alone = batches_with(suite, 4);
+  alone.push_back(batches_with(suite, 9).back());
+  for (const std::size_t place : alone) {
+    BOOST_TEST(suite.running_at_start[place] == 0U);
+    BOOST_TEST((place + 1 == suite.batches.size() || suite.running_at_start[place + 1] == 0U));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(fixed_rounds_are_exact_and_balanced_on_several_lanes) {
+  Suite suite(1, steady);
+  suite.given.lanes = 2;
+  suite.given.policy.rounds = 12;
+  const auto rounds = series_of(suite.run(), 0).quick;
+  BOOST_TEST(rounds.size() == 12U);
+  BOOST_TEST(std::ranges::count(rounds, true, &Round::old_first) == 6);
+}
+
+BOOST_AUTO_TEST_CASE(only_the_case_that_makes_trouble_leaves_lockstep) {
+  for (const bool names_culprits : {true, false}) {
+    for (const Trouble trouble : {Trouble::collides, Trouble::waits, Trouble::strays, Trouble::fails}) {
+      Suite suite(12, steady);
+      suite.given.lanes = 2;
+      suite.names_culprits = names_culprits;
+      suite.trouble = [&](std::size_t index, const Pace&) {
+        return index == 7 ? std::optional(trouble) : std::nullopt;
+      };
+      for (const auto& [name, found] : suite.run().cases) {
+        BOOST_TEST((found.schedule == (name == "7" ? Schedule::turns : Schedule::lockstep)));
+        BOOST_TEST(to_string(found.series.at(0).judgement.verdict) == "unchanged");
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_case_that_cannot_be_steered_stays_in_lockstep) {
+  Suite suite(1, steady);
+  suite.trouble = [](std::size_t, const Pace& pace) {
+    return pace.steered ? std::optional(Trouble::strays) : std::nullopt;
+  };
+  BOOST_TEST((suite.run().cases.at("0").schedule == Schedule::lockstep));
+  BOOST_TEST(!suite.batches.back().pace.steered);
+}
+
+BOOST_AUTO_TEST_CASE(a_program_that_always_collides_is_not_tried_case_by_case) {
+  Suite suite(200, steady);
+  suite.trouble = [](std::size_t, const Pace&) { return std::optional(Trouble::collides); };
+  BOOST_TEST(verdict_of(suite.run(), 199) == "unchanged");
+  BOOST_TEST(std::ranges::count(suite.batches, Schedule::lockstep,
+                                [](const Batch& b) { return b.pace.schedule; }) < 10);
+}
+
+BOOST_AUTO_TEST_CASE(a_case_that_needs_an_earlier_one_is_measured_after_it) {
+  for (const double without_it : {microsecond, -1.0}) {
+    Suite suite(30, [&](const Run& run) {
+      const double with_it = (run.side == 1 ? 20 : 10) * microsecond;
+      return run.index != 20 ? microsecond : run.follows_first_case ? with_it : without_it;
+    });
+    const Findings findings = suite.run();
+    BOOST_TEST(verdict_of(findings, 20) == "regressed");
+    BOOST_TEST(findings.cases.at("20").after_predecessors);
+    BOOST_TEST(!findings.cases.at("21").after_predecessors);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_failure_that_does_not_repeat_is_not_taken_for_dependence) {
+  Suite suite(3, [calls = 0](const Run& run) mutable {
+    return run.index == 2 && run.side == 1 && ++calls == 4 ? -1 : microsecond;
+  });
+  suite.run();
+  BOOST_TEST((suite.cases[2].sides[1].presence == Presence::failed));
+  BOOST_TEST((suite.cases[1].sides[1].presence == Presence::present));
+}
+
+BOOST_AUTO_TEST_CASE(a_plain_slowdown_fails_however_few_rounds_fit) {
+  for (const int rounds : {0, 1, 2, 4}) {
+    Suite suite(1, [](const Run& run) { return run.side == 1 ? 87 * microsecond : microsecond; });
+    suite.rounds_left = rounds;
+    BOOST_TEST(verdict_of(suite.run(), 0) == "regressed");
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_change_at_the_threshold_is_given_up_unless_the_user_set_a_budget) {
+  const auto rounds_taken = [](std::optional<Seconds> budget) {
+    Suite suite(1, [calls = 0](const Run& run) mutable {
+      return run.side == 1 ? 1039.0 + ++calls % 3 * 10 : 1000.0;
+    });
+    suite.given.policy.budget = budget;
+    suite.run();
+    return suite.batches.size();
+  };
+  BOOST_TEST(rounds_taken(std::nullopt) < 80U);
+  BOOST_TEST(rounds_taken(Seconds(1e6)) > 200U);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
