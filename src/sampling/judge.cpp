@@ -128,13 +128,14 @@ bool is_plain(std::vector<Round> rounds, const Rule& rule) {
     if (first >= losses.size() || !is_past(losses[first], scale.loss(rule.threshold))) {
       return 1.0;
     }
-    const double each = 0.5 * std::pow(1 + (losses[first] - scale.loss(rule.threshold / 2)) / width, -2);
+    const double excess = losses[first] - scale.loss(rule.threshold / 2);
+    const double each = 0.5 * std::pow(1 + excess / width, -2) * std::exp(-std::max(excess - 1, 0.0));
     return std::pow(each, static_cast<double>(losses.size() - first));
   };
   // Each of the two ways gets half of the risk, and any round may be the one that is left out.
   const double chance =
       2 * std::min(chance_of_all_from(0), static_cast<double>(losses.size()) * chance_of_all_from(1));
-  return chance <= rule.false_alarm_rate * (std::ssize(losses) <= least_rounds ? 1 : plain_share);
+  return chance <= rule.false_alarm_rate * (std::ssize(losses) <= least_rounds ? 0.5 : plain_share);
 }
 
 /// Sets the verdict, and returns the estimate that it rests on.

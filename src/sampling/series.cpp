@@ -12,7 +12,12 @@ constexpr int quick_rounds_before_check = 2;
 bool is_move(Verdict verdict) { return verdict == Verdict::regressed || verdict == Verdict::improved; }
 
 /// Quick rounds can understate a move, so its size is taken from the rounds that confirmed it.
-void take_figures_from_confirmation(Series& series, const Rule& rule) {
+/// Failing that, its interval reaches as far as dilution could have hidden.
+void take_figures_from_confirmation(Series& series, const Rule& rule, double dilution) {
+  if (auto& interval = series.judgement.interval) {
+    double& far_end = series.judgement.change > 0 ? interval->high : interval->low;
+    far_end = std::expm1(std::log1p(far_end) * dilution);
+  }
   if (std::ssize(series.thorough) < least_rounds) {
     return;
   }
@@ -48,7 +53,7 @@ void confirm(Series& series, const Rule& rule, const Terms& terms, Look look) {
   if (!stands) {
     series.judgement.verdict = Verdict::inconclusive;
   } else if (is_move(claim)) {
-    take_figures_from_confirmation(series, rule);
+    take_figures_from_confirmation(series, rule, terms.dilution);
   }
 }
 

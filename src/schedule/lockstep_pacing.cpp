@@ -23,6 +23,8 @@ constexpr std::array<Gear, 4> gears{{{Seconds(200e-6), Seconds(0.0015)},
 /// From this gear up, slices are too long to matter to any cache but the last.
 constexpr std::size_t thorough_gear = 2;
 constexpr double most_inflation = 1.4;
+/// Assumed for the shortest slices, since a check that meets a burst of noise shows none.
+constexpr double usual_inflation = 1.2;
 constexpr Seconds confirmation_time{0.009};
 constexpr Seconds dear_set_up{0.015};
 constexpr Seconds longest_sample_for_set_up{0.05};
@@ -119,7 +121,7 @@ class LockstepPacing : public Pacing {
     return {.checks = 1,
             .confirmations = is_dear ? 3 : least_rounds,
             .most_confirmations = is_dear ? 3 : 12,
-            .dilution = inflation_.worst()};
+            .dilution = std::max(inflation_.worst(), gear_ == 0 ? usual_inflation : 1)};
   }
 
   std::string reason() const override {

@@ -72,7 +72,8 @@ def test_google_benchmark_with_the_users_own_flags_and_variables(google, tmp_pat
 
 def test_catch2_runs_hidden_benchmarks_and_selects_them_again(catch2, tmp_path):
     program = line(catch2, "-r", "console", "--benchmark-samples", "20")
-    rows = compare(tmp_path, "catch2", program, f"SCALE=1000 {program}", "--rounds=1", "--schedule=turns")
+    rows = compare(tmp_path, "catch2", program, f"SCALE=1000 {program}", "--rounds=1", "--schedule=turns",
+                   status=1)
     assert {case for case, row in rows.items() if row["rounds"] == 1} == {ODD, "twins/spin", "twins/spin #2"}
     assert rows[ODD]["change"] > 1
 
@@ -99,6 +100,12 @@ def test_nanobench_runs_in_lockstep_and_keeps_its_true_times(tmp_path_factory, t
     assert {case: (row["verdict"], row["schedule"]) for case, row in rows.items()} == {
         "scaled": ("regressed", "lockstep"), "plain": ("unchanged", "lockstep"), "nap": ("regressed", "lockstep")}
     assert rows["nap"]["new_value"] > 2e6 and rows["nap"]["change"] > 10
+
+
+def test_a_static_program_takes_turns_and_says_why(tmp_path_factory, tmp_path):
+    program = compiled(tmp_path_factory, "nanobench_cases.cpp", "-static")
+    row = compare(tmp_path, "nanobench", program, f"SCALE=5 {program}", "--rounds=5", status=1)["scaled"]
+    assert row["schedule"] == "turns" and "does not load" in row["schedule_reason"]
 
 
 def test_catch2_reports_a_benchmark_that_throws(catch2, tmp_path):

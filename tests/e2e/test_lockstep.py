@@ -49,7 +49,7 @@ def test_sides_that_list_their_cases_in_another_order_are_still_paired_by_name(t
 @pytest.mark.parametrize("forced", [(), ("--schedule", "lockstep")], ids=["guarded", "forced"])
 @pytest.mark.parametrize("behaviour, steps, said", [("nap", STEPS, "waits"), ("rare-nap", STEPS, "waits"),
                                                     ("thread", 100 * STEPS, "threads"), ("fork", 100 * STEPS, "threads"),
-                                                    ("deaf", 5 * STEPS, "signal"), ("allergic", 5 * STEPS, "failed")])
+                                                    ("deaf", 2 * STEPS, "signal"), ("allergic", 5 * STEPS, "failed")])
 def test_what_lockstep_cannot_measure_takes_turns_and_is_caught(tmp_path, behaviour, steps, said, forced):
     rows = compare(tmp_path, working(CALM, ("odd", "spin", STEPS)), working(CALM, ("odd", behaviour, steps)), *forced,
                    status=1)
@@ -117,10 +117,9 @@ def test_a_slow_case_is_measured_after_the_others(tmp_path):
     assert [(name, row["rounds"]) for name, row in rows.items()] == [("slow", 1), ("calm", 1)]
 
 
-@pytest.mark.parametrize("flags", [["-static"], ["-fsanitize=address"]], ids=["static", "sanitized"])
-def test_a_program_that_cannot_load_the_agent_takes_turns_and_says_so(tmp_path, flags):
-    run("c++", "-std=c++20", *flags, SOURCE / "tests/programs/working_benchmark.cpp", "-o", tmp_path / "own",
-        "-lbenchmark", "-pthread")
+def test_a_sanitized_program_takes_turns_and_says_why(tmp_path):
+    run("c++", "-std=c++20", "-fsanitize=address", SOURCE / "tests/programs/working_benchmark.cpp", "-o",
+        tmp_path / "own", "-lbenchmark", "-pthread")
     wrapper = script(tmp_path / "wrapper", f'#!/bin/sh\nexec {line(tmp_path / "own")} "$@"\n')
     for program in (tmp_path / "own", wrapper):
         row = compare(tmp_path, *(line("ASAN_OPTIONS=detect_leaks=0", program, "a", "spin", n * STEPS) for n in (1, 5)),

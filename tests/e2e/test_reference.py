@@ -11,8 +11,8 @@ FUNCTIONS = sorted(name for path in MODULES.rglob("*.cmake")
                    for name in re.findall(r"^(?:function|macro)\((tandem_\w+)", path.read_text(), re.M))
 SECTIONS = dict(re.findall(r"^### (tandem_\w+)\n(.*?)(?=^#)", written_part(), re.M | re.S))
 
-# Tandem's own business: a marker on a device's processes.
-INTERNAL_VARIABLES = {"TANDEM_LAUNCH"}
+# Tandem's own business: a marker on a device's processes, and a side's place in lockstep.
+INTERNAL_VARIABLES = {"TANDEM_LAUNCH", "TANDEM_SEAT"}
 
 # In place of the parser, this prints the keywords that a function asks it for.
 KEYWORD_SPY = """

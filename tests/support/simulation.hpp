@@ -145,7 +145,7 @@ inline void simulate(const Scenario& scenario, int runs, std::uint64_t seed, Tal
   for (int run = 0; run < runs; ++run, ++seed) {
     const int regressed_before = tally.regressed;
     for (const auto& [name, found] : run_scenario(scenario, seed).cases) {
-      const Series& series = found.series.at(0);
+      const Series series = found.series.empty() ? Series() : found.series[0];
       const Judgement& judged = series.judgement;
       const Interval interval = judged.interval.value_or(Interval{-1, 1e9});
       ++tally.cases;

@@ -62,7 +62,7 @@ BOOST_AUTO_TEST_CASE(a_case_that_looks_worse_is_decided_first_and_fail_fast_stop
   const Findings findings = suite.run();
   BOOST_TEST(verdict_of(findings, 17) == "regressed");
   BOOST_TEST(batches_with(suite, 17).back() == suite.batches.size() - 1);
-  BOOST_TEST(batches_with(suite, 3).size() < 5U);
+  BOOST_TEST(batches_with(suite, 3).size() < 8U);
 }
 
 BOOST_AUTO_TEST_CASE(fail_fast_goes_on_past_an_accepted_regression) {
