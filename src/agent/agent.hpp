@@ -38,9 +38,9 @@ class Unclocked {
 /// The steady clock, without the time for which another side had the core.
 std::int64_t own_wall();
 
-/// What the program is told when it reads a wall clock. In lockstep it advances with `own_cpu`, and in a span
-/// that has waited, with `own_wall`.
-std::int64_t told_wall_time(clockid_t clock);
+/// What the program is told when it reads the steady clock. With Orders::stops_wall_clock it advances with
+/// `own_cpu`.
+std::int64_t told_steady_time();
 
 /// Ends the hurry of Orders::hurry, if it has begun.
 void end_hurry();
@@ -62,8 +62,10 @@ void leave_for_good();
 // spans.cpp
 
 bool is_in_span();
-bool has_waited_in_span();
 void enter_span();
+
+/// Counts a reading of a wall clock within a span, and returns the CPU time that the span has had so far.
+std::int64_t read_within_span();
 
 /// Returns the time to tell the harness that the span took.
 std::int64_t leave_span();

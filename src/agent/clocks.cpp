@@ -34,13 +34,11 @@ std::int64_t read_without(clockid_t clock, const std::atomic<std::int64_t>& left
 /// How long the program has run, as it is told.
 class Stopwatch {
  public:
-  std::int64_t read(std::int64_t real, bool steady) {
+  std::int64_t read(std::int64_t real) {
     const std::int64_t gap = real - last_real_;
     last_real_ = real;
-    if (steady) {
-      hurry(gap);
-    }
-    if (board->orders.spans == Spans::none) {
+    hurry(gap);
+    if (!board->orders.stops_wall_clock) {
       return real + ahead_;
     }
     const std::int64_t before = told_;
@@ -49,9 +47,7 @@ class Stopwatch {
     } else {
       cpu_is_stale = false;
       const std::int64_t cpu = own_cpu();
-      const std::int64_t idle = own_wall() - cpu;
-      start_ = start_ == 0 ? real - cpu : start_ + (has_waited_in_span() ? idle - idle_ : 0);
-      idle_ = idle;
+      start_ = start_ == 0 ? real - cpu : start_;
       told_ = std::max(told_, start_ + cpu);
     }
     gained_ += before == 0 ? 0 : (told_ - before) * (board->orders.clock_rate - 1);
@@ -79,7 +75,6 @@ class Stopwatch {
 
   std::int64_t last_real_ = 0;
   std::int64_t start_ = 0;
-  std::int64_t idle_ = 0;
   std::int64_t told_ = 0;
   std::int64_t ahead_ = 0;
   std::int64_t gained_ = 0;
@@ -117,16 +112,7 @@ Unclocked::~Unclocked() {
   cpu_is_stale = true;
 }
 
-std::int64_t told_wall_time(clockid_t clock) {
-  if (clock == CLOCK_MONOTONIC) {
-    return stopwatch.read(read_real(CLOCK_MONOTONIC), true);
-  }
-  static std::int64_t calendar_offset = 0;
-  if (calendar_offset == 0) {
-    calendar_offset = read_real(CLOCK_REALTIME) - read_real(CLOCK_MONOTONIC);
-  }
-  return stopwatch.read(read_real(CLOCK_REALTIME) - calendar_offset, false) + calendar_offset;
-}
+std::int64_t told_steady_time() { return stopwatch.read(read_real(CLOCK_MONOTONIC)); }
 
 void end_hurry() { stopwatch.end_hurry(); }
 

@@ -81,21 +81,37 @@ std::int64_t cross_cpu_clock() {
   return told_cpu;
 }
 
+/// Google Benchmark stops looking for a number of iterations once much real time has passed, so the other
+/// side's time is kept from it.
+std::int64_t steered_wall_time(clockid_t clock) {
+  static std::int64_t before_span = 0;
+  if (!is_in_span()) {
+    before_span = clock == CLOCK_MONOTONIC ? read_real(clock) : before_span;
+    return -1;
+  }
+  const std::int64_t so_far = read_within_span();
+  return clock == CLOCK_MONOTONIC ? before_span + so_far : -1;
+}
+
 /// Negative where the program is to read the real clock.
 std::int64_t told_time(clockid_t clock) {
-  const Spans spans = board->orders.spans;
+  const Orders& orders = board->orders;
   if (clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID) {
-    if (spans == Spans::none || board->orders.has_threads) {
+    if (orders.spans == Spans::none || orders.has_threads) {
       return -1;
     }
-    return spans == Spans::cpu_clock && take_seat() ? cross_cpu_clock() : own_cpu();
+    return orders.spans == Spans::cpu_clock && take_seat() ? cross_cpu_clock() : own_cpu();
   }
-  if (clock == CLOCK_MONOTONIC && spans == Spans::reports && !is_in_span() && take_seat()) {
+  if (clock != CLOCK_MONOTONIC && clock != CLOCK_REALTIME) {
+    return -1;
+  }
+  if (orders.spans == Spans::cpu_clock) {
+    return steered_wall_time(clock);
+  }
+  if (clock == CLOCK_MONOTONIC && orders.spans == Spans::reports && !is_in_span() && take_seat()) {
     enter_span();
   }
-  const bool is_told = clock == CLOCK_MONOTONIC ? spans != Spans::none || board->orders.hurry
-                                                : clock == CLOCK_REALTIME && spans != Spans::none;
-  return is_told && !board->orders.has_threads ? told_wall_time(clock) : -1;
+  return clock == CLOCK_MONOTONIC && (orders.stops_wall_clock || orders.hurry) ? told_steady_time() : -1;
 }
 
 void before_writing(int descriptor) {

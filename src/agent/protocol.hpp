@@ -36,9 +36,10 @@ struct Orders {
   std::int64_t patience = 0;  ///< How long to wait for a side that makes no progress.
   std::uint64_t heap_seed = 0;
   std::int32_t report_descriptor = 1;
-  std::int32_t clock_rate = 1;  ///< In lockstep, wall clocks run this many times too fast.
-  bool has_threads = false;     ///< The clocks stay real, and any thread may read them.
-  bool hurry = false;           ///< Shortens the calibration with which Catch2 starts.
+  bool stops_wall_clock = false;  ///< The steady clock stands still while another side has the core.
+  std::int32_t clock_rate = 1;    ///< It then also runs this many times too fast.
+  bool has_threads = false;       ///< The clocks stay real, and any thread may read them.
+  bool hurry = false;             ///< Shortens the calibration with which Catch2 starts.
 };
 
 /// A span that was told its own time.

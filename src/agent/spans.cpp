@@ -27,6 +27,7 @@ std::int64_t first_span_began = 0;
 std::int64_t span_began = 0;
 std::int64_t span_began_on_wall = 0;
 int tries = 0;
+int wall_readings = 0;
 std::atomic<long> excused_waits{0};
 
 /// Programs that want a real-time signal take the first or the last.
@@ -146,14 +147,14 @@ bool is_with_the_others(std::uint32_t position) {
 
 bool is_in_span() { return in_span; }
 
-bool has_waited_in_span() {
-  for (;;) {
-    const long excused = excused_waits;
-    const long all = waits();
-    if (excused_waits == excused) {
-      return in_span && all != excused;
-    }
+std::int64_t read_within_span() {
+  // The harness reads once. A deadline that the case itself works out from a clock that lags would be over
+  // before it was waited for.
+  if (++wall_readings > 1) {
+    in_span = false;
+    stray();
   }
+  return own_cpu() - span_began;
 }
 
 void enter_span() {
@@ -170,6 +171,7 @@ void enter_span() {
       yield_to_last();
     }
     excused_waits = waits();
+    wall_readings = 0;
     in_span = true;
     if (sliced && hears_slices()) {
       end_slice_after(board->orders.slice);

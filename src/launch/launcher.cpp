@@ -102,12 +102,15 @@ Scouting Launcher::scout(std::size_t side, const Batch& batch, Seconds limit) {
   Output output = stage_.executor.run(launch);
   Trial trial = attempts_.finish(std::move(attempt), std::move(output));
   Scouting scouting;
-  if (trial.output.ending == Ending::silent) {
-    scouting.end = Scouting::End::slow;
-    trial.failure.reset();
-    trial.observation = stage_.runners[side]->read_unfinished(0);
-  } else if (!trial.failure) {
+  if (!trial.failure) {
     scouting.end = Scouting::End::finished;
+  } else if (trial.output.ending == Ending::silent) {
+    scouting.end = Scouting::End::slow;
+  } else if (trial.output.ending != Ending::timed_out) {
+    scouting.crash = trial.failure;
+  }
+  if (std::exchange(trial.failure, std::nullopt)) {
+    trial.observation = stage_.runners[side]->read_unfinished(0);
   }
   attempts_.add(scouting.outcome, {}, std::move(trial));
   return scouting;

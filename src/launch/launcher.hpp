@@ -14,7 +14,8 @@ inline constexpr std::size_t most_selector_bytes = 49152;
 struct Scouting {
   enum class End { finished, slow, failed };
   End end = End::failed;
-  Outcome outcome;  ///< Of the cases that were finished.
+  Outcome outcome;               ///< Of the cases that were finished.
+  std::optional<Failure> crash;  ///< A failure other than running out of time.
 };
 
 /// Takes rounds by starting the sides' programs, in whichever schedule a batch asks for.

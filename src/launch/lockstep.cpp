@@ -87,7 +87,7 @@ class Audit {
   void run(const Traits& traits) {
     const auto stop = why_stopped();
     const bool names_cases = !traits.closing.empty() && !batch_.selectors.front().empty();
-    taken_.trouble = trouble_of_launch(traits, stop.has_value());
+    taken_.trouble = trouble_of_launch(stop.has_value());
     if (!taken_.trouble && names_cases) {
       find_culprit(stop);
     }
@@ -119,7 +119,7 @@ class Audit {
   }
 
   /// What spoils all the cases of the launch, without saying which of them did it.
-  std::optional<Trouble> trouble_of_launch(const Traits& traits, bool stopped) const {
+  std::optional<Trouble> trouble_of_launch(bool stopped) const {
     const bool tripped = reports_.front().ending == Ending::guard;
     for (std::size_t seat = 0; seat < reports_.size() && !tripped; ++seat) {
       if (!board_.seats[seat].loaded || (!stopped && board_.seats[seat].owner == 0)) {
@@ -139,9 +139,7 @@ class Audit {
     if (batch_.pace.steered) {
       return std::nullopt;
     }
-    // The clocks include the waits where threads are expected, or no case can be taken out of the launch.
-    const bool hides_waits = batch_.pace.pinned && (traits.selects || traits.writes_result_file);
-    if (any_seat(&agent::Seat::waited) && hides_waits && !stopped) {
+    if (any_seat(&agent::Seat::waited) && batch_.pace.pinned && !stopped) {
       return Trouble::waits;
     }
     return any_seat(&agent::Seat::strayed) && !stopped ? std::optional(Trouble::strays) : std::nullopt;
@@ -231,6 +229,7 @@ agent::Orders lockstep_orders(const Batch& batch, const Traits& traits, Seconds 
           .patience = in_nanoseconds(patience),
           .heap_seed = batch.seed,
           .report_descriptor = traits.writes_result_file ? agent::result_descriptor : 1,
+          .stops_wall_clock = traits.clocking == Clocking::wall_clock,
           .clock_rate = static_cast<std::int32_t>(std::clamp(rate, 1.0, fastest_clock)),
           .has_threads = !pace.pinned,
           .hurry = traits.hurries};

@@ -65,14 +65,14 @@ class Measurement {
     survey_cases([&] { survey_->run_quick(); });
     share_false_alarms();
     if (survey_->deferred_count() > 0) {
-      take_timed_rounds(least_rounds * survey_->patience());
+      take_timed_rounds({.rank = least_rounds * survey_->patience(), .time = budget_.remaining() / 4});
       if (scheduler_->has_failed_fast()) {
         return;
       }
       survey_cases([&] { survey_->run_deferred(); });
     }
     run_own_passes();
-    take_timed_rounds(Seconds::max());
+    take_timed_rounds({});
   }
 
   /// Ends all programs, and puts together what has been found.
@@ -145,7 +145,7 @@ class Measurement {
     }
   }
 
-  void take_timed_rounds(Seconds highest_rank) {
+  void take_timed_rounds(Extent extent) {
     std::vector<Rider*> riders;
     bool solo = false;
     for (const auto& instrument : instruments_) {
@@ -167,7 +167,7 @@ class Measurement {
     scheduler_->set_budget(budget_.total());
     scheduler_->add({cases_.begin() + static_cast<std::ptrdiff_t>(std::exchange(scheduled_, cases_.size())),
                      cases_.end()});
-    scheduler_->run(*launcher_, highest_rank, [&] { show_progress(); });
+    scheduler_->run(*launcher_, extent, [&] { show_progress(); });
     launcher_->set_riders({});
   }
 

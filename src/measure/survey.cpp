@@ -39,6 +39,15 @@ std::vector<std::vector<std::string>> in_parts(const std::vector<std::string>& s
   return parts;
 }
 
+/// The end if the program stopped after its last case.
+std::vector<std::string>::iterator first_unfinished(std::vector<std::string>& selectors, Outcome& outcome) {
+  const auto finished = outcome.sightings();
+  const auto last = finished.empty()
+                        ? selectors.end()
+                        : std::ranges::find(selectors, finished.back().observation.selector, valid_utf8);
+  return last == selectors.end() ? selectors.begin() : last + 1;
+}
+
 }  // namespace
 
 Survey::Survey(const Stage& stage, Launcher& launcher, const Budget& budget, const OnProgress& on_progress)
@@ -136,6 +145,7 @@ void Survey::run_quick() {
     for (Selectors& part : in_parts(selectors_, selectors_.size(), most_selector_bytes)) {
       if (!scout(part)) {
         run_in_batches(part);
+        keep_crash();
       }
     }
     find_hidden_startup();
@@ -187,24 +197,35 @@ Scouting::End Survey::scout_side(std::size_t side, Selectors& selectors, Seconds
     } catch (const OutOfTime&) {
       scouting.end = Scouting::End::failed;
     }
-    if (scouting.end != Scouting::End::slow) {
+    if (scouting.end == Scouting::End::finished) {
       outcome = std::move(scouting.outcome);
-      return scouting.end == Scouting::End::failed ? scouting.end : end;
+      return end;
     }
     end = scouting.end;
-    const auto finished = scouting.outcome.sightings();
-    const auto last = finished.empty() ? rest.selectors.end()
-                                       : std::ranges::find(rest.selectors,
-                                                           finished.back().observation.selector, valid_utf8);
-    const auto slow = last == rest.selectors.end() ? rest.selectors.begin() : last + 1;
-    if (slow == rest.selectors.end()) {
-      return Scouting::End::failed;  // it is the program's end that takes long
+    const auto slow = first_unfinished(rest.selectors, scouting.outcome);
+    if (scouting.crash) {
+      crash_ = {side, slow == rest.selectors.end() ? rest.selectors.back() : *slow, *scouting.crash};
+    }
+    if (end == Scouting::End::failed || slow == rest.selectors.end()) {
+      return Scouting::End::failed;
     }
     deferred_.emplace(places_.at(*slow), *slow);
     std::erase(selectors, *slow);
     rest.selectors.erase(rest.selectors.begin(), slow + 1);
   }
   return end;
+}
+
+/// A crash that did not repeat in smaller launches belongs to the case that was running.
+void Survey::keep_crash() {
+  const auto crash = std::exchange(crash_, std::nullopt);
+  for (Case& subject : crash ? std::span(cases_) : std::span<Case>()) {
+    if (SideState& state = subject.sides[crash->side];
+        subject.selector == crash->selector && state.presence == Presence::present) {
+      state.presence = Presence::failed;
+      state.why = crash->failure;
+    }
+  }
 }
 
 /// Many programs build shared data when a case first needs it, which no listing shows. A few cheap cases that

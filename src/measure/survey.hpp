@@ -49,11 +49,18 @@ class Survey {
  private:
   using Selectors = std::vector<std::string>;
 
+  struct Crash {
+    std::size_t side = 0;
+    std::string selector;
+    Failure failure;
+  };
+
   void list_side(std::size_t side);
   void keep_own_shard();
   bool can_scout() const;
   bool scout(Selectors& selectors);
   Scouting::End scout_side(std::size_t side, Selectors& selectors, Seconds limit, Outcome& outcome);
+  void keep_crash();
   void find_hidden_startup();
   void run_in_batches(const Selectors& selectors);
   Batch batch_for(std::size_t side, const Selectors& selectors) const;
@@ -76,6 +83,7 @@ class Survey {
   std::map<std::size_t, std::string> deferred_;  ///< By place.
   Seconds survey_sample_time_{};
   Seconds hidden_startup_{};
+  std::optional<Crash> crash_;  ///< Of the last scouting launch.
   Selectors chatter_;
   std::set<std::string> names_;
   std::vector<Case> cases_;

@@ -9,6 +9,9 @@ namespace {
 /// The check comes early, because the pace of quick rounds is chosen by what it shows.
 constexpr int quick_rounds_before_check = 2;
 
+/// In thresholds. A check that shows this much more than quick rounds is followed up at once.
+constexpr double far_more = 4;
+
 bool is_move(Verdict verdict) { return verdict == Verdict::regressed || verdict == Verdict::improved; }
 
 /// Quick rounds can understate a move, so its size is taken from the rounds that confirmed it.
@@ -89,6 +92,9 @@ std::optional<RoundKind> next_fixed_round(const CaseRounds& rounds, const Terms&
   if (rounds.quick < fixed) {
     return RoundKind::quick;
   }
+  if (rounds.thorough == 0 && terms.checks > 0) {
+    return RoundKind::check;
+  }
   for (Series trial : rounds.series) {
     if (trial.quick.empty()) {
       continue;
@@ -123,7 +129,7 @@ void assess(Series& series, const CaseRounds& owner, const Terms& terms, Look lo
   if (!checked) {
     return;
   }
-  if (std::ssize(series.thorough) >= least_rounds) {
+  if (!series.thorough.empty()) {
     if (const Judgement own = judge(series.thorough, rule, look); own.verdict != Verdict::inconclusive) {
       series.overruled = own.verdict != series.judgement.verdict;
       series.judgement = own;
@@ -133,6 +139,9 @@ void assess(Series& series, const CaseRounds& owner, const Terms& terms, Look lo
   }
   if (series.judgement.verdict != Verdict::inconclusive) {
     confirm(series, rule, terms, look);
+  } else if (!series.thorough.empty() &&
+             worsening(series.thorough, rule) > std::max(worsening(series.quick, rule), 0.0) + far_more) {
+    series.awaits = RoundKind::check;
   }
 }
 

@@ -59,10 +59,12 @@ void Dependence::learn(Sightings sides) {
   if (state_ == State::to_run_alone) {
     const bool repeats = failed_ ? sides.empty() : differ(readings, reference_);
     state_ = repeats ? State::to_run_after : State::independent;
-    reference_ = readings;
+  } else if (sides.empty() || !differ(readings, reference_)) {
+    state_ = State::independent;
   } else {
-    state_ = !sides.empty() && differ(readings, reference_) ? State::dependent : State::independent;
+    state_ = --comparisons_left_ > 0 && !failed_ ? State::to_run_alone : State::dependent;
   }
+  reference_ = readings;
 }
 
 }  // namespace tandem

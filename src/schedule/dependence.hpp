@@ -6,7 +6,7 @@
 namespace tandem {
 
 /// Finds out whether a case needs the cases before it. The survey ran it after them. If it later fails or
-/// reads very differently, it runs once alone and once after them, to tell that from chance.
+/// reads very differently, it runs alone and after them in turn, to tell that from chance.
 class Dependence {
  public:
   /// `deferred` is as in Case. It takes this many odd readings to ask for a probe.
@@ -32,6 +32,7 @@ class Dependence {
   State state_ = State::watched;
   std::vector<double> reference_;  ///< The last reading that others are held against; empty if it failed.
   int odd_readings_left_;
+  int comparisons_left_ = 3;  ///< Noise with two modes can pass for dependence once or twice.
   bool failed_ = false;
 };
 

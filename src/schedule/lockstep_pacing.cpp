@@ -101,7 +101,7 @@ class LockstepPacing : public Pacing {
 
   Decision suffer(Trouble trouble) override {
     // The kernel can make any program wait or fall behind now and then.
-    if ((trouble == Trouble::waits || trouble == Trouble::strays) && ++strikes_ <= 1 + rounds_ / 32) {
+    if ((trouble == Trouble::waits || trouble == Trouble::strays) && ++strikes_ <= 1 + rounds_ / 64) {
       return {Decision::Action::discard};
     }
     if (trouble == Trouble::strays && steered_) {
@@ -182,6 +182,13 @@ class LockstepPacing : public Pacing {
 
 }  // namespace
 
+bool may_hide_waits(const Circumstances& given, Sightings first) {
+  // Exiting is one switch, and the kernel may add a few.
+  constexpr int innocent_switches = 4;
+  return given.traits.clocking == Clocking::wall_clock &&
+         !every_side(first, [](const Usage& usage) { return usage.voluntary_switches <= innocent_switches; });
+}
+
 std::string obstacle_to_lockstep(const Circumstances& given, Sightings first) {
   const auto is_timed = [&](Timing timing) {
     return std::ranges::any_of(first,
@@ -196,7 +203,7 @@ std::string obstacle_to_lockstep(const Circumstances& given, Sightings first) {
   if (is_timed(Timing::threads)) {
     return describe_trouble(Trouble::threads);
   }
-  if (std::ranges::any_of(first, plainly_waits)) {
+  if (std::ranges::any_of(first, plainly_waits) || may_hide_waits(given, first)) {
     return describe_trouble(Trouble::waits);
   }
   return obstacle_in_memory(given, first);

@@ -51,6 +51,10 @@ std::unique_ptr<Pacing> pace_in_turns(const Circumstances& given, Sightings firs
                                       bool bare);
 std::unique_ptr<Pacing> pace_in_lockstep(const Circumstances& given, Sightings first, bool steered);
 
+/// Whether these launches waited, in a harness whose clock lockstep stops. A wait for a deadline on that
+/// clock would end at once, unseen.
+bool may_hide_waits(const Circumstances& given, Sightings first);
+
 /// Why the case cannot run in lockstep; empty if it may.
 std::string obstacle_to_lockstep(const Circumstances& given, Sightings first);
 

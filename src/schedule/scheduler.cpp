@@ -211,13 +211,16 @@ void Scheduler::add_predecessors(const Bundle& bids, Batch& batch, Seconds& cost
   }
 }
 
-void Scheduler::run(Sampler& sampler, Seconds highest_rank, const std::function<void()>& on_round) {
+void Scheduler::run(Sampler& sampler, Extent extent, const std::function<void()>& on_round) {
   while (!failed_fast_) {
-    start_what_fits(sampler, highest_rank);
+    if (extent.time > Seconds(0)) {
+      start_what_fits(sampler, extent.rank);
+    }
     if (running_.empty()) {
       return;
     }
     auto [lane, taken] = sampler.await();
+    extent.time -= taken.spent;
     absorb(std::move(running_.extract(lane).mapped()), std::move(taken));
     if (on_round) {
       on_round();
@@ -229,6 +232,10 @@ void Scheduler::absorb(Running done, Taken taken) {
   Bundle& bids = done.bids;
   const bool is_inseparable = bids.size() == 1 || done.batch.pace.company == Company::predecessors;
   if (taken.trouble && !taken.culprit && !is_inseparable) {
+    if (taken.trouble == Trouble::fails) {
+      explain_failure(bids);
+      unexplained_.emplace_back(bids, std::move(taken));
+    }
     const auto middle = bids.begin() + std::ssize(bids) / 2;
     waiting_.emplace_front(std::make_move_iterator(middle), std::make_move_iterator(bids.end()));
     waiting_.emplace_front(std::make_move_iterator(bids.begin()), std::make_move_iterator(middle));
@@ -236,6 +243,9 @@ void Scheduler::absorb(Running done, Taken taken) {
   }
   const std::size_t sound = !taken.trouble ? bids.size() : is_inseparable ? 0 : taken.culprit.value_or(0);
   const std::size_t reached = is_inseparable ? bids.size() : std::min(sound + 1, bids.size());
+  if (taken.trouble == Trouble::fails) {
+    explain_failure(bids);
+  }
   Seconds cost(1e-9);
   for (const Bid& bid : std::span(bids).first(reached)) {
     cost += bid.cost;
@@ -269,6 +279,13 @@ void Scheduler::absorb(Running done, Taken taken) {
   }
 }
 
+/// These bids have failed again in a launch of their own, which explains a larger one.
+void Scheduler::explain_failure(const Bundle& bids) {
+  std::erase_if(unexplained_, [&](const auto& entry) {
+    return std::ranges::count(entry.first, bids.front().unit, &Bid::unit) > 0;
+  });
+}
+
 void Scheduler::weigh_lockstep(bool worked, std::optional<Trouble> trouble) {
   lockstep_works_ |= worked;
   const bool is_refusal = trouble == Trouble::collides || trouble == Trouble::no_agent ||
@@ -289,6 +306,13 @@ Progress Scheduler::progress() const {
 }
 
 std::pair<std::vector<Case>, Findings> Scheduler::finish() {
+  for (auto& [bids, taken] : unexplained_) {
+    for (const Bid& bid : bids) {
+      for (const auto& [index, wish] : bid.wishes) {
+        tracks_[index].blame(taken);
+      }
+    }
+  }
   std::vector<Case> cases;
   Findings findings;
   for (; !tracks_.empty(); tracks_.pop_front()) {

@@ -7,6 +7,12 @@
 
 namespace tandem {
 
+/// How far to go for now.
+struct Extent {
+  Seconds rank = Seconds::max();  ///< The highest that gets a round.
+  Seconds time = Seconds::max();  ///< No round starts once the lanes together have taken this long.
+};
+
 /// Decides what to run next, until every case has a verdict or no round fits in the budget. It starts no
 /// program and reads no clock: all that it knows comes from the sampler.
 ///
@@ -25,9 +31,8 @@ class Scheduler {
 
   void set_budget(Seconds budget) { given_.budget = budget; }
 
-  /// Takes rounds for cases up to this rank. `on_round` is called after each launch.
-  void run(Sampler& sampler, Seconds highest_rank = Seconds::max(),
-           const std::function<void()>& on_round = {});
+  /// `on_round` is called after each launch.
+  void run(Sampler& sampler, Extent extent = {}, const std::function<void()>& on_round = {});
 
   /// Whether it has stopped at a regression, as Policy::fail_fast asks.
   bool has_failed_fast() const { return failed_fast_; }
@@ -66,6 +71,7 @@ class Scheduler {
   Batch to_batch(Bundle& bids);
   void add_predecessors(const Bundle& bids, Batch& batch, Seconds& cost) const;
   void absorb(Running done, Taken taken);
+  void explain_failure(const Bundle& bids);
   void weigh_lockstep(bool worked, std::optional<Trouble> trouble);
 
   Circumstances given_;
@@ -74,7 +80,8 @@ class Scheduler {
   std::vector<Unit> units_;
   std::set<std::pair<Seconds, std::size_t>> ready_;  ///< Units by rank.
   std::deque<Bundle> waiting_;
-  std::map<std::size_t, Running> running_;  ///< By lane.
+  std::map<std::size_t, Running> running_;             ///< By lane.
+  std::vector<std::pair<Bundle, Taken>> unexplained_;  ///< Launches that failed, while their parts have not.
   std::mt19937_64 random_;
   std::size_t open_ = 0;
   Seconds time_left_{};

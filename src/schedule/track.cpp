@@ -26,6 +26,8 @@ Track::Track(Case subject, const Circumstances& given, const Gating& gating)
     dependence_.emplace(first, subject_.deferred, given.starts_cheaply() ? 1 : 2);
   }
   found_.after_predecessors = given.policy.together;
+  must_be_vetted_ = given.traits.selects && given.why_no_lockstep.empty() && !first[0]->alone &&
+                    may_hide_waits(given, first);
   start(given.traits.measures_process ? "" : obstacle_to_lockstep(given, first), false);
   const bool is_long =
       std::ranges::any_of(first, [](const Sighting* s) { return s->cost > longest_warm_up; });
@@ -67,7 +69,8 @@ std::optional<Wish> Track::wish() const {
   if (!pacing_ || out_of_time_ || subject_.live_sides().empty()) {
     return std::nullopt;
   }
-  if (const auto company = dependence_ ? dependence_->probe() : std::nullopt) {
+  const auto probe = dependence_ ? dependence_->probe() : std::nullopt;
+  if (const auto company = must_be_vetted_ ? Company::none : probe) {
     return Wish{.is_probe = true,
                 .pace = {.company = *company, .sample_time = given_.survey_sample_time},
                 .epoch = epoch_};
@@ -123,21 +126,27 @@ void Track::adopt_failures(const std::vector<SideState>& states) {
   }
 }
 
-/// Of an unfinished round, only what a side itself did wrong counts: it may have stopped for another's sake.
-/// Returns whether the case failed on any side.
-bool Track::keep_failures(Taken& taken) {
+/// The sides as this round would leave them; empty if none failed. Of an unfinished round, only what a side
+/// itself did wrong counts: it may have stopped for another's sake.
+std::vector<SideState> Track::failures_in(Taken& taken) const {
   std::vector<SideState> states = subject_.sides;
-  bool timed_out = false;
   bool failed = false;
   for (const std::size_t side : subject_.live_sides()) {
     Outcome& outcome = taken.outcomes[side];
-    timed_out |= outcome.timed_out;
     if (outcome.failure_of(subject_.selector) != nullptr || outcome.find(subject_.name) != nullptr ||
         (!taken.trouble && !taken.out_of_time)) {
       failed |= check_presence(subject_, states[side], outcome) == nullptr;
     }
   }
-  if (failed && !taken.out_of_time && !timed_out && dependence_ && dependence_->may_explain_failure()) {
+  return failed ? states : std::vector<SideState>();
+}
+
+/// Returns whether the case failed on any side.
+bool Track::keep_failures(Taken& taken) {
+  std::vector<SideState> states = failures_in(taken);
+  const bool failed = !states.empty();
+  const bool took_long = taken.out_of_time || std::ranges::any_of(taken.outcomes, &Outcome::timed_out);
+  if (failed && !took_long && dependence_ && dependence_->may_explain_failure()) {
     doubted_ = std::move(states);
     ++epoch_;
   } else {
@@ -164,7 +173,14 @@ void Track::take(const Wish& wished, Taken& taken, const Order& order) {
       quick_cost_ += side->cost;
     }
   }
-  is_trusted_ |= in_lockstep_;
+  is_erratic_ |= struck_in_ == epoch_;
+  if (wished.pace.schedule == Schedule::lockstep) {
+    is_trusted_ = true;
+    if (!first_failure_.empty()) {  // so it was not lockstep that broke it
+      adopt_failures(std::exchange(first_failure_, {}));
+      return;
+    }
+  }
   const Decision decision = pacing_->observe(sightings, wished.kind, wished.pace);
   if (dependence_) {
     dependence_->watch(sightings);
@@ -179,29 +195,58 @@ void Track::take_probe(Taken& taken) {
   std::vector<SideState> states = subject_.sides;
   const auto sightings = sight(taken, states);
   const bool is_whole = sightings.size() == subject_.live_sides().size();
-  dependence_->learn(is_whole ? Sightings(sightings) : Sightings());
   ++epoch_;
+  if (std::exchange(must_be_vetted_, false)) {
+    if (is_whole) {
+      start_from(sightings);
+    } else {
+      keep_failures(taken);
+    }
+    return;
+  }
+  dependence_->learn(is_whole ? Sightings(sightings) : Sightings());
   if (dependence_->is_found()) {
     doubted_.clear();
     found_.after_predecessors = true;
     note_once(found_.notes, "it depends on earlier cases, so it was measured after them");
-    const Order live = subject_.live_sides();
-    for (std::size_t place = 0; place < live.size(); ++place) {
-      subject_.sides[live[place]].first = *sightings[place];
-    }
-    start(obstacle_to_lockstep(given_, sightings), false);
+    start_from(sightings);
   } else if (!dependence_->probe()) {
     adopt_failures(doubted_.empty() ? states : std::exchange(doubted_, {}));
   }
 }
 
+/// Starts again, with these runs in place of the survey's.
+void Track::start_from(Sightings sightings) {
+  const Order live = subject_.live_sides();
+  for (std::size_t place = 0; place < live.size(); ++place) {
+    subject_.sides[live[place]].first = *sightings[place];
+  }
+  start(obstacle_to_lockstep(given_, sightings), false);
+}
+
 void Track::suffer(Trouble trouble, Taken& taken) {
-  if (trouble != Trouble::fails || !in_lockstep_) {
-    follow(pacing_->suffer(trouble));
-  } else if (!is_trusted_ || !keep_failures(taken)) {
+  if (trouble == Trouble::waits || trouble == Trouble::strays) {
+    is_erratic_ |= is_trusted_;
+    struck_in_ = epoch_;
+  }
+  if (trouble == Trouble::fails && is_trusted_ && keep_failures(taken)) {
+    return;
+  }
+  if (trouble == Trouble::fails && !is_trusted_ && first_failure_.empty()) {
+    first_failure_ = failures_in(taken);  // a second try tells chance from a case that lockstep breaks
+    if (!first_failure_.empty()) {
+      return;
+    }
+  }
+  first_failure_.clear();
+  if (trouble == Trouble::fails && in_lockstep_) {
     take_turns(describe_trouble(trouble), true);  // a failure of its own will show again there
+  } else {
+    follow(pacing_->suffer(trouble));
   }
 }
+
+void Track::blame(Taken& taken) { adopt_failures(failures_in(taken)); }
 
 void Track::run_out_of_time(Taken& taken) {
   if (const auto wished = wish(); wished && !wished->is_probe) {
@@ -256,7 +301,9 @@ Terms Track::terms() const {
   Terms terms = pacing_->terms();
   const Seconds share = given_.budget / static_cast<double>(given_.selectors);
   const double affordable = share / std::max(quick_cost_, Seconds(1e-6));
-  terms.calm_rounds = static_cast<int>(std::clamp<double>(affordable, least_rounds, rounds_to_see_slow_runs));
+  // A round that lockstep lost may have been the slow one.
+  const int wanted = rounds_to_see_slow_runs * (is_erratic_ ? 2 : 1);
+  terms.calm_rounds = static_cast<int>(std::clamp<double>(affordable, least_rounds, wanted));
   terms.gives_up = !given_.policy.budget && !given_.policy.fail_inconclusive;
   return terms;
 }
@@ -283,6 +330,7 @@ std::pair<Case, CaseFindings> Track::finish() {
     return {std::move(subject_), std::move(found_)};
   }
   adopt_failures(doubted_);
+  adopt_failures(first_failure_);
   if (rounds_.quick == 0 && !subject_.live_sides().empty()) {
     // With no time for a round, the survey's own run can still show a plain slowdown.
     rounds_ = {};

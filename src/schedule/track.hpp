@@ -10,7 +10,7 @@ namespace tandem {
 /// The round that a case asks for.
 struct Wish {
   RoundKind kind = RoundKind::quick;
-  bool is_probe = false;  ///< It is for the case's Dependence, and no sample.
+  bool is_probe = false;  ///< It tells how to measure the case, and is no sample.
   Pace pace;
   int epoch = 0;  ///< A round that was asked for before the case last started again is of no use.
 };
@@ -48,6 +48,9 @@ class Track {
   /// The case made this trouble. The outcomes are those of its launch.
   void suffer(Trouble trouble, Taken& taken);
 
+  /// The launch failed, and no one case of it could be found to blame.
+  void blame(Taken& taken);
+
   /// Another round does not fit in the budget, but a failure in the last attempt counts.
   void run_out_of_time(Taken& taken);
 
@@ -61,6 +64,8 @@ class Track {
   void start(const std::string& obstacle, bool bare);
   std::vector<Sighting*> first_sightings();
   std::vector<Sighting*> sight(Taken& taken, std::vector<SideState>& states) const;
+  void start_from(Sightings sightings);
+  std::vector<SideState> failures_in(Taken& taken) const;
   bool keep_failures(Taken& taken);
   void adopt_failures(const std::vector<SideState>& states);
   void take_probe(Taken& taken);
@@ -74,13 +79,17 @@ class Track {
   const Gating& gating_;
   std::unique_ptr<Pacing> pacing_;  ///< Null if there never was anything to measure.
   std::optional<Dependence> dependence_;
-  std::vector<SideState> doubted_;  ///< The sides after a failure that the dependence may yet explain.
+  std::vector<SideState> doubted_;        ///< The sides after a failure that the dependence may yet explain.
+  std::vector<SideState> first_failure_;  ///< The same, after one in lockstep before any round there.
   CaseRounds rounds_;
   CaseFindings found_;
   std::optional<RoundKind> next_;
   Seconds quick_cost_{};
   double rounds_left_ = rounds_to_see_slow_runs;
   int epoch_ = 0;
+  int struck_in_ = -1;           ///< The epoch in which it last waited or strayed.
+  bool is_erratic_ = false;      ///< It did so in some rounds and not in others.
+  bool must_be_vetted_ = false;  ///< Its survey waited, and only a run alone tells whether this case did.
   bool in_lockstep_ = false;
   bool is_trusted_ = false;  ///< It has had a round in lockstep, so the agent is not what breaks it.
   bool looks_worse_ = false;

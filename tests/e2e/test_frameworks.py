@@ -94,12 +94,13 @@ def test_google_benchmark_runs_in_lockstep(google_flags, tmp_path):
         ("regressed", "lockstep"), ("unchanged", "lockstep")]
 
 
-def test_nanobench_runs_in_lockstep_and_keeps_its_true_times(tmp_path_factory, tmp_path):
+def test_nanobench_runs_in_lockstep_unless_it_waits(tmp_path_factory, tmp_path):
     program = compiled(tmp_path_factory, "nanobench_cases.cpp")
     rows = compare(tmp_path, "nanobench", program, f"SCALE=3 {program}", "--threshold=40%", "--budget=600", status=1)
     assert {case: (row["verdict"], row["schedule"]) for case, row in rows.items()} == {
-        "scaled": ("regressed", "lockstep"), "plain": ("unchanged", "lockstep"), "nap": ("regressed", "lockstep")}
-    assert rows["nap"]["new_value"] > 2e6 and rows["nap"]["change"] > 10
+        "scaled": ("regressed", "lockstep"), "plain": ("unchanged", "lockstep"), "nap": ("unchanged", "lockstep")}
+    row = compare(tmp_path, "nanobench", program, f"NAP=1 {program}", "--rounds=3", status=1)["nap"]
+    assert row["schedule"] == "turns" and row["new_value"] > 2e6
 
 
 def test_a_static_program_takes_turns_and_says_why(tmp_path_factory, tmp_path):

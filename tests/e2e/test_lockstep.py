@@ -73,8 +73,21 @@ def test_cases_with_declared_threads_alternate_on_wall_time_unless_they_could_co
     assert rows["threaded nap/threads:2"]["new_value"] > 4e5
 
 
-def test_a_rare_cost_is_caught(tmp_path):
-    rows = compare(tmp_path, working(("a", "spin", STEPS)), working(("a", "rare", STEPS)), status=1)
+def test_a_wait_for_a_deadline_is_not_cut_short(tmp_path):
+    rows = compare_suites(tmp_path, working(("a", "spin", 200 * STEPS)), working(("a", "deadline", 200 * STEPS)),
+                          "--rounds", 3, "--report-only")
+    assert rows["a"]["schedule"] == "turns" and "waits" in rows["a"]["schedule_reason"]
+
+
+def test_one_crash_in_the_survey_is_an_error(tmp_path):
+    new = working(CALM, ("odd", "first-crash", STEPS), COUNTER=tmp_path / "counter")
+    rows = compare(tmp_path, working(CALM, ("odd", "spin", STEPS)), new, status=3)
+    assert verdicts(rows) == {"calm": "unchanged", "odd": "error"}
+
+
+@pytest.mark.parametrize("options", [(), ("--rounds", 4)], ids=str)
+def test_a_rare_cost_is_caught(tmp_path, options):
+    rows = compare(tmp_path, working(("a", "spin", STEPS)), working(("a", "rare", STEPS)), *options, status=1)
     assert rows["a"]["verdict"] == "regressed"
 
 

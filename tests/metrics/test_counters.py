@@ -95,12 +95,12 @@ class TestHardware:
         assert max(map(int, log.read_text().split())) == 3
 
     def test_they_come_unasked_with_the_timed_rounds(self, tmp_path):
-        done = Compared(tmp_path, "--rounds", 2, "--schedule", "turns", work("pages", 500),
+        done = Compared(tmp_path, "--rounds", 2, "--schedule", "turns", "--report-only", work("pages", 500),
                         work("pages", 1000), env=counters("faults"))
         assert done.row("cycles")["change"] > 0.5 and not done.rows("llc-misses")
 
     def test_sides_that_share_a_core_are_not_counted_together(self, tmp_path):
-        done = Compared(tmp_path, "--rounds", 2, "--schedule", "shared", work("pages", 500),
+        done = Compared(tmp_path, "--rounds", 2, "--schedule", "shared", "--report-only", work("pages", 500),
                         work("pages", 1000), env=counters("faults"))
         assert done.row("time")["schedule"] == "shared" and not done.rows("cycles")
 

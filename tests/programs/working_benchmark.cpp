@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <condition_variable>
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
@@ -51,6 +52,12 @@ void spin_in_child(std::int64_t steps) {
   ::wait(nullptr);
 }
 
+void wait_for_deadline() {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable().wait_for(lock, std::chrono::microseconds(300));
+}
+
 void read_cpu_clock() {
   timespec time{};
   ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -80,10 +87,16 @@ using Behaviour = void (*)(State&, std::int64_t);
 const std::map<std::string, Behaviour> behaviours{
     {"spin", only_spin},
     {"nap", [](State& s, std::int64_t n) { spin_and(s, n, [] { ::usleep(1000); }); }},
+    {"deadline", [](State& s, std::int64_t n) { spin_and(s, n, wait_for_deadline); }},
+    {"first-crash",
+     [](State& s, std::int64_t n) {
+       static const bool is_first = count_in(std::getenv("COUNTER")) == 1;
+       is_first ? std::abort() : only_spin(s, n);
+     }},
     {"rare",
      [](State& s, std::int64_t n) {
        static std::int64_t calls = 0;
-       spin_and(s, n, [&] { spin(++calls % 4000 == 0 ? 12000 * n : 0); });
+       spin_and(s, n, [&] { spin(++calls % 4000 == 0 ? 40000 * n : 0); });
      }},
     {"rare-nap",
      [](State& s, std::int64_t n) {

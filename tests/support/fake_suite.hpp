@@ -105,6 +105,9 @@ class Suite : public Sampler {
           trouble && batch.pace.schedule != Schedule::turns ? trouble(index, batch.pace) : std::nullopt;
       if (taken.trouble) {
         taken.culprit = names_culprits ? std::optional(place) : std::nullopt;
+        if (taken.trouble == Trouble::fails) {
+          taken.outcomes[1].failures[names_culprits ? batch.selectors[place] : ""].message = "crashed";
+        }
         break;
       }
       --rounds_left;

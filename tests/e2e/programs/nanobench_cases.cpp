@@ -1,5 +1,5 @@
 // Stands in for nanobench, which no package provides: it sizes eleven epochs by the steady clock and prints
-// their median as a row of its table. With SCALE set, one case does that many times the work, and one sleeps.
+// their median as a row of its table. One case does SCALE times the work, and one sleeps if NAP is set.
 #include <algorithm>
 #include <array>
 #include <chrono>
@@ -41,11 +41,12 @@ void run(const char* name, Work work) {
 int main() {
   const char* text = std::getenv("SCALE");
   const long scale = text == nullptr ? 1 : std::strtol(text, nullptr, 10);
+  const int nap = std::getenv("NAP") == nullptr ? 0 : 3;
   std::cout << "| ns/op | op/s | err% | total | benchmark\n";
   run("scaled", [&] { spin(2000 * scale); });
   run("nap", [&] {
     spin(2000);
-    std::this_thread::sleep_for(std::chrono::milliseconds(scale == 1 ? 0 : scale));
+    std::this_thread::sleep_for(std::chrono::milliseconds(nap));
   });
   run("plain", [] { spin(2000); });
 }

@@ -217,6 +217,32 @@ BOOST_AUTO_TEST_CASE(a_failure_that_does_not_repeat_is_not_taken_for_dependence)
   BOOST_TEST((suite.cases[1].sides[1].presence == Presence::present));
 }
 
+BOOST_AUTO_TEST_CASE(one_crash_in_lockstep_is_never_forgotten) {
+  for (const int crashing_launch : {1, 3}) {
+    for (const bool names_culprits : {true, false}) {
+      for (const Timing timing : {Timing::usual, Timing::threads}) {
+        Suite suite(6, steady);
+        suite.names_culprits = names_culprits;
+        suite.amend = [&](std::size_t, Sighting& seen) { seen.observation.timing = timing; };
+        suite.trouble = [&, launches = 0](std::size_t index, const Pace&) mutable {
+          return index == 2 && ++launches == crashing_launch ? std::optional(Trouble::fails) : std::nullopt;
+        };
+        suite.run();
+        BOOST_TEST((suite.cases[2].sides[1].presence == Presence::failed));
+      }
+    }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(an_occasional_slow_run_is_seldom_taken_for_dependence) {
+  Suite suite(200, [random = std::mt19937(1)](const Run& run) mutable {
+    return run.side == 1 && random() % 5 == 0 ? 10 * microsecond : microsecond;
+  });
+  suite.rounds_left = 30000;
+  const auto is_dependent = [](const auto& entry) { return entry.second.after_predecessors; };
+  BOOST_TEST(std::ranges::count_if(suite.run().cases, is_dependent) <= 3);
+}
+
 BOOST_AUTO_TEST_CASE(a_plain_slowdown_fails_however_few_rounds_fit) {
   for (const int rounds : {0, 1, 2, 4}) {
     Suite suite(1, [](const Run& run) { return run.side == 1 ? 87 * microsecond : microsecond; });
