@@ -185,8 +185,9 @@ class LockstepPacing : public Pacing {
 bool may_hide_waits(const Circumstances& given, Sightings first) {
   // Exiting is one switch, and the kernel may add a few.
   constexpr int innocent_switches = 4;
-  return given.traits.clocking == Clocking::wall_clock &&
-         !every_side(first, [](const Usage& usage) { return usage.voluntary_switches <= innocent_switches; });
+  return given.traits.clocking == Clocking::wall_clock && !every_side(first, [&](const Usage& usage) {
+           return usage.voluntary_switches <= innocent_switches;
+         });
 }
 
 std::string obstacle_to_lockstep(const Circumstances& given, Sightings first) {

@@ -87,7 +87,7 @@ def test_catch2_runs_in_lockstep(catch2, tmp_path):
 
 def test_google_benchmark_runs_in_lockstep(google_flags, tmp_path):
     program = tmp_path / "working"
-    run("c++", "-std=c++20", SOURCE / "tests/programs/working_benchmark.cpp", *google_flags, "-o", program)
+    run("c++", "-std=c++20", "-O1", SOURCE / "tests/programs/working_benchmark.cpp", *google_flags, "-o", program)
     sides = [line(program, "a", "spin", steps, "b", "spin", 2000) for steps in (2000, 5000)]
     rows = compare(tmp_path, "google-benchmark", *sides, "--threshold=40%", "--budget=600", status=1)
     assert [(row["verdict"], row["schedule"]) for row in rows.values()] == [
@@ -95,7 +95,7 @@ def test_google_benchmark_runs_in_lockstep(google_flags, tmp_path):
 
 
 def test_nanobench_runs_in_lockstep_unless_it_waits(tmp_path_factory, tmp_path):
-    program = compiled(tmp_path_factory, "nanobench_cases.cpp")
+    program = compiled(tmp_path_factory, "nanobench_cases.cpp", "-O1")
     rows = compare(tmp_path, "nanobench", program, f"SCALE=3 {program}", "--threshold=40%", "--budget=600", status=1)
     assert {case: (row["verdict"], row["schedule"]) for case, row in rows.items()} == {
         "scaled": ("regressed", "lockstep"), "plain": ("unchanged", "lockstep"), "nap": ("unchanged", "lockstep")}
@@ -104,7 +104,7 @@ def test_nanobench_runs_in_lockstep_unless_it_waits(tmp_path_factory, tmp_path):
 
 
 def test_a_static_program_takes_turns_and_says_why(tmp_path_factory, tmp_path):
-    program = compiled(tmp_path_factory, "nanobench_cases.cpp", "-static")
+    program = compiled(tmp_path_factory, "nanobench_cases.cpp", "-O1", "-static")
     row = compare(tmp_path, "nanobench", program, f"SCALE=5 {program}", "--rounds=5", status=1)["scaled"]
     assert row["schedule"] == "turns" and "does not load" in row["schedule_reason"]
 

@@ -131,7 +131,7 @@ def test_a_slow_case_is_measured_after_the_others(tmp_path):
 
 
 def test_a_sanitized_program_takes_turns_and_says_why(tmp_path):
-    run("c++", "-std=c++20", "-fsanitize=address", SOURCE / "tests/programs/working_benchmark.cpp", "-o",
+    run("c++", "-std=c++20", "-O1", "-fsanitize=address", SOURCE / "tests/programs/working_benchmark.cpp", "-o",
         tmp_path / "own", "-lbenchmark", "-pthread")
     wrapper = script(tmp_path / "wrapper", f'#!/bin/sh\nexec {line(tmp_path / "own")} "$@"\n')
     for program in (tmp_path / "own", wrapper):

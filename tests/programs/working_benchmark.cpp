@@ -23,6 +23,14 @@ using State = benchmark::State;
 
 bool table_is_filled = false;
 
+/// It stays in registers: a loop through memory can run at two very different speeds.
+void work(std::int64_t steps) {
+  for (std::uint64_t state = 1; steps > 0; --steps) {
+    state = state * state + 1;
+    __asm__ volatile("" : "+r"(state));
+  }
+}
+
 bool is_in_lockstep() { return ::sched_getscheduler(0) == SCHED_BATCH; }
 
 /// Whether this is the fourth launch in lockstep, counted in the file that COUNTER names.
@@ -35,7 +43,7 @@ bool is_fourth_in_lockstep() {
 template <class Action>
 void spin_and(State& state, std::int64_t steps, Action action) {
   for ([[maybe_unused]] auto unused : state) {
-    spin(steps);
+    work(steps);
     action();
   }
 }
@@ -46,7 +54,7 @@ void only_spin(State& state, std::int64_t steps) {
 
 void spin_in_child(std::int64_t steps) {
   if (const pid_t child = ::fork(); child == 0) {
-    spin(steps);
+    work(steps);
     ::_exit(0);
   }
   ::wait(nullptr);
@@ -96,7 +104,7 @@ const std::map<std::string, Behaviour> behaviours{
     {"rare",
      [](State& s, std::int64_t n) {
        static std::int64_t calls = 0;
-       spin_and(s, n, [&] { spin(++calls % 4000 == 0 ? 40000 * n : 0); });
+       spin_and(s, n, [&] { work(++calls % 4000 == 0 ? 40000 * n : 0); });
      }},
     {"rare-nap",
      [](State& s, std::int64_t n) {
@@ -107,12 +115,12 @@ const std::map<std::string, Behaviour> behaviours{
      [](State& s, std::int64_t n) {
        spin_and(s, n, [&] {
          s.PauseTiming();
-         spin(n);
+         work(n);
          s.ResumeTiming();
        });
      }},
     {"clock", [](State& s, std::int64_t n) { spin_and(s, n, read_cpu_clock); }},
-    {"thread", [](State& s, std::int64_t n) { spin_and(s, 0, [&] { std::thread(spin, n).join(); }); }},
+    {"thread", [](State& s, std::int64_t n) { spin_and(s, 0, [&] { std::thread(work, n).join(); }); }},
     {"fork", [](State& s, std::int64_t n) { spin_and(s, 0, [&] { spin_in_child(n); }); }},
     {"deaf", spin_with_signals_blocked},
     {"lock", spin_with_lock},

@@ -10,9 +10,10 @@
 namespace {
 
 void spin(long steps) {
-  volatile unsigned state = 1;
+  unsigned state = 1;
   for (long i = 0; i < steps; ++i) {
-    state = state * 3 + 1;
+    state = state * state + 1;
+    __asm__ volatile("" : "+r"(state));
   }
 }
 
