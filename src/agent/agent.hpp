@@ -70,6 +70,13 @@ std::int64_t read_within_span();
 /// Returns the time to tell the harness that the span took.
 std::int64_t leave_span();
 
+// pages.cpp
+
+/// Gives the program and its own libraries a private copy of their code, at the same addresses. The physical
+/// pages that the kernel keeps a file in stay the same from run to run, and can make one of two identical
+/// files 5% slower in every round.
+void move_code_to_fresh_pages();
+
 // heap.cpp
 
 /// Moves where the allocator puts what comes next, by amounts that follow from Orders::heap_seed.

@@ -58,6 +58,7 @@ bool take_seat() {
   board = static_cast<Board*>(mapped);
   my_seat().loaded = true;
   ::pthread_atfork(nullptr, nullptr, forget_board);
+  move_code_to_fresh_pages();
   stir_heap(24);
   is_main_thread = true;
 }

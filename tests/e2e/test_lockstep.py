@@ -140,6 +140,12 @@ def test_a_sanitized_program_takes_turns_and_says_why(tmp_path):
         assert row["schedule"] == "turns" and "does not load" in row["schedule_reason"]
 
 
+def test_each_process_gets_its_own_pages_of_code_unless_turns_are_asked_for(tmp_path):
+    side = working(("a", "own-code", STEPS))
+    assert verdicts(compare(tmp_path, side, side)) == {"a": "unchanged"}
+    assert verdicts(compare(tmp_path, side, side, "--schedule", "turns", status=3)) == {"a": "error"}
+
+
 def test_the_programs_own_preload_stays(tmp_path):
     (tmp_path / "own.c").write_text("""
         #include <stdlib.h>

@@ -66,6 +66,16 @@ void wait_for_deadline() {
   std::condition_variable().wait_for(lock, std::chrono::microseconds(300));
 }
 
+/// Whether the page that holds this function belongs to the process, and not to the file.
+bool has_private_code() {
+  std::ifstream map("/proc/self/pagemap", std::ios::binary);
+  std::uint64_t entry = 0;
+  map.seekg(static_cast<std::streamoff>(reinterpret_cast<std::uintptr_t>(&has_private_code) /
+                                        ::getpagesize() * sizeof entry));
+  constexpr int file_page_bit = 61;
+  return map.read(reinterpret_cast<char*>(&entry), sizeof entry) && (entry >> file_page_bit & 1) == 0;
+}
+
 void read_cpu_clock() {
   timespec time{};
   ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
@@ -145,6 +155,7 @@ const std::map<std::string, Behaviour> behaviours{
      }},
     {"preloaded",
      [](State& s, std::int64_t n) { std::getenv("PRELOADED") != nullptr ? only_spin(s, n) : std::abort(); }},
+    {"own-code", [](State& s, std::int64_t n) { has_private_code() ? only_spin(s, n) : std::abort(); }},
     {"fill", [](State& s, std::int64_t n) { spin_and(s, n, [] { table_is_filled = true; }); }},
     {"look-up", [](State& s, std::int64_t n) { only_spin(s, table_is_filled ? n : 100); }},
     {"need", [](State& s, std::int64_t n) { table_is_filled ? only_spin(s, n) : std::abort(); }},
