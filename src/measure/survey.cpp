@@ -39,15 +39,6 @@ std::vector<std::vector<std::string>> in_parts(const std::vector<std::string>& s
   return parts;
 }
 
-/// The end if the program stopped after its last case.
-std::vector<std::string>::iterator first_unfinished(std::vector<std::string>& selectors, Outcome& outcome) {
-  const auto finished = outcome.sightings();
-  const auto last = finished.empty()
-                        ? selectors.end()
-                        : std::ranges::find(selectors, finished.back().observation.selector, valid_utf8);
-  return last == selectors.end() ? selectors.begin() : last + 1;
-}
-
 }  // namespace
 
 Survey::Survey(const Stage& stage, Launcher& launcher, const Budget& budget, const OnProgress& on_progress)
@@ -163,94 +154,6 @@ void Survey::run_deferred() {
       found.deferred = true;
     }
   }
-}
-
-/// Takes the slow ones out of the selectors, and surveys the others. Returns false if a launch failed.
-bool Survey::scout(Selectors& selectors) {
-  std::vector<Outcome> outcomes(listed_.size());
-  std::vector<std::optional<std::size_t>> covered(listed_.size());
-  // A side that ran with other selectors than those that are left runs again, with more patience.
-  for (Seconds limit = patience(); std::ranges::count(covered, selectors.size()) < std::ssize(covered);
-       limit *= 2) {
-    for (std::size_t side = listed_.size(); side-- > 0;) {
-      if (covered[side] == selectors.size()) {
-        continue;
-      }
-      const Scouting::End end = scout_side(side, selectors, limit, outcomes[side]);
-      if (end == Scouting::End::failed) {
-        return false;
-      }
-      covered[side] = end == Scouting::End::finished ? std::optional(selectors.size()) : std::nullopt;
-    }
-  }
-  add_cases(selectors, outcomes);
-  return true;
-}
-
-Scouting::End Survey::scout_side(std::size_t side, Selectors& selectors, Seconds limit, Outcome& outcome) {
-  Scouting::End end = Scouting::End::finished;
-  outcome = {};
-  for (Batch rest = batch_for(side, selectors); !rest.selectors.empty();) {
-    Scouting scouting;
-    try {
-      scouting = launcher_.scout(side, rest, limit);
-    } catch (const OutOfTime&) {
-      scouting.end = Scouting::End::failed;
-    }
-    if (scouting.end == Scouting::End::finished) {
-      outcome = std::move(scouting.outcome);
-      return end;
-    }
-    end = scouting.end;
-    const auto slow = first_unfinished(rest.selectors, scouting.outcome);
-    if (scouting.crash) {
-      crash_ = {side, slow == rest.selectors.end() ? rest.selectors.back() : *slow, *scouting.crash};
-    }
-    if (end == Scouting::End::failed || slow == rest.selectors.end()) {
-      return Scouting::End::failed;
-    }
-    deferred_.emplace(places_.at(*slow), *slow);
-    std::erase(selectors, *slow);
-    rest.selectors.erase(rest.selectors.begin(), slow + 1);
-  }
-  return end;
-}
-
-/// A crash that did not repeat in smaller launches belongs to the case that was running.
-void Survey::keep_crash() {
-  const auto crash = std::exchange(crash_, std::nullopt);
-  for (Case& subject : crash ? std::span(cases_) : std::span<Case>()) {
-    if (SideState& state = subject.sides[crash->side];
-        subject.selector == crash->selector && state.presence == Presence::present) {
-      state.presence = Presence::failed;
-      state.why = crash->failure;
-    }
-  }
-}
-
-/// Many programs build shared data when a case first needs it, which no listing shows. A few cheap cases that
-/// run alone do.
-void Survey::find_hidden_startup() {
-  constexpr std::size_t tries = 5;
-  std::vector<const Case*> cheap;
-  for (const Case& subject : cases_) {
-    if (!subject.live_sides().empty() && subject.first_cost() < Seconds(0.05)) {
-      cheap.push_back(&subject);
-    }
-  }
-  if (cheap.size() < 4 * tries) {
-    return;
-  }
-  std::vector<Seconds> extras;
-  for (std::size_t i = 0; i < tries; ++i) {
-    const Case& subject = *cheap[(2 * i + 1) * cheap.size() / (2 * tries)];
-    Outcome outcome = run_side(0, {subject.selector});
-    const Sighting* alone = outcome.find(subject.name);
-    extras.push_back(alone != nullptr ? alone->cost - subject.first_cost() : Seconds(0));
-  }
-  std::ranges::sort(extras);
-  hidden_startup_ = startup() + extras[tries / 2];
-  launcher_.set_startup(startup());
 }
 
 void Survey::run_in_batches(const Selectors& selectors) {

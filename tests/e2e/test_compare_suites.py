@@ -61,6 +61,12 @@ def test_what_stays_undecided_gets_one_piece_of_advice(tmp_path):
     assert len(re.findall(r"2 gates are undecided; about \d+ ROUNDS", done.stdout)) == 1
 
 
+def test_an_undecided_row_says_which_way_it_leans(tmp_path):
+    done, _ = compare(tmp_path, "--harness", "google-benchmark", "--rounds", 3, suite(("a", "ns", 10000)),
+                      suite(("a", "ns", 9600)))
+    assert "faster, by 4 to 4%" in done.stdout
+
+
 def test_a_plain_slowdown_fails_in_fewer_than_five_rounds(tmp_path):
     sides = [suite(*((f"c{i}", "ns", time) for i in range(100))) for time in (10000, 1000000)]
     assert set(verdicts(compare_suites(tmp_path, *sides, "--rounds", 2, status=1)).values()) == {"regressed"}

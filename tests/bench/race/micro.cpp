@@ -1,4 +1,4 @@
-// The workloads as Google Benchmark cases. RACE_CASES=N registers N small ones instead, to measure scaling.
+// The workloads as Google Benchmark cases.
 #include <benchmark/benchmark.h>
 
 #include "workloads.hpp"
@@ -21,15 +21,8 @@ void add(const std::string& name, const race::Workload& workload) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  const auto all = race::workloads();
-  if (const char* count = std::getenv("RACE_CASES")) {
-    for (int i = 0; i < std::atoi(count); ++i) {
-      add("hash/" + std::to_string(i), {"", race::hashing, 50, 0});
-    }
-  } else {
-    for (const auto& workload : all) {
-      add(workload.name, workload);
-    }
+  for (const auto& workload : race::workloads()) {
+    add(workload.name, workload);
   }
   benchmark::Initialize(&argc, argv);
   benchmark::RunSpecifiedBenchmarks();
