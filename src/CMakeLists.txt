@@ -15,13 +15,14 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
-# The agent runs inside users' programs, so it is the same in every kind of build and needs only the C library.
-# The driver carries it as data, and so stays one file.
+# The agent runs inside users' programs, so it is the same in every kind of build and needs only the C
+# library. The driver carries it as data, and so stays one file.
 file(GLOB agent_sources CONFIGURE_DEPENDS agent/*.cpp)
 add_library(tandem_agent MODULE ${agent_sources})
 target_include_directories(tandem_agent PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_compile_options(tandem_agent PRIVATE $<TARGET_PROPERTY:tandem_settings,INTERFACE_COMPILE_OPTIONS> -O2 -g0
-                                            -fno-exceptions -fno-rtti -fno-sanitize=all -fvisibility=hidden)
+target_compile_options(tandem_agent PRIVATE $<TARGET_PROPERTY:tandem_settings,INTERFACE_COMPILE_OPTIONS>)
+target_compile_options(tandem_agent PRIVATE -O2 -g0 -fno-exceptions -fno-rtti -fno-sanitize=all
+                                            -fvisibility=hidden)
 target_link_options(tandem_agent PRIVATE -fno-sanitize=all "LINKER:--as-needed,-z,now")
 target_link_libraries(tandem_agent PRIVATE ${CMAKE_DL_LIBS} rt)
 add_custom_command(

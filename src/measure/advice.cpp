@@ -38,8 +38,8 @@ std::string advise_on_undecided(const Measured& measured, std::span<const Compar
     const double needed = std::max(rounds_needed(row.rounds, {row.threshold, row.metric.better}), 2 * taken);
     most_needed = std::max(most_needed, needed);
     more_time += row.spent * (needed / taken - 1);
-    threshold = std::max(
-        threshold, threshold_within_reach(row.rounds, std::max<int>(least_rounds, std::ssize(row.rounds))));
+    threshold = std::max(threshold,
+                         threshold_within_reach(row.rounds, std::max(least_rounds, static_cast<int>(taken))));
   }
   if (undecided == 0) {
     return "";

@@ -39,7 +39,7 @@ std::vector<int> cores_for_lanes(const Stage& stage) {
   }
   // The kernel has just chosen this core, so it tends to be a free one.
   std::vector<int> allowed = allowed_cores();
-  std::ranges::rotate(allowed, std::ranges::find(allowed, current_core()));
+  std::rotate(allowed.begin(), std::ranges::find(allowed, current_core()), allowed.end());
   std::vector<int> cores = separate_cores(allowed);
   cores.resize(std::min(cores.size(), static_cast<std::size_t>(policy.jobs.value_or(default_jobs))));
   return cores;

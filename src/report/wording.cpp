@@ -157,9 +157,11 @@ std::string describe_precision(const Comparison& row) {
     const auto size = [](double change) {
       return fmt::format("{:.{}f}", 100 * change, change < 0.01 ? 1 : 0);
     };
-    return fmt::format("{}, by {} to {}%, but undecided at a limit of {}",
+    const std::string least = size(low > 0 ? low : -high);
+    const std::string most = size(low > 0 ? high : -low);
+    return fmt::format("{}, by {}%, but undecided at a limit of {}",
                        is_worse ? (is_time ? "slower" : "worse") : (is_time ? "faster" : "better"),
-                       size(low > 0 ? low : -high), size(low > 0 ? high : -low), limit);
+                       least == most ? most : least + " to " + most, limit);
   }
   return fmt::format("undecided at a limit of {}: the precision reached is +/-{}", limit,
                      format_change((row.interval->high - row.interval->low) / 2).substr(1));

@@ -4,7 +4,7 @@
 
 namespace tandem {
 
-void Findings::add(Findings more) {
+void Findings::add(Findings&& more) {
   for (auto& [name, found] : more.cases) {
     CaseFindings& into = cases[name];
     std::ranges::move(found.series, std::back_inserter(into.series));

@@ -26,7 +26,7 @@ struct Findings {
   std::vector<std::string> notes;             ///< On the whole run.
 
   /// Adds what an instrument found. The schedules stay as they are.
-  void add(Findings more);
+  void add(Findings&& more);
 };
 
 /// Adds a note unless it is empty or already there.

@@ -196,7 +196,8 @@ void Scheduler::add_predecessors(const Bundle& bids, Batch& batch, Seconds& cost
   // Every predecessor runs as long as the case itself, so a long sample is kept within reason.
   batch.pace.sample_time =
       std::min(batch.pace.sample_time, {std::max(Seconds(0.0015), Seconds(2) / (last + 1))});
-  const Seconds sample = 1.7 * std::ssize(batch.sides) * batch.pace.sample_time.value_or(Seconds(0));
+  const Seconds sample =
+      1.7 * static_cast<double>(batch.sides.size()) * batch.pace.sample_time.value_or(Seconds(0));
   for (const Unit& unit : units_) {
     const Case& subject = tracks_[unit.tracks.front()].subject();
     const bool works = std::ranges::count(subject.sides, Presence::failed, &SideState::presence) == 0;

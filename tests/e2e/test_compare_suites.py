@@ -64,7 +64,7 @@ def test_what_stays_undecided_gets_one_piece_of_advice(tmp_path):
 def test_an_undecided_row_says_which_way_it_leans(tmp_path):
     done, _ = compare(tmp_path, "--harness", "google-benchmark", "--rounds", 3, suite(("a", "ns", 10000)),
                       suite(("a", "ns", 9600)))
-    assert "faster, by 4 to 4%" in done.stdout
+    assert "faster, by 4%" in done.stdout
 
 
 def test_a_plain_slowdown_fails_in_fewer_than_five_rounds(tmp_path):

@@ -47,9 +47,9 @@ def test_sides_that_list_their_cases_in_another_order_are_still_paired_by_name(t
 
 
 @pytest.mark.parametrize("forced", [(), ("--schedule", "lockstep")], ids=["guarded", "forced"])
-@pytest.mark.parametrize("behaviour, steps, said", [("nap", STEPS, "waits"), ("rare-nap", STEPS, "waits"),
-                                                    ("thread", 100 * STEPS, "threads"), ("fork", 100 * STEPS, "threads"),
-                                                    ("deaf", 2 * STEPS, "signal"), ("allergic", 5 * STEPS, "failed")])
+@pytest.mark.parametrize("behaviour, steps, said", [
+    ("nap", STEPS, "waits"), ("rare-nap", STEPS, "waits"), ("thread", 100 * STEPS, "threads"),
+    ("fork", 100 * STEPS, "threads"), ("deaf", 2 * STEPS, "signal"), ("allergic", 5 * STEPS, "failed")])
 def test_what_lockstep_cannot_measure_takes_turns_and_is_caught(tmp_path, behaviour, steps, said, forced):
     rows = compare(tmp_path, working(CALM, ("odd", "spin", STEPS)), working(CALM, ("odd", behaviour, steps)), *forced,
                    status=1)
@@ -67,9 +67,11 @@ def test_a_case_that_reads_the_clock_itself_is_measured(tmp_path, old, new):
 
 
 def test_cases_with_declared_threads_alternate_on_wall_time_unless_they_could_collide(tmp_path):
-    old, new = (working(("threaded nap", kind, STEPS), ("threaded fork", "fork", STEPS), CALM) for kind in ("spin", "nap"))
+    old, new = (working(("threaded nap", kind, STEPS), ("threaded fork", "fork", STEPS), CALM)
+                for kind in ("spin", "nap"))
     rows = compare(tmp_path, old, new, "--rounds", 5, status=1)
-    assert schedules(rows) == {"threaded nap/threads:2": "lockstep", "threaded fork/threads:2": "turns", "calm": "lockstep"}
+    assert schedules(rows) == {"threaded nap/threads:2": "lockstep", "threaded fork/threads:2": "turns",
+                               "calm": "lockstep"}
     assert rows["threaded nap/threads:2"]["new_value"] > 4e5
 
 
