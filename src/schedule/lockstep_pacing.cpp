@@ -25,7 +25,9 @@ constexpr std::size_t thorough_gear = 2;
 constexpr double most_inflation = 1.4;
 /// Assumed for the shortest slices, since a check that meets a burst of noise shows none.
 constexpr double usual_inflation = 1.2;
-constexpr Seconds confirmation_time{0.009};
+/// A branch predictor takes this long to learn a repeated input, and the other side's slice makes it forget.
+constexpr Seconds thorough_slice{0.025};
+constexpr Seconds confirmation_time{0.018};
 constexpr Seconds dear_set_up{0.015};
 constexpr Seconds longest_sample_for_set_up{0.05};
 
@@ -67,7 +69,7 @@ class LockstepPacing : public Pacing {
     const Seconds thorough_time = kind == RoundKind::confirmation ? confirmation_time : check_time_;
     Pace pace{.schedule = Schedule::lockstep,
               .steered = steered_,
-              .slice = gears[quick ? gear_ : std::max(gear_, thorough_gear)].slice,
+              .slice = quick ? gears[gear_].slice : thorough_slice,
               .pinned = true,
               .parallel = resident_bytes_.value_or(0) <= given_.shared_cache_bytes,
               .company = alone ? Company::none : Company::any,

@@ -125,6 +125,14 @@ BOOST_AUTO_TEST_CASE(slices_get_longer_for_a_case_that_they_inflate) {
   BOOST_TEST(verdict_of(findings, 0) == "unchanged");
 }
 
+BOOST_AUTO_TEST_CASE(a_slowdown_that_shows_only_once_branches_are_learnt_is_caught) {
+  Suite suite(150, [](const Run& run) {
+    const bool learnt = run.pace.slice > Seconds(0.01) && run.pace.sample_time >= Seconds(0.01);
+    return run.index == 0 && learnt ? (run.side == 1 ? 260e3 : 200e3) : 400e3;
+  });
+  BOOST_TEST(verdict_of(suite.run(), 0) == "regressed");
+}
+
 BOOST_AUTO_TEST_CASE(a_dear_set_up_is_run_once_a_round) {
   Suite suite(2, steady);
   suite.given.traits.fixed_iterations = true;
