@@ -14,19 +14,22 @@ endif()
 target_compile_definitions(tandem_settings INTERFACE BOOST_ALL_NO_LIB)
 target_link_libraries(tandem_settings INTERFACE Boost::headers fmt::fmt pugixml::pugixml Threads::Threads)
 
-# Adds a folder's sources to a target as one translation unit, because parsing the standard headers is most
-# of the cost of a small file. A source that wraps a heavy library says "// Compiled alone: <why>" and is.
+# Parsing the standard headers is most of the cost of a small file.
+option(TANDEM_UNITY "Compile each folder as one translation unit" ON)
+
+# Adds the sources under a folder to a target. In a unity build each folder is one translation unit, except that
+# a source which wraps a heavy library says "// Compiled alone: <why>" and is.
 function(_tandem_add_folder target folder)
-  file(GLOB sources CONFIGURE_DEPENDS "${folder}/*.cpp")
-  cmake_path(GET folder FILENAME group)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   foreach(source IN LISTS sources)
     file(STRINGS "${source}" alone LIMIT_COUNT 1 REGEX "^// Compiled alone")
     if(NOT alone)
+      cmake_path(GET folder FILENAME group)
       set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
     endif()
   endforeach()
   target_sources(${target} PRIVATE ${sources})
-  set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TANDEM_UNITY} UNITY_BUILD_MODE GROUP)
 endfunction()
 
 # Sets <out> to the folders directly inside <parent>.

@@ -1,14 +1,13 @@
-# tandem_add_benchmark: a program to measure, and the CTest tests that compare its variants. docs/gate.md
-# describes the keywords.
+# tandem_add_benchmark: a program to measure, and the CTest tests that compare its variants.
+# docs/reference.md describes the keywords.
 
 # Sets benchmark_options, benchmark_one and benchmark_many to the keywords, besides ARGS, which takes the
 # rest.
 macro(_tandem_benchmark_keywords)
-  set(benchmark_options CACHE_COUNTERS FAIL_FAST FAIL_INCONCLUSIVE OPT_IN REPORT_ONLY TOGETHER)
-  set(benchmark_one BUDGET CORE DEVICE FILE_SIZE FILTER GC_LOG GROUP HARNESS JOBS ROUNDS SAMPLES SCHEDULE
-                    SEED SHARDS SKIP TARGET THRESHOLD TIMEOUT WORKING_DIRECTORY)
-  set(benchmark_many CASE_THRESHOLDS COMMAND COMPARE CONFIGS DATA DEPENDS ENVIRONMENT FAILURE_PATTERNS LABELS
-                     LAUNCHER METRICS SCORES SUCCESS_PATTERNS)
+  _tandem_job_keywords()
+  set(benchmark_options ${job_options} OPT_IN)
+  set(benchmark_one ${job_one} GROUP SHARDS SKIP TARGET WORKING_DIRECTORY)
+  set(benchmark_many ${job_many} COMMAND COMPARE CONFIGS DEPENDS ENVIRONMENT LABELS LAUNCHER)
 endmacro()
 
 # Declares a benchmark, with one test for each of its CONFIGS.
@@ -36,12 +35,7 @@ function(_tandem_check_benchmark)
     _tandem_fail("a name or GROUP cannot hold ; [ ] \\ $< or a line break, and a GROUP cannot hold a "
                  "colon; choose another")
   endif()
-  set(percent "[0-9.,]+ *%?")
-  _tandem_check_values(THRESHOLD "^${percent}$" "a percentage such as 5%")
-  _tandem_check_values(CASE_THRESHOLDS ".=${percent}$" "<regex>=<percent>")
-  _tandem_check_values(SCHEDULE "^(auto|turns|shared|lockstep)$" "auto, turns, shared or lockstep")
-  _tandem_check_values(JOBS "^[1-9][0-9]*$" "a number of pairs, such as 2")
-  _tandem_check_values(GC_LOG "^(auto|dart|jvm)$" "auto, dart or jvm")
+  _tandem_check_job_keywords()
   _tandem_check_values(CONFIGS "^[A-Za-z0-9_]+$" "build types such as Release")
   _tandem_check_values(SHARDS "^[1-9][0-9]?[0-9]?$" "a number from 1 to 999")
   if(arg_COMPARE_COUNT EQUAL 1)

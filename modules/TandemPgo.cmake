@@ -1,5 +1,5 @@
 # tandem_add_pgo: a variant that is optimised with a profile of declared benchmarks, and the build targets of
-# its phases. docs/pgo.md describes the keywords.
+# its phases. docs/reference.md describes the keywords.
 
 # Declares the variant <name>, and the targets <name>, <name>-<phase> and <name>-install.
 function(tandem_add_pgo)

@@ -1,4 +1,4 @@
-# tandem_add_variant: a named version of the project to compare. docs/variants.md describes the keywords.
+# tandem_add_variant: a named version of the project to compare. docs/reference.md describes the keywords.
 
 # Sets variant_options, variant_one and variant_many to the keywords, for any function that defines a variant.
 macro(_tandem_variant_keywords)

@@ -33,10 +33,7 @@ add_custom_command(
   COMMENT "Embedding the agent" VERBATIM)
 target_sources(tandem_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated/launch/agent_bytes.inc")
 
-_tandem_list_folders(command_folders "${CMAKE_CURRENT_SOURCE_DIR}/cli")
-foreach(folder IN LISTS command_folders ITEMS "${CMAKE_CURRENT_SOURCE_DIR}/cli")
-  _tandem_add_folder(tandem "${folder}")
-endforeach()
+_tandem_add_folder(tandem "${CMAKE_CURRENT_SOURCE_DIR}/cli")
 
 # A text file under src/ that is not C++ reaches the driver as a string literal: #include "<its path>.inc".
 file(GLOB_RECURSE assets CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" "*/assets/*")

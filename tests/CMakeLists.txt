@@ -33,3 +33,11 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES LABELS e2e TIMEOUT 1500
                                           ENVIRONMENT "TANDEM_TEST_BUILD=${PROJECT_BINARY_DIR}")
 endforeach()
+
+find_program(TANDEM_PYTHON NAMES python3 REQUIRED)
+add_custom_target(
+  regenerate
+  COMMAND "${CMAKE_COMMAND}" -E env "TANDEM_TEST_BUILD=${PROJECT_BINARY_DIR}" "${TANDEM_PYTHON}" -B
+          "${CMAKE_CURRENT_SOURCE_DIR}/support/regenerate.py"
+  DEPENDS tandem
+  COMMENT "Rewriting the reference and the CMake keywords" VERBATIM)

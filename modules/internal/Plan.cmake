@@ -1,6 +1,6 @@
 # Writes the plan: one file for each declaration and configuration, and one for the project, which lists them.
 # A file is keywords and values, each ended by the byte 0x1E. JSON would not do, because generator expressions
-# expand after any escaping that CMake could apply. src/schema/plan.cpp is the reader.
+# expand after any escaping that CMake could apply. src/project/plan.cpp reads it.
 
 # Sets <out> to the content of a plan file for the parsed arguments.
 function(_tandem_encode out kind)
@@ -17,7 +17,7 @@ function(_tandem_encode out kind)
 endfunction()
 
 # Writes the parsed arguments to the plan, and sets arg_ID to GROUP:NAME or NAME. A repeated id is fatal.
-# With VARIANT, the name may be used in COMPARE; the driver then needs a VariantKind for <kind>.
+# With VARIANT, the name may be used in COMPARE.
 function(_tandem_declare kind)
   set(id "${arg_NAME}")
   if("GROUP" IN_LIST arg_KEYWORDS)
@@ -103,7 +103,7 @@ endfunction()
 function(_tandem_write_project)
   set(arg_NAME "${CMAKE_PROJECT_NAME}")
   set(arg_KEYWORDS "")
-  set(variables CMAKE_COMMAND CMAKE_VERSION CMAKE_GENERATOR CMAKE_CROSSCOMPILING CMAKE_SYSTEM_PROCESSOR
+  set(variables CMAKE_COMMAND CMAKE_VERSION CMAKE_GENERATOR CMAKE_CROSSCOMPILING
                 TANDEM_BASELINE TANDEM_CACHE_DIR TANDEM_EXPLAIN TANDEM_NOT_FORWARDED)
   foreach(language IN ITEMS C CXX)
     list(APPEND variables CMAKE_${language}_COMPILER CMAKE_${language}_COMPILER_ID

@@ -1,5 +1,5 @@
 # Turns one tandem_suite_member call into a benchmark. Three layers of keywords meet here: preset_*, member_*
-# and user_*, the last from tandem_add_suite. src/cli/suites reads the suite-member declaration.
+# and user_*, the last from tandem_add_suite.
 
 # Declares the member whose keywords have just been parsed.
 function(_tandem_add_member)

@@ -1,22 +1,19 @@
-#include "cli/job_options.hpp"
-#include "cli/session.hpp"
+#include "cli/options.hpp"
+#include "cli/output.hpp"
+#include "project/command_lines.hpp"
 
 namespace tandem {
 namespace {
 
-ExitStatus run_compare(const Arguments& arguments) {
-  const Job job = job_from_command_lines(arguments);
+ExitStatus compare_command(const Arguments& arguments) {
+  const Job job = job_from_command_lines(arguments.operands, sharded_settings(arguments));
   check_outputs(arguments);
-  return publish(run_job(job, arguments), arguments);
+  return publish(open_workshop(arguments)->measure(job), arguments);
 }
 
 const Registration compare_registration([] {
-  auto options = job_options();
-  for (auto& option : output_options()) {
-    options.push_back(std::move(option));
-  }
   return Subcommand{"compare", "'OLD' 'NEW' ['MORE'...]", "Compare command lines, each with the first",
-                    options, run_compare};
+                    job_flags() + output_options(), compare_command};
 });
 
 }  // namespace

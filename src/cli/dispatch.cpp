@@ -36,15 +36,6 @@ std::string canonical(const Subcommand& command, const std::string& word) {
   return word;
 }
 
-[[noreturn]] void reject_option(const Subcommand& command, const std::string& word) {
-  std::vector<std::string> names;
-  names.reserve(command.options.size());
-  for (const auto& option : command.options) {
-    names.push_back(option.name);
-  }
-  throw UsageError(unknown_choice("option", word.substr(0, word.find('=')), names));
-}
-
 /// Absent if help was asked for and printed.
 std::optional<Arguments> parse(const Subcommand& command, std::span<const std::string> words) {
   CLI::App app(command.summary, fmt::format("tandem {} {}", command.name, command.operands));
@@ -77,11 +68,15 @@ std::optional<Arguments> parse(const Subcommand& command, std::span<const std::s
   for (const auto& option : command.options) {
     if (const auto& given = app.get_option(option.name)->results(); !given.empty()) {
       arguments.options[option.name] = given;
+      if (option.of_job != nullptr) {
+        arguments.settings.add(*option.of_job, {given, option.name});
+      }
     }
   }
   for (const auto& word : app.remaining()) {
     if (word.size() > 1 && word[0] == '-') {
-      reject_option(command, word);
+      throw UsageError(
+          unknown_choice("option", word.substr(0, word.find('=')), names_of(command.options, &Option::name)));
     }
     arguments.operands.push_back(word);
   }

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "text/quantities.hpp"
+
 namespace tandem {
 namespace {
 
@@ -30,6 +32,17 @@ std::string Arguments::required(const std::string& name) const {
     throw UsageError(fmt::format("{} is required; see --help", name));
   }
   return *given;
+}
+
+std::optional<std::uint64_t> Arguments::whole(const std::string& name, std::uint64_t least,
+                                              std::uint64_t most) const {
+  const auto given = value(name);
+  return given ? std::optional(parse_whole(*given, name, least, most)) : std::nullopt;
+}
+
+Options operator+(Options first, const Options& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
 }
 
 Registration::Registration(Subcommand (*describe)()) noexcept {

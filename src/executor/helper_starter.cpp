@@ -3,7 +3,8 @@
 #include <cmath>
 #include <sstream>
 
-#include "executor/elf.hpp"
+#include "binary/executable.hpp"
+#include "binary/needs.hpp"
 #include "executor/starter.hpp"
 #include "executor/transport.hpp"
 #include "process/counters.hpp"
@@ -115,7 +116,7 @@ class HelperInstaller {
                           {"-O2", "-w", "-s", "-fPIE", linking, "-o", built, "-x", "c", source()});
       const ToolOutput output = run_tool(command, Seconds(120));
       complaint = output.err;
-      const auto needs = output.succeeded() ? read_elf_needs(built) : std::nullopt;
+      const auto needs = output.succeeded() ? read_executable(built) : std::nullopt;
       if (needs && !can_run(session_.machine, needs->architecture)) {
         complaint = "it builds for " + needs->architecture;
         return false;

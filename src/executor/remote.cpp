@@ -60,8 +60,7 @@ RemoteExecutor::RemoteExecutor(const Job& job)
       purpose_(job.policy.shard.count > 1
                    ? fmt::format("{}:{}/{}", job.name, job.policy.shard.index, job.policy.shard.count)
                    : job.name),
-      compiler_(job.device_compiler),
-      times_processes_(job.harness.name == "command") {}
+      compiler_(job.device_compiler) {}
 
 RemoteExecutor::~RemoteExecutor() {
   try {
@@ -171,7 +170,7 @@ void RemoteExecutor::blame_device(const Launch& launch, const Output& output, co
   }
   if (output.succeeded()) {
     const auto tick = starter_->coarse_tick();
-    if (times_processes_ && tick && output.usage.wall < *tick * least_ticks) {
+    if (launch.is_sample && tick && output.usage.wall < *tick * least_ticks) {
       throw DeviceError(
           fmt::format("the clock of {} steps by {:g} s, too coarse for so short a run; set "
                       "TANDEM_DEVICE_CC to a C compiler for the device, or make the run longer",

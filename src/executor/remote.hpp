@@ -52,7 +52,6 @@ class RemoteExecutor : public Executor {
   DeviceUrl url_;
   std::string purpose_;
   std::vector<std::string> compiler_;
-  bool times_processes_;
   std::string scratch_name_ = random_name();
 
   std::unique_ptr<DeviceSession> session_;

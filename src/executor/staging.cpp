@@ -4,7 +4,8 @@
 
 #include <algorithm>
 
-#include "executor/elf.hpp"
+#include "binary/executable.hpp"
+#include "binary/needs.hpp"
 #include "model/error.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
@@ -37,7 +38,7 @@ std::map<std::string, fs::path> files_by_name(const std::vector<fs::path>& artif
       throw UsageError(fmt::format("{} and {} would share one name on the device; rename one",
                                    known->second.string(), artifact.string()));
     }
-    const auto libraries = read_elf_needs(artifact).value_or(ElfNeeds{}).libraries;
+    const auto libraries = read_executable(artifact).value_or(Executable{}).libraries;
     wanted.insert(wanted.end(), libraries.begin(), libraries.end());
   }
   for (const auto& artifact : artifacts) {
@@ -55,7 +56,7 @@ std::map<std::string, fs::path> files_by_name(const std::vector<fs::path>& artif
 }
 
 std::string find_misfit(const fs::path& program, DeviceSession& session) {
-  const auto needs = read_elf_needs(program);
+  const auto needs = read_executable(program);
   if (needs && !can_run(session.machine, needs->architecture)) {
     return fmt::format(
         "wrong architecture: {} is built for {}, but {} is {}; build it with the device's toolchain",

@@ -7,6 +7,7 @@
 #include <functional>
 #include <set>
 
+#include "model/metrics.hpp"
 #include "profile/function_changes.hpp"
 #include "sampling/judge.hpp"
 
@@ -31,13 +32,11 @@ std::size_t side_named(const Job& job, const std::string& variant) {
 }
 
 bool measures_speed(const Metric& metric) {
-  return metric.name == "time" || metric.name == "cpu-time" || metric.name == "cycles" ||
-         metric.name == "score" || metric.unit.ends_with("/s");
+  return descriptor_of(metric.name).is_speed || metric.name == "score" || metric.unit.ends_with("/s");
 }
 
 std::optional<std::string> likely_cause(const Comparison& row, double instruction_change) {
-  const bool moved = row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
-  if (!moved || !row.change || !measures_speed(row.metric)) {
+  if (!has_moved(row) || !row.change || !measures_speed(row.metric)) {
     return std::nullopt;
   }
   const double slower = std::log1p(*row.change) * (row.metric.better == Better::lower ? 1 : -1);
@@ -128,9 +127,9 @@ std::optional<std::string> why_not_explained(const Job& job) {
   if (runs_on_a_jvm(job)) {
     return "valgrind cannot name the functions of a JVM; use a Java profiler, or compare GC logs";
   }
-  const std::string& harness = job.harness.name;
-  if (harness != "command" && harness != "google-benchmark" && harness != "swift" && harness != "regex") {
-    return harness +
+  const Traits traits = traits_of(job.harness);
+  if (!traits.fixed_work && !traits.fixed_iterations && !traits.marks_timed_loop) {
+    return job.harness.name +
            " chooses its own number of iterations, so instructions cannot be compared; profile a command "
            "that does fixed work";
   }

@@ -109,7 +109,9 @@ class DacapoLog {
 
 class Dacapo : public Harness {
  public:
-  Traits traits() const override { return {.timeout = Seconds(1800), .budget = Seconds(3600)}; }
+  Traits traits() const override {
+    return {.printed_time_unit = "ms", .timeout = Seconds(1800), .budget = Seconds(3600)};
+  }
   Observation parse(const Source& source) const override { return DacapoLog(source).read(); }
 };
 

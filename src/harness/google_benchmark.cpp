@@ -55,6 +55,8 @@ class GoogleBenchmark : public Harness {
             .fixed_iterations = suffixes_,
             .repeats = true,
             .prints_on_request = true,
+            .selects_by_name = true,
+            .marks_timed_loop = true,
             .clocking = Clocking::cpu_clock,
             .closing = "\n  ]\n}\n"};
   }

@@ -42,8 +42,13 @@ struct Traits {
   bool fixed_iterations = false;    ///< It obeys `Request::iterations`. May depend on `Harness::learn`.
   bool repeats = false;             ///< It obeys `Request::repetitions`.
   bool prints_on_request = false;   ///< It obeys `Request::print_results`.
-  Seconds timeout{60};              ///< The default limit on one run.
-  Seconds budget{60};               ///< The least default budget.
+  bool selects_by_name = false;     ///< The filter sees the very names that it reports.
+  bool fixed_work = false;  ///< Every run does the same work, so the counts of whole runs can be compared.
+  bool fixed_time = false;  ///< It runs for a set time, so faster code does more work.
+  bool marks_timed_loop = false;  ///< Its loops call the functions that `profile/valgrind.cpp` watches for.
+  std::string_view printed_time_unit = "ns";  ///< What score sheets turn its times back into.
+  Seconds timeout{60};                        ///< The default limit on one run.
+  Seconds budget{60};                         ///< The least default budget.
   Seconds startup{};  ///< What a launch costs before its first case, beyond what a listing costs.
   Clocking clocking = Clocking::unknown;
   /// With its clock hurried by the agent, it has no `startup` and obeys `Request::sample_time`.
@@ -85,6 +90,15 @@ class Harness {
 /// Throws UsageError for an unknown name, listing the known ones, and for a bad pattern.
 std::unique_ptr<Harness> make_harness(const HarnessSettings& settings);
 
+/// Those that do not depend on the framework's version. Throws as make_harness does.
+Traits traits_of(const HarnessSettings& settings);
+
 std::vector<std::string> harness_names();
+
+/// Whether the harness is the one that reads a log with the user's own patterns.
+bool takes_patterns(const HarnessSettings& settings);
+
+/// For settings that name no harness: that one if there are scores, and otherwise the whole command.
+std::string implied_harness(const HarnessSettings& settings);
 
 }  // namespace tandem

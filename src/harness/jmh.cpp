@@ -96,7 +96,11 @@ class Jmh : public Harness {
 
   // With JMH's own times, one fork of one benchmark takes 100 s for each set of parameters.
   Traits traits() const override {
-    return {.writes_result_file = true, .selects = true, .timeout = Seconds(3600), .budget = Seconds(1800)};
+    return {.writes_result_file = true,
+            .selects = true,
+            .fixed_time = true,
+            .timeout = Seconds(3600),
+            .budget = Seconds(1800)};
   }
 
   std::optional<Command> list_command(const Command& program) const override {

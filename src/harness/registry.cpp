@@ -14,13 +14,15 @@ namespace {
 /// Any program at all: the process is what is measured.
 class WholeCommand : public Harness {
  public:
-  Traits traits() const override { return {.measures_process = true}; }
+  Traits traits() const override { return {.measures_process = true, .fixed_work = true}; }
   Observation parse(const Source& /*source*/) const override { return {}; }
 };
 
 std::unique_ptr<Harness> make_command(const HarnessSettings& /*settings*/) {
   return std::make_unique<WholeCommand>();
 }
+
+constexpr std::string_view pattern_harness = "regex";
 
 struct Framework {
   std::string_view name;
@@ -32,7 +34,7 @@ constexpr std::array frameworks{
     Framework{"catch2", make_catch2},   Framework{"nanobench", make_nanobench},
     Framework{"swift", make_swift},     Framework{"jmh", make_jmh},
     Framework{"dacapo", make_dacapo},   Framework{"specjvm2008", make_specjvm2008},
-    Framework{"specjbb", make_specjbb}, Framework{"regex", make_regex},
+    Framework{"specjbb", make_specjbb}, Framework{pattern_harness, make_regex},
 };
 
 }  // namespace
@@ -45,7 +47,7 @@ std::unique_ptr<Harness> make_harness(const HarnessSettings& settings) {
   }
   const bool has_patterns =
       !settings.scores.empty() || !settings.success_patterns.empty() || !settings.failure_patterns.empty();
-  if (has_patterns && settings.name != "regex") {
+  if (has_patterns && !takes_patterns(settings)) {
     throw UsageError(fmt::format(
         "score, success and failure patterns belong to the harness 'regex', but the harness is '{}'",
         settings.name));
@@ -55,13 +57,14 @@ std::unique_ptr<Harness> make_harness(const HarnessSettings& settings) {
   return framework->make(settings);
 }
 
-std::vector<std::string> harness_names() {
-  std::vector<std::string> names;
-  names.reserve(frameworks.size());
-  for (const auto& framework : frameworks) {
-    names.emplace_back(framework.name);
-  }
-  return names;
+Traits traits_of(const HarnessSettings& settings) { return make_harness(settings)->traits(); }
+
+bool takes_patterns(const HarnessSettings& settings) { return settings.name == pattern_harness; }
+
+std::string implied_harness(const HarnessSettings& settings) {
+  return settings.scores.empty() ? HarnessSettings().name : std::string(pattern_harness);
 }
+
+std::vector<std::string> harness_names() { return names_of(frameworks, &Framework::name); }
 
 }  // namespace tandem

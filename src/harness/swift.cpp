@@ -72,6 +72,7 @@ class Swift : public Harness {
     return {.selects = true,
             .short_samples = true,
             .fixed_iterations = true,
+            .selects_by_name = true,
             .timeout = Seconds(1800),
             .budget = Seconds(120)};
   }

@@ -99,7 +99,7 @@ class UserPatterns : public Harness {
     }
   }
 
-  Traits traits() const override { return {.timeout = Seconds(600)}; }
+  Traits traits() const override { return {.fixed_work = true, .timeout = Seconds(600)}; }
 
   Observation parse(const Source& source) const override {
     LineReader lines(source.path, source.label);

@@ -134,8 +134,7 @@ std::vector<Launch> Launcher::prepare_flight(std::size_t lane, Flight& flight) {
     launch.allows_threads = has_threads;
     // A restarted harness would overwrite its results.
     launch.filler = stage_.traits.measures_process;
-    // Counters would count the sides that start later, too; max-rss only chooses how the program starts.
-    std::erase_if(launch.counters, [](const std::string& metric) { return metric != "max-rss"; });
+    launch.counters.clear();  // they would count the sides that start later, too
     if (in_lockstep) {
       agent_->seat(launch, lane, launches.size());
       if (stage_.traits.writes_result_file) {

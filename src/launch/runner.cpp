@@ -111,7 +111,8 @@ Launch Runner::prepare(Request request, std::size_t lane) {
           .timeout = job_.policy.timeout.value_or(kind.timeout),
           .core = job_.policy.core,
           .log = printed && !kind.measures_process ? log("log") : fs::path(),
-          .error_log = printed && kind.writes_result_file ? log("errors") : fs::path()};
+          .error_log = printed && kind.writes_result_file ? log("errors") : fs::path(),
+          .is_sample = kind.measures_process};
 }
 
 bool Runner::prints_results(const Launch& launch) const {

@@ -6,7 +6,7 @@
 namespace tandem {
 
 Stage::Stage(const Job& measured, Executor& place)
-    : job(measured), executor(place), traits(make_harness(job.harness)->traits()) {
+    : job(measured), executor(place), traits(traits_of(job.harness)) {
   traits.selects = traits.selects && !job.policy.together;
   const bool all_identical =
       std::all_of(job.sides.begin() + 1, job.sides.end(), std::mem_fn(&Side::identical));

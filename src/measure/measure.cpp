@@ -10,7 +10,6 @@
 #include "measure/rows.hpp"
 #include "metrics/instrument.hpp"
 #include "schedule/scheduler.hpp"
-#include "text/shell.hpp"
 
 namespace tandem {
 namespace {
@@ -20,21 +19,6 @@ constexpr Seconds unlimited{1e8};
 constexpr double rounds_in_default_budget = 60;
 constexpr Seconds default_budget_of_case{1};
 
-BenchmarkRun describe_run(const Job& job) {
-  BenchmarkRun run{.name = job.name,
-                   .group = job.group,
-                   .config = job.config,
-                   .harness = job.harness.name,
-                   .device = job.device,
-                   .policy = job.policy,
-                   .notes = job.notes};
-  for (const auto& side : job.sides) {
-    VariantInfo& info = run.variants.emplace_back(side.info);
-    info.command = info.command.empty() ? to_shell(side.full_command()) : info.command;
-  }
-  return run;
-}
-
 /// One job on its way through the survey, the instruments' passes and the timed rounds.
 class Measurement {
  public:
@@ -42,9 +26,7 @@ class Measurement {
       : job_(job),
         on_progress_(on_progress),
         budget_(job.policy.budget.value_or(
-            job.policy.rounds
-                ? unlimited
-                : std::max(make_harness(job.harness)->traits().budget, longest_default_budget))),
+            job.policy.rounds ? unlimited : std::max(traits_of(job.harness).budget, longest_default_budget))),
         longest_budget_(budget_.total()),
         gating_(job.policy),
         instruments_(make_instruments(job)) {}

@@ -7,6 +7,7 @@
 
 #include "sampling/activity.hpp"
 #include "text/choices.hpp"
+#include "text/shell.hpp"
 
 namespace tandem {
 namespace {
@@ -17,10 +18,8 @@ std::span<const Sample> samples_of(const SideState& side) {
 
 /// The metric as the side's first run reported it, or null.
 const Metric* reported_metric(const SideState& side, const std::string& name) {
-  const auto samples = samples_of(side);
-  const auto found = std::find_if(samples.begin(), samples.end(),
-                                  [&](const Sample& sample) { return sample.metric.name == name; });
-  return found == samples.end() ? nullptr : &found->metric;
+  const Sample* sample = side.first ? sample_of(side.first->observation, name) : nullptr;
+  return sample == nullptr ? nullptr : &sample->metric;
 }
 
 class RowMaker {
@@ -224,7 +223,7 @@ class RowMaker {
   std::vector<std::string> notes_on(const Case& subject, const Series& series) const {
     const auto given = found(subject).metric_notes.find(series.metric.name);
     auto notes = given != found(subject).metric_notes.end() ? given->second : std::vector<std::string>();
-    if (!series.gated) {
+    if (!series.gated || !measured_.in_rounds) {
       return notes;
     }
     const bool shared = measured_.measures_process;
@@ -260,11 +259,11 @@ class RowMaker {
       row.schedule = Schedule::turns;
       row.schedule_reason = "sharing a core did not show what running alone did";
     }
-    if (series.gated && !series.rule.exact && row.interval) {
+    if (series.gated && !series.rule.exact && row.interval && measured_.in_rounds) {
       row.narrowing = narrowing(row.rounds, series.rule);
       row.narrowing.push_back({static_cast<int>(row.rounds.size()), *row.interval});
     }
-    if (judgement.verdict != Verdict::inconclusive || !series.gated) {
+    if (judgement.verdict != Verdict::inconclusive || !series.gated || !measured_.in_rounds) {
       add(std::move(row), judgement.verdict);
     } else if (series.too_close) {
       row.notes.emplace_back("the change is too close to the threshold to call");
@@ -287,6 +286,21 @@ class RowMaker {
 
 std::vector<Comparison> to_rows(const Measured& measured, const Stoppage& stoppage) {
   return RowMaker(measured, stoppage).make();
+}
+
+BenchmarkRun describe_run(const Job& job) {
+  BenchmarkRun run{.name = job.name,
+                   .group = job.group,
+                   .config = job.config,
+                   .harness = job.harness.name,
+                   .device = job.device,
+                   .policy = job.policy,
+                   .notes = job.notes};
+  for (const auto& side : job.sides) {
+    VariantInfo& info = run.variants.emplace_back(side.info);
+    info.command = info.command.empty() ? to_shell(side.full_command()) : info.command;
+  }
+  return run;
 }
 
 Comparison blank_row(const Job& job, const std::string& case_name, std::size_t side) {

@@ -16,6 +16,7 @@ struct Measured {
   bool measures_process = false;
   bool old_side_started = false;  ///< Its program could be started at all.
   bool failed_fast = false;
+  bool in_rounds = true;  ///< False for saved outputs, whose series have a judgement and no rounds.
 };
 
 /// Why measuring ended before its time.
@@ -26,6 +27,9 @@ struct Stoppage {
 
 /// The comparisons for every case and side, gates first.
 std::vector<Comparison> to_rows(const Measured& measured, const Stoppage& stoppage);
+
+/// The job as results describe it.
+BenchmarkRun describe_run(const Job& job);
 
 /// A row that names this case and side, and says nothing about them yet.
 Comparison blank_row(const Job& job, const std::string& case_name, std::size_t side);

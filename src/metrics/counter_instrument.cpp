@@ -5,10 +5,10 @@
 #include <iterator>
 #include <set>
 
-#include "metrics/metric_catalogue.hpp"
 #include "metrics/metric_instruments.hpp"
 #include "metrics/pass.hpp"
 #include "metrics/profiler.hpp"
+#include "model/metrics.hpp"
 #include "process/counters.hpp"
 #include "process/system.hpp"
 
@@ -17,9 +17,8 @@ namespace {
 
 using MetricNames = std::vector<std::string>;
 
-// Three at a time fit on every common processor, even beside the NMI watchdog.
-MetricNames core_counters() { return {"instructions", "cycles", "branch-misses"}; }
-MetricNames cache_counters() { return {"l1i-misses", "llc-loads", "llc-misses"}; }
+MetricNames core_counters() { return metric_names(MetricFamily::core_counter); }
+MetricNames cache_counters() { return metric_names(MetricFamily::cache_counter); }
 
 /// Long enough that the noise in a process's start-up is small beside it.
 constexpr Seconds hardware_sample_time(0.01);

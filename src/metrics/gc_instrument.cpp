@@ -3,9 +3,11 @@
 #include <cmath>
 #include <map>
 
-#include "metrics/metric_catalogue.hpp"
+#include <algorithm>
+#include <functional>
 #include "metrics/metric_instruments.hpp"
 #include "metrics/pass.hpp"
+#include "model/metrics.hpp"
 #include "profile/gc_log.hpp"
 
 namespace tandem {
@@ -62,13 +64,15 @@ class GcInstrument : public Instrument {
  public:
   void run_own_pass(const Surveyed& surveyed) override {
     const Job& job = surveyed.job;
-    if (job.gc_log.empty() && !gates_on(job, "gc-count") && !gates_on(job, "gc-time")) {
+    const auto metrics = metric_names(MetricFamily::gc);
+    if (job.gc_log.empty() && std::ranges::none_of(metrics, std::bind_front(gates_on, std::cref(job)))) {
       return;
     }
     CaseRunner runner(surveyed.stage);
     std::map<std::string, CollectionTally> tallies;
-    const std::string note =
-        job.harness.name == "jmh" ? "JMH runs for a fixed time, so faster code collects more" : "";
+    const std::string note = surveyed.stage.traits.fixed_time
+                                 ? "the harness runs for a fixed time, so faster code collects more"
+                                 : "";
     const auto take = [&](std::size_t side, const CaseId& id) {
       const GcSummary summary = run_with_gc_log(runner, side, id);
       tallies[id.name].add(side, summary);
@@ -76,8 +80,7 @@ class GcInstrument : public Instrument {
           {.metric = "gc-count", .value = static_cast<double>(summary.count()), .note = note},
           {.metric = "gc-time", .value = summary.pause_ns, .note = note}};
     };
-    run_pass(surveyed, found_, runner,
-             {.metrics = {"gc-count", "gc-time"}, .take = take, .per_launch = true});
+    run_pass(surveyed, found_, runner, {.metrics = metrics, .take = take, .per_launch = true});
     for (const Case& subject : surveyed.cases) {
       for (const std::string& line : tallies[subject.name].describe(job)) {
         note_metric(found_, subject, "gc-count", line);

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <set>
 
-#include "metrics/metric_catalogue.hpp"
 #include "metrics/metric_instruments.hpp"
 #include "metrics/pass.hpp"
+#include "model/metrics.hpp"
 #include "profile/gc_log.hpp"
 #include "text/choices.hpp"
 
@@ -65,7 +65,7 @@ std::vector<std::unique_ptr<Instrument>> make_instruments(const Job& job) {
     require_gc_runtime(job.gc_log);
   }
   std::vector<std::unique_ptr<Instrument>> instruments;
-  if (make_harness(job.harness)->traits().measures_process) {
+  if (traits_of(job.harness).measures_process) {
     require_known_gates(job, {});
   } else {
     instruments.push_back(std::make_unique<HarnessGates>());

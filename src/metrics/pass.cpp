@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "metrics/metric_catalogue.hpp"
+#include "model/metrics.hpp"
 #include "sampling/activity.hpp"
 
 namespace tandem {

@@ -20,11 +20,9 @@ constexpr Seconds counted_time(0.001);
 /// Entering and leaving a loop takes a few dozen instructions, which vanish beside this many.
 constexpr double long_loop_instructions = 200000;
 
-bool is_google_benchmark(const Job& job) { return job.harness.name == "google-benchmark"; }
-
 /// The first repetition of a loop also pays for lazy binding and first use.
 Job with_warm_sample(Job job) {
-  if (is_google_benchmark(job)) {
+  if (traits_of(job.harness).marks_timed_loop) {
     job.harness.samples = 2;
   }
   return job;
@@ -71,11 +69,11 @@ std::optional<std::string> why_not_simulated(const Job& job) {
 Profiler::Profiler(const Job& job, Executor& executor, std::vector<std::string> metrics)
     : runner_(with_warm_sample(job), executor),
       metrics_(std::move(metrics)),
-      has_timed_loops_(is_google_benchmark(job)) {}
+      has_timed_loops_(traits_of(job.harness).marks_timed_loop) {}
 
 bool Profiler::isolates_cases(std::size_t side) {
   const Traits traits = runner_.traits(side);
-  return traits.measures_process || traits.fixed_iterations || is_google_benchmark(runner_.job());
+  return traits.measures_process || traits.fixed_iterations || traits.marks_timed_loop;
 }
 
 Profile Profiler::profile(std::size_t side, const CaseId& id) {
@@ -91,7 +89,7 @@ Profile Profiler::profile(std::size_t side, const CaseId& id) {
   if (runner_.traits(side).fixed_iterations) {
     return difference(side, id);
   }
-  if (is_google_benchmark(runner_.job())) {
+  if (runner_.traits(side).marks_timed_loop) {
     throw Unmeasurable(
         "the timed loop cannot be found, because the program has no symbol for State::StartKeepRunning; do "
         "not "

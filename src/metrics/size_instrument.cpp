@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <map>
 
-#include "metrics/metric_catalogue.hpp"
+#include "binary/code.hpp"
 #include "metrics/metric_instruments.hpp"
 #include "metrics/pass.hpp"
+#include "model/metrics.hpp"
 #include "process/system.hpp"
-#include "profile/code_size.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 

@@ -1,20 +1,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
-#include "metrics/metric_catalogue.hpp"
 #include "metrics/metric_instruments.hpp"
 #include "metrics/pass.hpp"
+#include "model/metrics.hpp"
 #include "process/counters.hpp"
 
 namespace tandem {
 namespace {
 
 constexpr const char* migrations = "cpu-migrations";
-constexpr std::array<const char*, 5> usage_metrics{"cpu-time", "max-rss", "page-faults", "context-switches",
-                                                   migrations};
 
 /// A run that waited this share of its time for its core, or was preempted this often, was disturbed.
 constexpr double disturbing_wait = 0.05;
@@ -65,17 +62,17 @@ std::string why_usage_is_missing(const Job& job, const std::string& metric) {
 
 class UsageInstrument : public Instrument {
  public:
-  explicit UsageInstrument(const Job& job)
-      : job_(job), process_(make_harness(job.harness)->traits().measures_process) {}
+  explicit UsageInstrument(const Job& job) : job_(job), process_(traits_of(job.harness).measures_process) {}
 
   // The timed launches of a harness hold many cases and run for a time, not for an amount of work.
   void run_own_pass(const Surveyed& surveyed) override {
     if (process_) {
       return;
     }
-    std::vector<std::string> metrics =
-        not_from_harness(surveyed, {usage_metrics.begin() + 1, usage_metrics.end()});
-    std::erase_if(metrics, [&](const std::string& metric) { return !gates_on(job_, metric); });
+    std::vector<std::string> metrics = not_from_harness(surveyed, usage_metrics_);
+    std::erase_if(metrics, [&](const std::string& metric) {
+      return descriptor_of(metric).is_speed || !gates_on(job_, metric);
+    });
     CaseRunner runner(surveyed.stage);
     const auto take = [&](std::size_t side, const CaseId& id) {
       Launch launch = runner.prepare(side, id, runner.least_work(side));
@@ -119,7 +116,7 @@ class UsageInstrument : public Instrument {
     if (!process_) {
       return;
     }
-    for (const std::string metric : usage_metrics) {
+    for (const std::string& metric : usage_metrics_) {
       const auto value = usage_value(usage, metric);
       if (!value && gates_on(job_, metric)) {
         missing_.insert(metric);
@@ -155,13 +152,12 @@ class UsageInstrument : public Instrument {
     if (job_.policy.core || gates_on(job_, migrations)) {
       launch.counters.emplace_back(migrations);
     }
-    if (gates_on(job_, "max-rss")) {
-      launch.counters.emplace_back("max-rss");
-    }
+    launch.exact_memory = gates_on(job_, "max-rss");
   }
 
   const Job& job_;
   bool process_;
+  std::vector<std::string> usage_metrics_ = metric_names(MetricFamily::usage);
   std::set<std::string> missing_;
   int pinned_runs_ = 0;
   int preempted_runs_ = 0;

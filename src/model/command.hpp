@@ -33,6 +33,9 @@ struct Launch {
   fs::path log;
   fs::path error_log;                 ///< If set, stderr goes here instead of into `log`.
   std::vector<std::string> counters;  ///< Metrics to count through perf_event_open.
+  /// Starts the program in a slower way, which keeps its starter's memory out of its peak.
+  bool exact_memory = false;
+  bool is_sample = false;  ///< Its wall time is what is compared, so it needs a fine clock.
   /// Ends the program at its first attempt to write a file, open a socket or start a thread or process.
   bool guarded = false;
   bool allows_threads = false;  ///< In spite of the guard.

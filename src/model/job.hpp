@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -65,5 +66,9 @@ struct Job {
   bool cache_counters = false;
   std::vector<std::string> notes;
 };
+
+inline bool gates_on(const Job& job, std::string_view metric) {
+  return std::ranges::find(job.policy.gates, metric, &Gate::metric) != job.policy.gates.end();
+}
 
 }  // namespace tandem

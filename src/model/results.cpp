@@ -11,6 +11,10 @@ std::string_view to_string(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
+bool has_moved(const Comparison& row) {
+  return row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+}
+
 void decide_failure(Comparison& comparison, const Policy& policy, bool only_old_side_broken) {
   if (comparison.verdict == Verdict::error) {
     comparison.fails = !only_old_side_broken;
@@ -21,9 +25,26 @@ void decide_failure(Comparison& comparison, const Policy& policy, bool only_old_
   comparison.fails = bad && comparison.gated && !comparison.accepted && !policy.report_only;
 }
 
-ExitStatus exit_status(std::span<const Comparison> comparisons) {
+bool was_interrupted(const Results& results) {
+  return std::ranges::any_of(results.benchmarks, &BenchmarkRun::interrupted);
+}
+
+bool is_empty_shard(const Results& results) {
+  std::map<std::string_view, int> shards;
+  const auto is_part = [&](const BenchmarkRun& run) {
+    return !run.interrupted && ++shards[run.name] < run.policy.shard.count;
+  };
+  return results.comparisons.empty() && !results.benchmarks.empty() &&
+         std::all_of(results.benchmarks.begin(), results.benchmarks.end(), is_part);
+}
+
+ExitStatus exit_status(const Results& results) {
+  if (is_empty_shard(results)) {
+    return ExitStatus::passed;
+  }
+  const auto& comparisons = results.comparisons;
   const auto any = [&](auto test) { return std::any_of(comparisons.begin(), comparisons.end(), test); };
-  if (comparisons.empty() ||
+  if (comparisons.empty() || was_interrupted(results) ||
       any([](const Comparison& c) { return c.fails && c.verdict == Verdict::error; })) {
     return ExitStatus::failed;
   }

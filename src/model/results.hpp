@@ -138,10 +138,19 @@ struct Results {
   std::vector<PgoSummary> pgo;
 };
 
+/// Regressed or improved.
+bool has_moved(const Comparison& row);
+
 /// Sets `fails` from the verdict and the policy. An error on the old side alone is not the change's fault.
 void decide_failure(Comparison& comparison, const Policy& policy, bool only_old_side_broken = false);
 
-/// A failing error wins over a regression. No comparisons at all is a failure: nothing was measured.
-ExitStatus exit_status(std::span<const Comparison> comparisons);
+bool was_interrupted(const Results& results);
+
+/// No comparisons, and rightly so: these are shards to which no case fell.
+bool is_empty_shard(const Results& results);
+
+/// Whether the run passes. A failing error wins over a regression. An interrupted run fails, and so does one
+/// with no comparisons, unless it is an empty shard.
+ExitStatus exit_status(const Results& results);
 
 }  // namespace tandem

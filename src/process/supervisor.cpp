@@ -155,7 +155,7 @@ class Child {
     request_->core = launch_.core;
     request_->guarded = launch_.guarded;
     request_->allows_threads = launch_.allows_threads;
-    request_->use_fork = std::count(launch_.counters.begin(), launch_.counters.end(), "max-rss") > 0;
+    request_->use_fork = launch_.exact_memory;
     return spawn(*request_);
   }
 

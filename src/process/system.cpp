@@ -1,4 +1,5 @@
 #include "process/system.hpp"
+#include <fmt/chrono.h>
 
 #include <fmt/core.h>
 #include <sched.h>
@@ -113,12 +114,6 @@ std::map<std::string, std::string> describe_machine() {
           {"memory", fmt::format("{} MiB", memory_field("MemTotal").value_or(0) >> 20)}};
 }
 
-std::string timestamp_now() {
-  const std::time_t now = std::time(nullptr);
-  std::tm utc{};
-  ::gmtime_r(&now, &utc);
-  std::array<char, 32> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), "%FT%TZ", &utc)};
-}
+std::string timestamp_now() { return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))); }
 
 }  // namespace tandem

@@ -78,7 +78,7 @@ class Wire {
 
   void field(Launch& l) {
     fields(l.command.argv, l.command.environment, l.command.directory, l.timeout, l.core, l.log, l.error_log,
-           l.counters, l.guarded, l.allows_threads, l.filler, l.longest_silence, l.inherited);
+           l.counters, l.exact_memory, l.guarded, l.allows_threads, l.filler, l.longest_silence, l.inherited);
   }
   void field(CounterReading& r) { fields(r.metric, r.value, r.scaled); }
   void field(Usage& u) {

@@ -1,8 +1,8 @@
 #include "profile/stripped_copies.hpp"
 
+#include "binary/code.hpp"
 #include "process/run.hpp"
 #include "process/system.hpp"
-#include "profile/code_size.hpp"
 #include "text/strings.hpp"
 
 namespace tandem {

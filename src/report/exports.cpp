@@ -1,13 +1,15 @@
+// Compiled alone: Boost.JSON's headers are slow to compile.
 #include "report/exports.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/json/value.hpp>
 #include <ostream>
 
 #include "report/wording.hpp"
 #include "text/escape.hpp"
-#include "text/json_writer.hpp"
+#include "text/json.hpp"
 #include "text/quantities.hpp"
 
 namespace tandem {
@@ -55,19 +57,21 @@ std::optional<Interval> bounds_of_new_value(const Comparison& row) {
   return Interval{std::min(first, second), std::max(first, second)};
 }
 
-void write_bencher_measures(JsonWriter& json, const Rows& rows) {
-  UniqueNames measures;
+boost::json::object bencher_measures(const Rows& rows) {
+  UniqueNames names;
+  boost::json::object measures;
   for (const auto* row : rows) {
     const bool is_latency = row->metric.name == "time" && row->metric.unit == "ns";
     const auto name = row->metric.name.empty() ? "value" : printable_line(row->metric.name);
-    json.key(measures.claim(is_latency ? "latency" : keep_start(name, bencher_measure_bytes))).object([&] {
-      json.field("value", row->new_value);
-      if (const auto bounds = bounds_of_new_value(*row)) {
-        json.field("lower_value", bounds->low);
-        json.field("upper_value", bounds->high);
-      }
-    });
+    auto& measure = measures[names.claim(is_latency ? "latency" : keep_start(name, bencher_measure_bytes))]
+                        .emplace_object();
+    measure["value"] = row->new_value.value_or(0);
+    if (const auto bounds = bounds_of_new_value(*row)) {
+      measure["lower_value"] = bounds->low;
+      measure["upper_value"] = bounds->high;
+    }
   }
+  return measures;
 }
 
 }  // namespace
@@ -101,36 +105,33 @@ void write_bencher(std::ostream& out, const Results& results) {
     }
   }
   UniqueNames names;
-  JsonWriter json(out);
-  json.object([&] {
-    for (const auto& entry : cases) {
-      const Rows& rows = entry.second;
-      const auto name = names.claim(keep_start(series_name(outline, *rows.front()), bencher_name_bytes));
-      json.key(name).object([&] { write_bencher_measures(json, rows); });
-    }
-  });
+  boost::json::object document;
+  for (const auto& [key, rows] : cases) {
+    document[names.claim(keep_start(series_name(outline, *rows.front()), bencher_name_bytes))] =
+        bencher_measures(rows);
+  }
+  write_json(out, std::move(document));
 }
 
 void write_github_benchmark(std::ostream& out, const Results& results, Better direction) {
   const Outline outline(results);
-  Rows rows;
-  for (const auto& row : results.comparisons) {
-    if (has_new_value(row) && row.metric.better == direction) {
-      rows.push_back(&row);
-    }
-  }
   UniqueNames names;
-  JsonWriter json(out, {.spread_depth = 1});
-  json.objects(rows, [&](const Comparison* row) {
-    const auto metric = row->metric.name == "time" ? "" : " [" + printable_line(row->metric.name) + "]";
-    json.field("name", names.claim(series_name(outline, *row) + metric));
-    json.field("unit", printable_line(row->metric.unit));
-    json.field("value", row->new_value);
-    if (const auto bounds = bounds_of_new_value(*row)) {
-      json.field("range", fmt::format("\u00b1 {:.3g}", (bounds->high - bounds->low) / 2));
+  boost::json::array entries;
+  for (const auto& row : results.comparisons) {
+    if (!has_new_value(row) || row.metric.better != direction) {
+      continue;
     }
-    json.field("extra", describe_row(outline, *row));
-  });
+    const auto metric = row.metric.name == "time" ? "" : " [" + printable_line(row.metric.name) + "]";
+    boost::json::object entry{{"name", names.claim(series_name(outline, row) + metric)},
+                              {"unit", printable_line(row.metric.unit)},
+                              {"value", row.new_value.value_or(0)}};
+    if (const auto bounds = bounds_of_new_value(row)) {
+      entry["range"] = fmt::format("\u00b1 {:.3g}", (bounds->high - bounds->low) / 2);
+    }
+    entry["extra"] = describe_row(outline, row);
+    entries.push_back(std::move(entry));
+  }
+  write_json(out, std::move(entries));
 }
 
 }  // namespace tandem

@@ -169,7 +169,7 @@ Comparison junit_stand_in(const BenchmarkRun& run, std::string name, bool fails,
 /// file with no cases for a broken upload.
 std::vector<Comparison> junit_stand_ins(const Outline& outline) {
   if (outline.results().comparisons.empty()) {
-    return {junit_stand_in({}, "no results", !outline.is_empty_shard(), describe_outcome(outline))};
+    return {junit_stand_in({}, "no results", !is_empty_shard(outline.results()), describe_outcome(outline))};
   }
   std::vector<Comparison> rows;
   for (const auto& run : outline.results().benchmarks) {

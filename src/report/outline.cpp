@@ -7,6 +7,7 @@
 #include <cmath>
 #include <tuple>
 
+#include "model/metrics.hpp"
 #include "text/escape.hpp"
 
 namespace tandem {
@@ -37,10 +38,6 @@ std::string group_of(const BenchmarkRun& run, const Comparison& row) {
 
 CaseKey case_key(const Comparison& row) {
   return {row.benchmark, row.case_name, row.old_variant, row.new_variant};
-}
-
-bool has_moved(const Comparison& row) {
-  return row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
 }
 
 Outline::Outline(const Results& results) : results_(results) {
@@ -86,11 +83,11 @@ const BenchmarkRun& Outline::benchmark(const std::string& name) const {
 
 bool Outline::is_notable(const Comparison& row) const {
   const auto& metric = row.metric.name;
-  const bool asked_for = metric == "file-size" || metric == "gc-count" || metric == "gc-time";
+  const Shown shown = descriptor_of(metric).shown;
   const auto time = time_verdicts_.find(case_key(row));
-  const bool repeats_time = (metric == "cpu-time" || metric.ends_with("_per_second")) &&
+  const bool repeats_time = (shown == Shown::if_unlike_time || metric.ends_with("_per_second")) &&
                             time != time_verdicts_.end() && time->second == row.verdict;
-  return is_main(row) || (has_moved(row) && !repeats_time) || asked_for;
+  return is_main(row) || (has_moved(row) && !repeats_time) || shown == Shown::always;
 }
 
 std::string Outline::title(const Comparison& row) const {
@@ -142,27 +139,6 @@ std::vector<GeometricMean> Outline::geometric_means() const {
     }
   }
   return means;
-}
-
-bool Outline::is_empty_shard() const {
-  std::map<std::string_view, int> shards;
-  const auto is_part = [&](const BenchmarkRun& run) {
-    return !run.interrupted && ++shards[run.name] < run.policy.shard.count;
-  };
-  return ordered_.empty() && !results_.benchmarks.empty() &&
-         std::all_of(results_.benchmarks.begin(), results_.benchmarks.end(), is_part);
-}
-
-ExitStatus Outline::status() const {
-  if (is_empty_shard()) {
-    return ExitStatus::passed;
-  }
-  return was_interrupted() ? ExitStatus::failed : exit_status(results_.comparisons);
-}
-
-bool Outline::was_interrupted() const {
-  return std::any_of(results_.benchmarks.begin(), results_.benchmarks.end(),
-                     [](const BenchmarkRun& run) { return run.interrupted; });
 }
 
 std::string UniqueNames::claim(const std::string& name) {

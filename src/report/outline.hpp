@@ -64,14 +64,6 @@ class Outline {
   /// For each group, main metric and pair of variants that has at least two cases.
   std::vector<GeometricMean> geometric_means() const;
 
-  /// No comparisons, and rightly so: these are shards to which no case fell.
-  bool is_empty_shard() const;
-
-  bool was_interrupted() const;
-
-  /// As exit_status, except that an empty shard passes and an interrupted run fails.
-  ExitStatus status() const;
-
  private:
   const Results& results_;
   std::map<std::string, const BenchmarkRun*> benchmarks_;
@@ -90,7 +82,5 @@ class UniqueNames {
  private:
   std::map<std::string, int> uses_;
 };
-
-bool has_moved(const Comparison& row);
 
 }  // namespace tandem

@@ -72,7 +72,7 @@ class TerminalReport {
   }
 
   void write() {
-    const auto status = outline_.status();
+    const auto status = exit_status(outline_.results());
     const bool failed = status == ExitStatus::regressed || status == ExitStatus::failed;
     if (style_.quiet && !failed) {
       return;

@@ -305,11 +305,11 @@ std::string describe_place(const std::string& file, int line) {
 
 std::string describe_outcome(const Outline& outline) {
   const Results& results = outline.results();
-  const auto status = outline.status();
+  const auto status = exit_status(results);
   std::string_view headline = "Failed";
-  if (outline.was_interrupted()) {
+  if (was_interrupted(results)) {
     headline = "Interrupted";
-  } else if (outline.is_empty_shard()) {
+  } else if (is_empty_shard(results)) {
     return "No case fell to this shard.";
   } else if (status == ExitStatus::skipped) {
     headline = "Nothing was measured";

@@ -7,13 +7,6 @@
 namespace tandem {
 namespace {
 
-const Sample* sample_of(const CaseObservation& observation, const std::string& metric) {
-  const auto& all = observation.samples;
-  const auto found =
-      std::find_if(all.begin(), all.end(), [&](const Sample& s) { return s.metric.name == metric; });
-  return found == all.end() || found->values.empty() ? nullptr : &*found;
-}
-
 /// Whether the case's real time exceeds its CPU time by no more than the launch waited for a core.
 bool is_only_preempted(const Sighting& sighting) {
   const CaseObservation& seen = sighting.observation;
@@ -100,6 +93,13 @@ void keep_steadiest_repetition(CaseObservation& observation) {
       sample.values = {sample.values[static_cast<std::size_t>(fastest - times.begin())]};
     }
   }
+}
+
+const Sample* sample_of(const CaseObservation& observation, const std::string& metric) {
+  const auto& all = observation.samples;
+  const auto found =
+      std::find_if(all.begin(), all.end(), [&](const Sample& s) { return s.metric.name == metric; });
+  return found == all.end() || found->values.empty() ? nullptr : &*found;
 }
 
 std::optional<double> value_of(const CaseObservation& observation, const std::string& metric) {

@@ -37,6 +37,9 @@ void choose_harness_clock(Sightings sides, bool shared_core);
 /// than that, all are kept.
 void keep_steadiest_repetition(CaseObservation& observation);
 
+/// Null if the case has no values of the metric.
+const Sample* sample_of(const CaseObservation& observation, const std::string& metric);
+
 /// The mean of the metric's values; absent if the case has none.
 std::optional<double> value_of(const CaseObservation& observation, const std::string& metric);
 

@@ -10,7 +10,7 @@ namespace tandem {
 inline constexpr int results_version = 1;
 inline constexpr std::string_view results_format = "tandem-results";
 
-/// Streams the results, one comparison on each line.
+/// Writes the results, one comparison on each line.
 void write_results_json(std::ostream& out, const Results& results);
 
 /// Reads what write_results_json wrote, ignoring fields that it does not know. Throws Error, naming the

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "model/version.hpp"
+#include "schema/fields.hpp"
 #include "schema/results_json.hpp"
 #include "text/json.hpp"
 #include "text/lines.hpp"
@@ -92,13 +93,71 @@ void load(const Json& json, Interval& interval) {
   load(bounds[1], interval.high);
 }
 
+void load(const Json& json, std::map<std::string, std::string>& texts) {
+  for (const auto& [name, text] : json.members()) {
+    texts.emplace(name, text.string());
+  }
+}
+
+std::vector<Round> load_rounds(const Json& comparison) {
+  const auto raw = comparison.find("raw_rounds");
+  if (!raw) {
+    int count = 0;
+    if (const auto given = comparison.find("rounds")) {
+      load(*given, count);
+    }
+    if (count > max_unrecorded_rounds) {
+      comparison.at("rounds").fail(fmt::format("must be at most {}", max_unrecorded_rounds));
+    }
+    return {static_cast<std::size_t>(count), Round{unrecorded, unrecorded}};
+  }
+  const auto old_values = raw->at("old").items();
+  const auto new_values = raw->at("new").items();
+  const auto orders = raw->at("old_first").items();
+  if (new_values.size() != old_values.size() || orders.size() != old_values.size()) {
+    raw->fail("must hold lists of one length");
+  }
+  const auto value = [](const Json& json) { return json.is_null() ? unrecorded : json.number(); };
+  std::vector<Round> rounds;
+  rounds.reserve(orders.size());
+  for (std::size_t index = 0; index < orders.size(); ++index) {
+    rounds.push_back({value(old_values[index]), value(new_values[index]), orders[index].boolean()});
+  }
+  return rounds;
+}
+
+// One overload of `complete` for each type that needs more than its fields. `at` refuses a missing one.
+
+void complete(const Json& json, Shard& shard) {
+  if (shard.index < 1 || shard.index > shard.count || shard.count > max_shard_count) {
+    json.fail(fmt::format("must have 1 <= index <= count <= {}", max_shard_count));
+  }
+}
+
+void complete(const Json& json, BenchmarkRun& run) { load(json.at("name"), run.name); }
+void complete(const Json& json, IntervalStep& step) { load(json.at("interval"), step.interval); }
+
+void complete(const Json& json, Comparison& row) {
+  load(json.at("benchmark"), row.benchmark);
+  load(json.at("case"), row.case_name);
+  load(json.at("verdict"), row.verdict);
+  // A file that leaves these out was judged by the default policy.
+  if (!json.find("threshold")) {
+    row.threshold = Policy().threshold;
+  }
+  if (!json.find("fails")) {
+    decide_failure(row, Policy());
+  }
+  row.rounds = load_rounds(json);
+}
+
 /// Reads the fields of an object. One that is missing or null keeps its default.
 class ResultFields {
  public:
   explicit ResultFields(const Json& object) : object_(object) {}
 
   template <typename Value>
-  void operator()(std::string_view key, Value& value) const {
+  void operator()(std::string_view key, Value& value, AsText /*either form is read*/ = {}) const {
     if (const auto field = object_.find(key)) {
       fill(*field, value);
     }
@@ -122,170 +181,15 @@ class ResultFields {
     if constexpr (requires { load(json, value); }) {
       load(json, value);
     } else {
-      load_fields(ResultFields(json), json, value);
+      list_fields(value, ResultFields(json));
+      if constexpr (requires { complete(json, value); }) {
+        complete(json, value);
+      }
     }
   }
 
   const Json& object_;
 };
-
-void load_fields(const ResultFields& field, const Json& /*json*/, Gate& gate) {
-  field("metric", gate.metric);
-  field("threshold", gate.threshold);
-}
-
-void load_fields(const ResultFields& field, const Json& /*json*/, CaseThreshold& rule) {
-  field("pattern", rule.pattern);
-  field("threshold", rule.threshold);
-}
-
-void load_fields(const ResultFields& field, const Json& json, Shard& shard) {
-  field("index", shard.index);
-  field("count", shard.count);
-  if (shard.index < 1 || shard.index > shard.count || shard.count > max_shard_count) {
-    json.fail(fmt::format("must have 1 <= index <= count <= {}", max_shard_count));
-  }
-}
-
-void load_fields(const ResultFields& field, const Json& /*json*/, Policy& policy) {
-  field("threshold", policy.threshold);
-  field("gates", policy.gates);
-  field("case_thresholds", policy.case_thresholds);
-  field("false_alarm_rate", policy.false_alarm_rate);
-  field("budget", policy.budget);
-  field("timeout", policy.timeout);
-  field("rounds", policy.rounds);
-  field("schedule", policy.schedule);
-  field("core", policy.core);
-  field("jobs", policy.jobs);
-  field("together", policy.together);
-  field("seed", policy.seed);
-  field("shard", policy.shard);
-  field("report_only", policy.report_only);
-  field("fail_inconclusive", policy.fail_inconclusive);
-  field("fail_fast", policy.fail_fast);
-  field("accepted", policy.accepted);
-}
-
-void load_fields(const ResultFields& field, const Json& /*json*/, VariantInfo& variant) {
-  field("name", variant.name);
-  field("command", variant.command);
-  field("commit", variant.commit);
-  field("reason", variant.reason);
-  field("compiler", variant.compiler);
-  field("build_type", variant.build_type);
-}
-
-void load_fields(const ResultFields& field, const Json& json, BenchmarkRun& run) {
-  load(json.at("name"), run.name);
-  field("group", run.group);
-  field("config", run.config);
-  field("harness", run.harness);
-  field("device", run.device);
-  field("variants", run.variants);
-  field("policy", run.policy);
-  field("seconds", run.spent);
-  field("interrupted", run.interrupted);
-  field("notes", run.notes);
-}
-
-void load_fields(const ResultFields& field, const Json& /*json*/, Failure& failure) {
-  field("message", failure.message);
-  field("command", failure.command);
-  field("output", failure.output);
-}
-
-void load_fields(const ResultFields& field, const Json& /*json*/, FunctionChange& change) {
-  field("function", change.function);
-  field("file", change.file);
-  field("line", change.line);
-  field("old_instructions", change.old_instructions);
-  field("new_instructions", change.new_instructions);
-}
-
-void load_fields(const ResultFields& field, const Json& json, IntervalStep& step) {
-  field("rounds", step.rounds);
-  load(json.at("interval"), step.interval);
-}
-
-std::vector<Round> load_rounds(const Json& comparison) {
-  const auto raw = comparison.find("raw_rounds");
-  if (!raw) {
-    int count = 0;
-    ResultFields{comparison}("rounds", count);
-    if (count > max_unrecorded_rounds) {
-      comparison.at("rounds").fail(fmt::format("must be at most {}", max_unrecorded_rounds));
-    }
-    return {static_cast<std::size_t>(count), Round{unrecorded, unrecorded}};
-  }
-  const auto old_values = raw->at("old").items();
-  const auto new_values = raw->at("new").items();
-  const auto orders = raw->at("old_first").items();
-  if (new_values.size() != old_values.size() || orders.size() != old_values.size()) {
-    raw->fail("must hold lists of one length");
-  }
-  const auto value = [](const Json& json) { return json.is_null() ? unrecorded : json.number(); };
-  std::vector<Round> rounds;
-  rounds.reserve(orders.size());
-  for (std::size_t index = 0; index < orders.size(); ++index) {
-    rounds.push_back({value(old_values[index]), value(new_values[index]), orders[index].boolean()});
-  }
-  return rounds;
-}
-
-void load_fields(const ResultFields& field, const Json& json, Comparison& row) {
-  load(json.at("benchmark"), row.benchmark);
-  load(json.at("case"), row.case_name);
-  load(json.at("verdict"), row.verdict);
-  field("old", row.old_variant);
-  field("new", row.new_variant);
-  field("metric", row.metric.name);
-  field("unit", row.metric.unit);
-  field("better", row.metric.better);
-  field("exact", row.metric.exact);
-  field("gated", row.gated);
-  field("accepted", row.accepted);
-  // A file that leaves these out was judged by the default policy.
-  row.threshold = Policy().threshold;
-  decide_failure(row, Policy());
-  field("threshold", row.threshold);
-  field("fails", row.fails);
-  field("change", row.change);
-  field("interval", row.interval);
-  field("old_value", row.old_value);
-  field("new_value", row.new_value);
-  field("schedule", row.schedule);
-  field("schedule_reason", row.schedule_reason);
-  field("after_predecessors", row.after_predecessors);
-  field("seconds", row.spent);
-  field("notes", row.notes);
-  field("reproduce", row.reproduce);
-  field("failure", row.failure);
-  field("functions", row.functions);
-  field("narrowing", row.narrowing);
-  row.rounds = load_rounds(json);
-}
-
-void load_fields(const ResultFields& field, const Json& /*json*/, HotBlock& block) {
-  field("count", block.count);
-  field("estimated", block.estimated);
-  field("dump", block.dump);
-  field("function", block.function);
-  field("block", block.block);
-  field("file", block.file);
-  field("line", block.line);
-  field("statement", block.statement);
-}
-
-void load_fields(const ResultFields& field, const Json& /*json*/, PgoSummary& summary) {
-  field("variant", summary.variant);
-  field("profile", summary.profile);
-  field("functions_applied", summary.functions_applied);
-  field("files_applied", summary.files_applied);
-  field("stale", summary.stale);
-  field("untrained", summary.untrained);
-  field("hot_blocks", summary.hot_blocks);
-}
 
 void check_results_header(const Json& root) {
   const auto format = root.is_object() ? root.find("format") : std::nullopt;
@@ -311,17 +215,7 @@ Results load_results(const Json& root) {
     root.at("comparisons").fail("must be a list");
   }
   Results results;
-  const ResultFields field(root);
-  field("run", results.run);
-  field("started", results.started);
-  field("benchmarks", results.benchmarks);
-  field("comparisons", results.comparisons);
-  field("pgo", results.pgo);
-  if (const auto machine = root.find("machine")) {
-    for (const auto& [name, description] : machine->members()) {
-      results.machine.emplace(name, description.string());
-    }
-  }
+  list_fields(results, ResultFields(root));
   return results;
 }
 

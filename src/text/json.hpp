@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <iosfwd>
 #include <memory>
 #include <optional>
 #include <string>
@@ -22,6 +23,10 @@ inline constexpr std::size_t max_json_depth = 64;
 /// object repeats becomes "<key> #2". Throws Error: "<label>:<line>:<column>: ...", where the text's first
 /// line is `first_line`.
 boost::json::value parse_json(std::string_view text, std::string_view label, std::size_t first_line = 1);
+
+/// Writes one document and a newline. Its members, and theirs, each start a line. Doubles read back exactly,
+/// infinities and NaN become null, and invalid UTF-8 is repaired.
+void write_json(std::ostream& out, const boost::json::value& document);
 
 /// A place in a parsed document, which it keeps alive. Asking for what is not there throws Error with the
 /// path to the place: "results.json: comparisons[2].rounds must be a number".

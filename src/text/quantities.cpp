@@ -13,8 +13,6 @@
 namespace tandem {
 namespace {
 
-constexpr std::array<std::string_view, 4> schedule_names{"auto", "turns", "shared", "lockstep"};
-
 struct Quantity {
   double number = 0;
   std::string unit;

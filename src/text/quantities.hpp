@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string_view>
 
@@ -26,6 +27,8 @@ CaseThreshold parse_case_threshold(std::string_view text, std::string_view what)
 
 /// K/N.
 Shard parse_shard(std::string_view text, std::string_view what);
+
+inline constexpr std::array<std::string_view, 4> schedule_names{"auto", "turns", "shared", "lockstep"};
 
 Schedule parse_schedule(std::string_view text);
 std::string_view to_string(Schedule schedule);

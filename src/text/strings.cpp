@@ -1,4 +1,5 @@
 #include "text/strings.hpp"
+#include <boost/algorithm/string/case_conv.hpp>
 
 #include <algorithm>
 #include <boost/nowide/utf/convert.hpp>
@@ -57,17 +58,10 @@ std::vector<std::string_view> split_blanks(std::string_view text) {
 }
 
 std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) {
-    c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  }
-  return lower;
+  return boost::algorithm::to_lower_copy(std::string(text), std::locale::classic());
 }
 
 std::string valid_utf8(std::string_view bytes) {
-  if (std::all_of(bytes.begin(), bytes.end(), [](unsigned char c) { return c < 0x80; })) {
-    return std::string(bytes);
-  }
   return boost::nowide::utf::convert_string<char>(bytes.data(), bytes.data() + bytes.size());
 }
 

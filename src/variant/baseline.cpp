@@ -127,13 +127,13 @@ Revision named_revision(const Git& git, const std::string& ref, const std::strin
                                git.shallow() ? "the shallow clone " : "", git.folder().string(), advice));
 }
 
-std::optional<fs::path> baseline_folder(const Plan& plan) {
-  const fs::path setting = project_setting(plan, "TANDEM_BASELINE").value_or("");
+std::optional<fs::path> baseline_folder(const Project& project) {
+  const fs::path setting = project.baseline;
   return setting.is_absolute() ? std::optional(fs::weakly_canonical(setting)) : std::nullopt;
 }
 
-Revision choose_baseline(const Plan& plan, const Git& git) {
-  const std::string ref(trimmed(project_setting(plan, "TANDEM_BASELINE").value_or("")));
+Revision choose_baseline(const Project& project, const Git& git) {
+  const std::string ref(trimmed(project.baseline));
   // CI services give a hash of zeros as the previous commit of a new branch.
   const bool unset = ref.empty() || (ref.size() >= 40 && ref.find_first_not_of('0') == std::string::npos);
   return unset ? automatic_baseline(git) : named_revision(git, ref, "TANDEM_BASELINE");

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/plan.hpp"
+#include "model/project.hpp"
 #include "variant/git.hpp"
 
 namespace tandem {
@@ -17,11 +17,11 @@ struct Revision {
 Revision named_revision(const Git& git, const std::string& ref, const std::string& what);
 
 /// The folder that TANDEM_BASELINE names, if it names one instead of a ref.
-std::optional<fs::path> baseline_folder(const Plan& plan);
+std::optional<fs::path> baseline_folder(const Project& project);
 
 /// TANDEM_BASELINE. Unset, the merge base with the default branch; on that branch, HEAD if tracked files are
 /// modified and else its parent. Throws UsageError, saying what to fetch.
-Revision choose_baseline(const Plan& plan, const Git& git);
+Revision choose_baseline(const Project& project, const Git& git);
 
 /// The patterns of the Tandem-Accept trailers in the commits after `since`, up to HEAD.
 std::vector<std::string> accept_trailers(const Git& git, const std::string& since);

@@ -12,11 +12,11 @@
 namespace tandem {
 namespace {
 
-void use_commit(const Plan& plan, Build& build) {
+void use_commit(const Project& project, Build& build) {
   const auto& recipe = build.recipe;
-  const auto git = Git::containing(plan.project.source_dir);
+  const auto git = Git::containing(project.source_dir);
   const auto revision = recipe.at_baseline
-                            ? choose_baseline(plan, git)
+                            ? choose_baseline(project, git)
                             : named_revision(git, recipe.git_ref, "the GIT_REF of " + recipe.name);
   build.info.commit = revision.commit;
   build.info.reason = revision.reason;
@@ -25,7 +25,7 @@ void use_commit(const Plan& plan, Build& build) {
     return;
   }
   // Spelt as CMake spells it, which may be through a symbolic link that git resolves.
-  const auto below_top = fs::relative(plan.project.source_dir, git.folder());
+  const auto below_top = fs::relative(project.source_dir, git.folder());
   for (const auto& part : below_top) {
     build.user_root = part == "." ? build.user_root : build.user_root.parent_path();
   }
@@ -33,12 +33,12 @@ void use_commit(const Plan& plan, Build& build) {
     build.user_root = git.folder();
   }
 
-  build.source_root = Store(plan).checkout_folder(revision.commit);
+  build.source_root = Store(project).checkout_folder(revision.commit);
   const auto lock = lock_folder(build.source_root);
   check_out(git, revision.commit, build.source_root);
-  const auto project = below_top == "." ? build.source_root : build.source_root / below_top;
-  if (fs::exists(project / "CMakeLists.txt")) {
-    build.source_dir = project;
+  const auto top = below_top == "." ? build.source_root : build.source_root / below_top;
+  if (fs::exists(top / "CMakeLists.txt")) {
+    build.source_dir = top;
   } else {
     build.notes.push_back(fmt::format("{} has no {}", variant_label(build),
                                       (below_top / "CMakeLists.txt").lexically_normal().string()));
@@ -56,81 +56,81 @@ void use_folder(Build& build) {
   build.info.reason = "the sources in " + folder.string();
 }
 
-void use_working_tree(const Plan& plan, Build& build) {
+void use_working_tree(const Project& project, Build& build) {
   build.info.reason = "the working tree";
   try {
-    build.info.commit = Git(plan.project.source_dir).commit("HEAD").value_or("");
+    build.info.commit = Git(project.source_dir).commit("HEAD").value_or("");
   } catch (const Error&) {
     // The working tree needs no git; the commit is only for the report.
     build.info.commit.clear();
   }
 }
 
-void build_in_users_folder(const Plan& plan, const std::vector<std::string>& targets, Build& build) {
-  build.log = plan.tandem_dir() / "current.log";
-  const auto names = describe_build(plan, user_targets(plan), targets, build);
+void build_in_users_folder(const Project& project, const std::vector<std::string>& targets, Build& build) {
+  build.log = project.tandem_dir() / "current.log";
+  const auto names = describe_build(project, user_targets(project), targets, build);
   if (names.empty()) {
     return;
   }
   const auto machine = lock_this_machine(FileLock::Mode::shared);
-  const auto folder = lock_folder(plan.tandem_dir() / "current");
+  const auto folder = lock_folder(project.tandem_dir() / "current");
   write_atomically(build.log, "");
-  compile_targets(plan, build, names);
+  compile_targets(project, build, names);
   // Building may have run CMake again.
-  describe_build(plan, user_targets(plan), targets, build);
+  describe_build(project, user_targets(project), targets, build);
 }
 
 }  // namespace
 
-Build unbuilt_variant(const Plan& plan, const Recipe& recipe) {
-  Build build{.recipe = recipe, .info = {.name = recipe.name}, .build_dir = plan.project.build_dir};
-  build.source_dir = build.source_root = build.user_root = plan.project.source_dir;
+Build unbuilt_variant(const Project& project, const Recipe& recipe) {
+  Build build{.recipe = recipe, .info = {.name = recipe.name}, .build_dir = project.build_dir};
+  build.source_dir = build.source_root = build.user_root = project.source_dir;
   return build;
 }
 
-Build check_out_variant(const Plan& plan, const Recipe& recipe) {
-  auto build = unbuilt_variant(plan, recipe);
-  if (const auto folder = recipe.at_baseline ? baseline_folder(plan) : std::nullopt) {
+Build check_out_variant(const Project& project, const Recipe& recipe) {
+  auto build = unbuilt_variant(project, recipe);
+  if (const auto folder = recipe.at_baseline ? baseline_folder(project) : std::nullopt) {
     build.recipe.at_baseline = false;
     build.recipe.source_dir = *folder;
   }
   if (!recipe.prebuilt_dir.empty()) {
-    use_prebuilt(plan, {}, build);
+    use_prebuilt(project, {}, build);
     return build;
   }
-  if (recipe.needs_own_build(plan)) {
-    build.in_use = Store(plan).use();
+  if (recipe.needs_own_build(project)) {
+    build.in_use = Store(project).use();
   }
   if (build.recipe.is_commit()) {
-    use_commit(plan, build);
+    use_commit(project, build);
   } else if (!build.recipe.source_dir.empty()) {
     use_folder(build);
   } else {
-    use_working_tree(plan, build);
+    use_working_tree(project, build);
   }
   return build;
 }
 
-Build build_variant(const Plan& plan, const Recipe& recipe, const std::vector<std::string>& targets) {
-  auto build = check_out_variant(plan, recipe);
+Build build_variant(const Project& project, const Recipe& recipe, const std::vector<std::string>& targets) {
+  auto build = check_out_variant(project, recipe);
   if (!recipe.prebuilt_dir.empty()) {
-    use_prebuilt(plan, targets, build);
-  } else if (!recipe.needs_own_build(plan)) {
-    build_in_users_folder(plan, targets, build);
+    use_prebuilt(project, targets, build);
+  } else if (!recipe.needs_own_build(project)) {
+    build_in_users_folder(project, targets, build);
   } else if (!build.source_dir.empty()) {
-    build_in_own_folder(plan, targets, build);
+    build_in_own_folder(project, targets, build);
   }
   return build;
 }
 
-void refresh_plan(const Plan& plan) {
-  auto build = unbuilt_variant(plan, {.name = "current"});
-  build.info.build_type = plan.config;
-  build.log = plan.tandem_dir() / "current.log";
+void refresh_plan(const Project& project) {
+  auto build = unbuilt_variant(project, {.name = "current"});
+  build.info.build_type = project.config;
+  build.log = project.tandem_dir() / "current.log";
   const auto machine = lock_this_machine(FileLock::Mode::shared);
-  const auto folder = lock_folder(plan.tandem_dir() / "current");
+  const auto folder = lock_folder(project.tandem_dir() / "current");
   write_atomically(build.log, "");
-  compile_targets(plan, build, {"tandem-plan"});
+  compile_targets(project, build, {"tandem-plan"});
 }
 
 }  // namespace tandem

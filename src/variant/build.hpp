@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/plan.hpp"
+#include "model/project.hpp"
 #include "model/results.hpp"
 #include "variant/recipe.hpp"
 
@@ -25,12 +25,6 @@ struct BuiltTarget {
   std::vector<std::string> emulator;
   /// CMAKE_CXX_FLAGS and the configuration's flags as its folder sees them, then its own -O options.
   std::optional<std::string> flags;
-};
-
-struct Compiler {
-  fs::path path;
-  std::string id;  ///< CMake's: "GNU", "Clang", ...
-  std::string version;
 };
 
 /// A variant that is ready to run.
@@ -54,15 +48,15 @@ struct Build {
 /// Checks out, configures and builds whatever is out of date, and only these targets. With no targets it
 /// stops after configuring. Safe beside other drivers. Never changes the user's sources or git state.
 /// Throws BuildError, and UsageError for a ref or folder that does not exist.
-Build build_variant(const Plan& plan, const Recipe& recipe, const std::vector<std::string>& targets);
+Build build_variant(const Project& project, const Recipe& recipe, const std::vector<std::string>& targets);
 
 /// As build_variant, but stops once the sources are there: nothing is configured.
-Build check_out_variant(const Plan& plan, const Recipe& recipe);
+Build check_out_variant(const Project& project, const Recipe& recipe);
 
 /// For a program from outside the project: only the variant's launcher and environment apply to it.
-Build unbuilt_variant(const Plan& plan, const Recipe& recipe);
+Build unbuilt_variant(const Project& project, const Recipe& recipe);
 
 /// Has CMake run again in the user's build folder if the project has changed. Load the plan again afterwards.
-void refresh_plan(const Plan& plan);
+void refresh_plan(const Project& project);
 
 }  // namespace tandem

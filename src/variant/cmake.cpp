@@ -44,11 +44,11 @@ std::string log_excerpt(const fs::path& log) {
   return text;
 }
 
-std::string build_advice(const Plan& plan, const Build& build) {
+std::string build_advice(const Project& project, const Build& build) {
   if (build.recipe.at_baseline) {
     return "set TANDEM_BASELINE to a commit that builds with this configuration";
   }
-  if (build.build_dir == plan.project.build_dir) {
+  if (build.build_dir == project.build_dir) {
     return "fix the build and try again";
   }
   return fmt::format("fix the code or the variant's declaration, or delete {} to start afresh",
@@ -63,9 +63,9 @@ std::string variant_label(const Build& build) {
   return old_commit ? fmt::format("{} ({})", recipe.name, short_hash(build.info.commit)) : recipe.name;
 }
 
-void run_cmake(const Plan& plan, const Build& build, const std::string& step,
+void run_cmake(const Project& project, const Build& build, const std::string& step,
                std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), plan.project.value("CMAKE_COMMAND").value_or("cmake"));
+  arguments.insert(arguments.begin(), project.cmake);
   Command command{std::move(arguments), without_git_variables()};
   // An outer make's job server is out of reach, and the cache alone says which toolchain the user chose.
   for (const char* name : {"MAKEFLAGS", "MFLAGS", "MAKELEVEL", "CMAKE_TOOLCHAIN_FILE"}) {
@@ -78,16 +78,16 @@ void run_cmake(const Plan& plan, const Build& build, const std::string& step,
   }
   if (!run_tool_logged(command, build.log).succeeded()) {
     throw BuildError(fmt::format("cannot {} {}; {}\n{}the whole log is {}", step, variant_label(build),
-                                 build_advice(plan, build), log_excerpt(build.log), build.log.string()));
+                                 build_advice(project, build), log_excerpt(build.log), build.log.string()));
   }
 }
 
-void compile_targets(const Plan& plan, const Build& build, const std::vector<std::string>& targets) {
+void compile_targets(const Project& project, const Build& build, const std::vector<std::string>& targets) {
   if (targets.empty()) {
     return;
   }
   std::vector<std::string> arguments = {"--build", build.build_dir.string()};
-  if (plan.project.has("CMAKE_CONFIGURATION_TYPES")) {
+  if (project.multi_config) {
     arguments.insert(arguments.end(), {"--config", build.info.build_type});
   }
   if (!environment_variable("CMAKE_BUILD_PARALLEL_LEVEL")) {
@@ -95,10 +95,10 @@ void compile_targets(const Plan& plan, const Build& build, const std::vector<std
   }
   arguments.emplace_back("--target");
   arguments.insert(arguments.end(), targets.begin(), targets.end());
-  run_cmake(plan, build, "build", arguments);
+  run_cmake(project, build, "build", arguments);
 }
 
-std::vector<std::string> describe_build(const Plan& plan, const Targets& described,
+std::vector<std::string> describe_build(const Project& project, const Targets& described,
                                         const std::vector<std::string>& wanted, Build& build) {
   build.compilers = described.compilers();
   if (!build.compilers.empty()) {
@@ -108,7 +108,7 @@ std::vector<std::string> describe_build(const Plan& plan, const Targets& describ
   build.info.build_type = described.config();
   build.settings = visible_settings(read_cmake_cache(build.build_dir));
   build.targets.clear();
-  const auto user = user_targets(plan);
+  const auto user = user_targets(project);
   std::vector<std::string> names;
   for (const auto& name : wanted) {
     const auto real_name = user.real_name(name);

@@ -48,12 +48,12 @@ void drop_new_defaults(CMakeCache& settings, Build& build) {
 }
 
 /// The script for `cmake -C`, with a mark where the build folder goes.
-std::string initial_cache(const Plan& plan, Build& build) {
-  auto settings = variant_settings(plan, build);
+std::string initial_cache(const Project& project, Build& build) {
+  auto settings = variant_settings(project, build);
   if (build.recipe.is_commit()) {
     drop_new_defaults(settings, build);
   }
-  const auto scripts = plan.project.value("MODULES_DIR").value_or("") + "/scripts/";
+  const auto scripts = project.modules_dir.string() + "/scripts/";
   std::vector<std::string> injected = {scripts + "Variant.cmake"};
   injected.insert(injected.end(), build.recipe.includes.begin(), build.recipe.includes.end());
   auto& includes = settings["CMAKE_PROJECT_TOP_LEVEL_INCLUDES"].value;
@@ -70,11 +70,11 @@ std::string initial_cache(const Plan& plan, Build& build) {
   internal("_TANDEM_COMPILE_FLAGS", words(build.recipe.flags));
   internal("_TANDEM_LINK_FLAGS", words(build.recipe.link_flags));
   internal("_TANDEM_INCLUDES", cmake_list(injected));
-  internal("_TANDEM_FETCHED_CONTENT", cmake_list(plan.project.values("FETCHED_CONTENT")));
+  internal("_TANDEM_FETCHED_CONTENT", cmake_list(project.fetched_content));
   // GCC takes the last map that matches, and the build folder may lie inside the source folder.
   const std::vector<std::string> maps = {
       fmt::format("-ffile-prefix-map={}={}", build.source_root.string(), build.user_root.string()),
-      fmt::format("-ffile-prefix-map={}={}", variant_build_mark, plan.project.build_dir.string())};
+      fmt::format("-ffile-prefix-map={}={}", variant_build_mark, project.build_dir.string())};
   internal("_TANDEM_PREFIX_MAPS", words(maps));
   // CMake 4 refuses a project that asks for less.
   settings.emplace("CMAKE_POLICY_VERSION_MINIMUM", CacheEntry{"STRING", "3.5"});
@@ -88,9 +88,9 @@ std::string initial_cache(const Plan& plan, Build& build) {
   return script;
 }
 
-std::vector<std::string> generator_arguments(const Plan& plan) {
-  std::vector<std::string> arguments = {"-G", plan.project.value("CMAKE_GENERATOR").value_or("")};
-  auto cache = read_cmake_cache(plan.project.build_dir);
+std::vector<std::string> generator_arguments(const Project& project) {
+  std::vector<std::string> arguments = {"-G", project.generator};
+  auto cache = read_cmake_cache(project.build_dir);
   for (const auto& [option, name] :
        {std::pair("-A", "CMAKE_GENERATOR_PLATFORM"), {"-T", "CMAKE_GENERATOR_TOOLSET"}}) {
     if (!cache[name].value.empty()) {
@@ -101,10 +101,9 @@ std::vector<std::string> generator_arguments(const Plan& plan) {
 }
 
 /// What a build depends on that neither its settings nor its build tool would notice changing.
-std::string describe_tools(const Plan& plan, const Recipe& recipe) {
-  auto text = fmt::format("{} {}\n", plan.project.value("CMAKE_VERSION").value_or(""),
-                          join_words(generator_arguments(plan)));
-  for (const auto& [language, compiler] : user_targets(plan).compilers()) {
+std::string describe_tools(const Project& project, const Recipe& recipe) {
+  auto text = fmt::format("{} {}\n", project.cmake_version, join_words(generator_arguments(project)));
+  for (const auto& [language, compiler] : user_targets(project).compilers()) {
     text += fmt::format("{} {} {}\n", compiler.path.string(), compiler.id, compiler.version);
   }
   for (const auto& compiler : {recipe.c_compiler, recipe.cxx_compiler}) {
@@ -112,17 +111,17 @@ std::string describe_tools(const Plan& plan, const Recipe& recipe) {
       text += fmt::format("{} {}\n", fs::canonical(*path).string(), fs::file_size(*path));
     }
   }
-  text += read_bytes(read_cmake_cache(plan.project.build_dir)["CMAKE_TOOLCHAIN_FILE"].value).value_or("");
+  text += read_bytes(read_cmake_cache(project.build_dir)["CMAKE_TOOLCHAIN_FILE"].value).value_or("");
   return text + to_shell({{"cmake"}, recipe.build_environment});
 }
 
 }  // namespace
 
-Configuration::Configuration(const Plan& plan, Build& build)
-    : script_(initial_cache(plan, build)),
-      generator_(generator_arguments(plan)),
+Configuration::Configuration(const Project& project, Build& build)
+    : script_(initial_cache(project, build)),
+      generator_(generator_arguments(project)),
       identity_(fmt::format("{}\n{}\n{}", build.source_dir.string(), script_,
-                            describe_tools(plan, build.recipe))) {}
+                            describe_tools(project, build.recipe))) {}
 
 std::vector<std::string> Configuration::prepare(const Build& build) const {
   const std::string_view mark = variant_build_mark;

@@ -11,7 +11,7 @@ namespace tandem {
 class Configuration {
  public:
   /// Adds to the build's notes what it does not take from the user's configuration.
-  Configuration(const Plan& plan, Build& build);
+  Configuration(const Project& project, Build& build);
 
   /// Two variants with the same identity can share a build folder.
   const std::string& identity() const { return identity_; }

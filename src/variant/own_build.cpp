@@ -29,9 +29,9 @@ void check_compilers(const Build& build) {
 
 class OwnBuild {
  public:
-  OwnBuild(const Plan& plan, const Configuration& configuration, const std::vector<std::string>& targets,
-           Build& build)
-      : plan_(plan),
+  OwnBuild(const Project& project, const Configuration& configuration,
+           const std::vector<std::string>& targets, Build& build)
+      : project_(project),
         configuration_(configuration),
         targets_(targets),
         build_(build),
@@ -39,7 +39,7 @@ class OwnBuild {
 
   void run() {
     // A killed compiler can leave half an object file. Ninja's log tells it so, but to make it is up to date.
-    const bool resumable = plan_.project.value("CMAKE_GENERATOR").value_or("").starts_with("Ninja");
+    const bool resumable = project_.generator.starts_with("Ninja");
     const bool trusted =
         state_.configured_for(build_.source_dir) && (resumable || !state_.last_build_was_cut_short());
     const bool reusable = trusted && is_configured();
@@ -66,9 +66,9 @@ class OwnBuild {
   /// Reads what the folder says about itself into the build. False if it cannot.
   bool describe() {
     const auto& type = build_.recipe.build_type;
-    const auto described = Targets::read(build_.build_dir, type.empty() ? plan_.config : type);
+    const auto described = Targets::read(build_.build_dir, type.empty() ? project_.config : type);
     if (described) {
-      names_ = describe_build(plan_, *described, targets_, build_);
+      names_ = describe_build(project_, *described, targets_, build_);
     }
     return described && !build_.settings.empty();
   }
@@ -79,7 +79,7 @@ class OwnBuild {
     state_.forget_configuration();
     fs::remove_all(from_nothing ? build_.build_dir : build_.build_dir / "CMakeCache.txt");
     fs::remove_all(build_.build_dir / "tandem" / "plan");
-    run_cmake(plan_, build_, "configure", configuration_.prepare(build_));
+    run_cmake(project_, build_, "configure", configuration_.prepare(build_));
     if (!describe()) {
       throw BuildError(
           fmt::format("cannot list the targets of {}, whose project replaces "
@@ -102,7 +102,7 @@ class OwnBuild {
   void step(const std::vector<std::string>& names) {
     state_.begin_build();
     try {
-      compile_targets(plan_, build_, names);
+      compile_targets(project_, build_, names);
     } catch (const BuildError&) {
       state_.end_build(build_, /*succeeded=*/false);
       throw;
@@ -110,7 +110,7 @@ class OwnBuild {
     state_.end_build(build_, /*succeeded=*/true);
   }
 
-  const Plan& plan_;
+  const Project& project_;
   const Configuration& configuration_;
   const std::vector<std::string>& targets_;
   Build& build_;
@@ -120,19 +120,19 @@ class OwnBuild {
 
 }  // namespace
 
-void build_in_own_folder(const Plan& plan, const std::vector<std::string>& targets, Build& build) {
-  const Configuration configuration(plan, build);
+void build_in_own_folder(const Project& project, const std::vector<std::string>& targets, Build& build) {
+  const Configuration configuration(project, build);
   const auto& recipe = build.recipe;
-  const auto family = fmt::format("{} {} {}", plan.project.build_dir.string(), recipe.name,
-                                  recipe.build_type.empty() ? plan.config : recipe.build_type);
+  const auto family = fmt::format("{} {} {}", project.build_dir.string(), recipe.name,
+                                  recipe.build_type.empty() ? project.config : recipe.build_type);
   build.build_dir = recipe.build_dir.empty()
-                        ? Store(plan).build_folder(family, configuration.identity(), build.source_root)
+                        ? Store(project).build_folder(family, configuration.identity(), build.source_root)
                         : recipe.build_dir;
   build.log = build.build_dir.string() + ".log";
   const auto machine = lock_this_machine(FileLock::Mode::shared);
   const auto folder = lock_folder(build.build_dir);
   write_atomically(build.log, "");
-  OwnBuild(plan, configuration, targets, build).run();
+  OwnBuild(project, configuration, targets, build).run();
 }
 
 }  // namespace tandem

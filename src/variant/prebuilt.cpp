@@ -26,14 +26,14 @@ std::vector<fs::path> files_named(const fs::path& tree, const fs::path& name) {
 }
 
 /// The prebuilt folder's copy of a file of the user's build: at the same place, or the only one of its name.
-std::optional<fs::path> counterpart(const Plan& plan, const Build& build, const fs::path& file) {
-  const auto same_place = build.build_dir / file.lexically_relative(plan.project.build_dir);
-  if (is_inside(file, plan.project.build_dir) && fs::is_regular_file(same_place)) {
+std::optional<fs::path> counterpart(const Project& project, const Build& build, const fs::path& file) {
+  const auto same_place = build.build_dir / file.lexically_relative(project.build_dir);
+  if (is_inside(file, project.build_dir) && fs::is_regular_file(same_place)) {
     return same_place;
   }
   auto found = files_named(build.build_dir, file.filename());
   if (found.size() > 1) {
-    const auto config = build.recipe.build_type.empty() ? plan.config : build.recipe.build_type;
+    const auto config = build.recipe.build_type.empty() ? project.config : build.recipe.build_type;
     const auto match = std::ranges::find(found, fs::path(config),
                                          [](const fs::path& path) { return path.parent_path().filename(); });
     if (match == found.end()) {
@@ -46,11 +46,11 @@ std::optional<fs::path> counterpart(const Plan& plan, const Build& build, const 
   return found.empty() ? std::nullopt : std::optional(found[0]);
 }
 
-void locate_like_the_users(const Plan& plan, const std::string& name, const BuiltTarget& users,
+void locate_like_the_users(const Project& project, const std::string& name, const BuiltTarget& users,
                            Build& build) {
   BuiltTarget target{.emulator = users.emulator};
   if (!users.file.empty()) {
-    const auto file = counterpart(plan, build, users.file);
+    const auto file = counterpart(project, build, users.file);
     // Nothing shows that it is new rather than unbuilt, and calling it new would pass for ever.
     if (!file) {
       throw BuildError(fmt::format("variant {} has no file called {} in {}; build the target {} there",
@@ -60,7 +60,7 @@ void locate_like_the_users(const Plan& plan, const std::string& name, const Buil
     target.file = *file;
   }
   for (const auto& library : users.libraries) {
-    if (const auto file = counterpart(plan, build, library)) {
+    if (const auto file = counterpart(project, build, library)) {
       target.libraries.push_back(*file);
     }
   }
@@ -69,7 +69,7 @@ void locate_like_the_users(const Plan& plan, const std::string& name, const Buil
 
 }  // namespace
 
-void use_prebuilt(const Plan& plan, const std::vector<std::string>& targets, Build& build) {
+void use_prebuilt(const Project& project, const std::vector<std::string>& targets, Build& build) {
   const auto& recipe = build.recipe;
   build.build_dir = recipe.prebuilt_dir;
   if (!fs::is_directory(build.build_dir)) {
@@ -82,7 +82,7 @@ void use_prebuilt(const Plan& plan, const std::vector<std::string>& targets, Bui
   build.info.build_type = cache["CMAKE_BUILD_TYPE"].value;
   build.source_dir = build.source_root = cache["CMAKE_HOME_DIRECTORY"].value;
   if (!fs::is_directory(build.source_dir)) {
-    build.source_dir = build.source_root = plan.project.source_dir;
+    build.source_dir = build.source_root = project.source_dir;
   }
   if (!recipe.build_type.empty() && !build.info.build_type.empty() &&
       lower_case(recipe.build_type) != lower_case(build.info.build_type)) {
@@ -92,17 +92,17 @@ void use_prebuilt(const Plan& plan, const std::vector<std::string>& targets, Bui
   }
 
   if (const auto described =
-          Targets::read(build.build_dir, recipe.build_type.empty() ? plan.config : recipe.build_type)) {
-    describe_build(plan, *described, targets, build);
+          Targets::read(build.build_dir, recipe.build_type.empty() ? project.config : recipe.build_type)) {
+    describe_build(project, *described, targets, build);
   }
-  const auto user = user_targets(plan);
+  const auto user = user_targets(project);
   for (const auto& name : targets) {
     const auto known = build.targets.find(name);
     // A folder that was copied describes the place that it came from.
     const bool usable = known != build.targets.end() && is_inside(known->second.file, build.build_dir) &&
                         fs::exists(known->second.file);
     if (const auto users = user.find(user.real_name(name)); users && !usable) {
-      locate_like_the_users(plan, name, *users, build);
+      locate_like_the_users(project, name, *users, build);
     }
   }
 }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "model/error.hpp"
-#include "process/system.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 
@@ -23,38 +22,30 @@ void append_flags(const std::vector<std::string>& given, std::vector<std::string
 
 }  // namespace
 
-bool Recipe::needs_own_build(const Plan& plan) const {
-  const bool other_type = !build_type.empty() && lower_case(build_type) != lower_case(plan.config);
+bool Recipe::needs_own_build(const Project& project) const {
+  const bool other_type = !build_type.empty() && lower_case(build_type) != lower_case(project.config);
   return is_commit() || !source_dir.empty() || other_type || !c_compiler.empty() || !cxx_compiler.empty() ||
          !flags.empty() || !link_flags.empty() || !cache.empty() || !includes.empty() || !build_dir.empty() ||
          !build_environment.empty();
 }
 
-void apply_variant_keywords(const Declaration& declaration, Recipe& recipe) {
-  const auto folder = [&](const char* keyword) {
-    const auto given = declaration.value(keyword);
-    return given ? fs::weakly_canonical(declaration.source_dir / *given) : fs::path();
-  };
-  if (declaration.has("AT_BASELINE") || declaration.has("GIT_REF") || declaration.has("SOURCE_DIR") ||
-      declaration.has("BUILD_DIR")) {
-    recipe.at_baseline = declaration.has("AT_BASELINE");
-    recipe.git_ref = declaration.value("GIT_REF").value_or("");
-    recipe.source_dir = folder("SOURCE_DIR");
-    recipe.prebuilt_dir = folder("BUILD_DIR");
+void Recipe::extend(const Recipe& more) {
+  if (more.is_commit() || !more.source_dir.empty() || !more.prebuilt_dir.empty()) {
+    at_baseline = more.at_baseline;
+    git_ref = more.git_ref;
+    source_dir = more.source_dir;
+    prebuilt_dir = more.prebuilt_dir;
   }
-  recipe.build_type = declaration.value("BUILD_TYPE").value_or(recipe.build_type);
-  recipe.c_compiler = declaration.value("C_COMPILER").value_or(recipe.c_compiler);
-  recipe.cxx_compiler = declaration.value("CXX_COMPILER").value_or(recipe.cxx_compiler);
-  append_flags(declaration.values("FLAGS"), recipe.flags);
-  append_flags(declaration.values("LINK_FLAGS"), recipe.link_flags);
-  std::ranges::copy(declaration.values("CACHE"), std::back_inserter(recipe.cache));
-  std::ranges::copy(declaration.values("LAUNCHER"), std::back_inserter(recipe.launcher));
-  add_to_environment(declaration.values("ENVIRONMENT"), recipe.environment);
-}
-
-std::optional<std::string> project_setting(const Plan& plan, const char* name) {
-  const auto exported = environment_variable(name);
-  return exported ? exported : plan.project.value(name);
+  for (const auto choice : {&Recipe::build_type, &Recipe::c_compiler, &Recipe::cxx_compiler}) {
+    this->*choice = (more.*choice).empty() ? this->*choice : more.*choice;
+  }
+  append_flags(more.flags, flags);
+  append_flags(more.link_flags, link_flags);
+  std::ranges::copy(more.cache, std::back_inserter(cache));
+  std::ranges::copy(more.launcher, std::back_inserter(launcher));
+  for (const auto& [variable, value] : more.environment) {
+    environment[variable] = value;
+  }
 }
 
 void add_to_environment(const std::vector<std::string>& assignments, Environment& environment) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/plan.hpp"
+#include "model/project.hpp"
 
 namespace tandem {
 
@@ -37,14 +37,11 @@ struct Recipe {
   bool is_commit() const { return at_baseline || !git_ref.empty(); }
 
   /// Whether the user's own build folder cannot serve.
-  bool needs_own_build(const Plan& plan) const;
+  bool needs_own_build(const Project& project) const;
+
+  /// Applies what a declared variant says: its choices replace these, and its lists are appended.
+  void extend(const Recipe& more);
 };
-
-/// Applies the keywords of tandem_add_variant that the declaration has. Lists are appended to.
-void apply_variant_keywords(const Declaration& declaration, Recipe& recipe);
-
-/// A setting from the environment, or else from the CMake variable of that name. Absent if empty in both.
-std::optional<std::string> project_setting(const Plan& plan, const char* name);
 
 /// Adds NAME=value words. Throws UsageError for any other.
 void add_to_environment(const std::vector<std::string>& assignments, Environment& environment);

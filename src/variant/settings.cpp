@@ -28,10 +28,10 @@ bool follows_compiler(const std::string& name) {
           !name.ends_with("_TARGET"));
 }
 
-bool is_left_out(const Plan& plan, const Recipe& recipe, const std::string& name, const CacheEntry& entry) {
+bool is_left_out(const Project& project, const Recipe& recipe, const std::string& name,
+                 const CacheEntry& entry) {
   const bool other_compiler = !recipe.c_compiler.empty() || !recipe.cxx_compiler.empty();
-  return !is_visible(name, entry) ||
-         std::ranges::count(plan.project.values("TANDEM_NOT_FORWARDED"), name) > 0 ||
+  return !is_visible(name, entry) || std::ranges::count(project.not_forwarded, name) > 0 ||
          (other_compiler && follows_compiler(name)) ||
          is_one_of(name, {"FETCHCONTENT_BASE_DIR", "CMAKE_DEFAULT_BUILD_TYPE", "CMAKE_DEFAULT_CONFIGS",
                           "CMAKE_CROSS_CONFIGS", "CMAKE_BUILD_TYPE", "CMAKE_CONFIGURATION_TYPES"});
@@ -59,9 +59,9 @@ bool names_input(const std::string& name, const CacheEntry& entry) {
 }
 
 /// The entry's value for the variant; absent leaves it to the variant to work out.
-std::optional<std::string> forwarded_value(const Plan& plan, const Build& build, const std::string& name,
-                                           const CacheEntry& entry) {
-  const auto& user_build = plan.project.build_dir;
+std::optional<std::string> forwarded_value(const Project& project, const Build& build,
+                                           const std::string& name, const CacheEntry& entry) {
+  const auto& user_build = project.build_dir;
   const bool in_build = mentions(entry.value, user_build);
   if (names_the_toolchain(name) || (!in_build && !mentions(entry.value, build.user_root))) {
     return entry.value;
@@ -82,10 +82,10 @@ std::optional<std::string> forwarded_value(const Plan& plan, const Build& build,
   });
 }
 
-void apply_recipe(const Plan& plan, const Recipe& recipe, CMakeCache& settings) {
-  const bool multi_config = plan.project.has("CMAKE_CONFIGURATION_TYPES");
+void apply_recipe(const Project& project, const Recipe& recipe, CMakeCache& settings) {
+  const bool multi_config = project.multi_config;
   settings[multi_config ? "CMAKE_CONFIGURATION_TYPES" : "CMAKE_BUILD_TYPE"] = {
-      "STRING", recipe.build_type.empty() ? plan.config : recipe.build_type};
+      "STRING", recipe.build_type.empty() ? project.config : recipe.build_type};
   if (!recipe.c_compiler.empty()) {
     settings["CMAKE_C_COMPILER"] = {"STRING", recipe.c_compiler};
   }
@@ -146,17 +146,17 @@ std::map<std::string, std::string> visible_settings(const CMakeCache& cache) {
   return settings;
 }
 
-CMakeCache variant_settings(const Plan& plan, const Build& build) {
+CMakeCache variant_settings(const Project& project, const Build& build) {
   CMakeCache settings;
-  for (const auto& [name, entry] : read_cmake_cache(plan.project.build_dir)) {
-    if (is_left_out(plan, build.recipe, name, entry)) {
+  for (const auto& [name, entry] : read_cmake_cache(project.build_dir)) {
+    if (is_left_out(project, build.recipe, name, entry)) {
       continue;
     }
-    if (const auto value = forwarded_value(plan, build, name, entry)) {
+    if (const auto value = forwarded_value(project, build, name, entry)) {
       settings[name] = {entry.type, *value};
     }
   }
-  apply_recipe(plan, build.recipe, settings);
+  apply_recipe(project, build.recipe, settings);
   return settings;
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <string>
 
-#include "model/plan.hpp"
+#include "model/project.hpp"
 #include "variant/build.hpp"
 
 namespace tandem {
@@ -27,6 +27,6 @@ inline constexpr const char* variant_build_mark = "/<variant build>";
 
 /// The only place that decides what a variant takes from the user's configuration. Nothing in the result lets
 /// the variant write to the user's trees. Needs the build's recipe and source folders.
-CMakeCache variant_settings(const Plan& plan, const Build& build);
+CMakeCache variant_settings(const Project& project, const Build& build);
 
 }  // namespace tandem

@@ -4,21 +4,21 @@
 
 #include <algorithm>
 
+#include "binary/code.hpp"
 #include "process/system.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 #include "variant/git.hpp"
 #include "variant/libraries.hpp"
 #include "variant/paths.hpp"
-#include "variant/same_code.hpp"
 #include "variant/targets.hpp"
 
 namespace tandem {
 namespace {
 
 /// COMMAND as the user's build would run it. Its first word may be relative to the declaring folder.
-std::vector<std::string> declared_command(const Declaration& program) {
-  auto words = program.values("COMMAND");
+std::vector<std::string> declared_command(const Program& program) {
+  auto words = program.command;
   if (!words.empty() && (contains(words[0], "/") || !find_program(words[0]))) {
     std::error_code ignored;
     if (const auto local = program.source_dir / words[0]; fs::is_regular_file(local, ignored)) {
@@ -31,41 +31,40 @@ std::vector<std::string> declared_command(const Declaration& program) {
 /// Builds one side from the user's view of the program.
 class SideMaker {
  public:
-  SideMaker(const Plan& plan, const Declaration& program, const Build& build)
-      : plan_(plan), program_(program), build_(build), user_(user_targets(plan)) {}
+  SideMaker(const Project& project, const Program& program, const Build& build)
+      : project_(project), program_(program), build_(build), user_(user_targets(project)) {}
 
-  Side make() {
+  Side make(bool on_device) {
     side_.info = build_.info;
     side_.absent = build_.source_dir.empty();
     auto& command = side_.command;
-    if (const auto name = program_.value("TARGET")) {
-      const auto target = build_.targets.find(*name);
+    if (const auto& name = program_.target; !name.empty()) {
+      const auto target = build_.targets.find(name);
       side_.absent = target == build_.targets.end();
-      command.argv.push_back(side_.absent ? *name : target->second.file.string());
-      add_target(*name);
+      command.argv.push_back(side_.absent ? name : target->second.file.string());
+      add_target(name);
     }
     for (const auto& word : declared_command(program_)) {
       command.argv.push_back(side_.absent ? word : own_program(word));
     }
-    for (const auto& name : program_.values("DEPENDS")) {
+    for (const auto& name : program_.depends) {
       add_target(name);
     }
-    side_.launcher = build_.recipe.launcher.empty() ? program_.values("LAUNCHER") : build_.recipe.launcher;
+    side_.launcher = build_.recipe.launcher.empty() ? program_.launcher : build_.recipe.launcher;
     for (auto& word : side_.launcher) {
       word = with_own_targets(word);
     }
-    for (const auto& word : program_.values("ARGS")) {
+    for (const auto& word : program_.args) {
       command.argv.push_back(with_own_targets(word));
     }
-    for (const auto& assignment : program_.values("ENVIRONMENT")) {
+    for (const auto& assignment : program_.environment) {
       add_to_environment({with_own_targets(assignment)}, command.environment);
     }
     for (const auto& [name, value] : build_.recipe.environment) {
       command.environment[name] = value;
     }
-    const auto directory = program_.value("WORKING_DIRECTORY");
-    command.directory = directory ? (program_.build_dir / *directory).lexically_normal() : program_.build_dir;
-    if (!side_.absent && !program_.has("DEVICE")) {
+    command.directory = program_.directory;
+    if (!side_.absent && !on_device) {
       bind_libraries(build_, side_);
     }
     side_.info.command = side_.absent ? "" : to_shell(side_.full_command());
@@ -91,7 +90,7 @@ class SideMaker {
 
   /// The variant's copy of a file of the user's build, if one of DEPENDS makes it.
   std::optional<fs::path> own_target_file(const fs::path& users_file) {
-    for (const auto& name : program_.values("DEPENDS")) {
+    for (const auto& name : program_.depends) {
       if (const auto users = user_.find(user_.real_name(name)); users && users->file == users_file) {
         const auto own = build_.targets.find(name);
         side_.absent = side_.absent || own == build_.targets.end();
@@ -102,7 +101,7 @@ class SideMaker {
   }
 
   std::string with_own_targets(std::string word) {
-    for (const auto& name : program_.values("DEPENDS")) {
+    for (const auto& name : program_.depends) {
       const auto users = user_.find(user_.real_name(name)).value_or(BuiltTarget()).file;
       word = redirect_mentions(word, users, [&](const std::string&) { return own_target_file(users); });
     }
@@ -110,9 +109,9 @@ class SideMaker {
   }
 
   std::string own_program(const std::string& word) {
-    const auto& user_build = plan_.project.build_dir;
+    const auto& user_build = project_.build_dir;
     const bool built =
-        mentions(word, user_build) && (user_build != plan_.project.source_dir || program_.has("DEPENDS"));
+        mentions(word, user_build) && (user_build != project_.source_dir || !program_.depends.empty());
     const auto& tree = built ? user_build : build_.user_root;
     return redirect_mentions(word, tree, [&](const std::string& below) {
       const fs::path users = tree.string() + below;
@@ -131,7 +130,7 @@ class SideMaker {
       return fs::exists(own) ? own : users;
     }
     // Only a missing target shows that the program is new; calling anything else new would pass for ever.
-    if (build_.targets.size() >= program_.values("DEPENDS").size()) {
+    if (build_.targets.size() >= program_.depends.size()) {
       throw Error(fmt::format("{} did not build {}; name the target that makes it in DEPENDS",
                               build_.recipe.name, own.string()));
     }
@@ -150,8 +149,8 @@ class SideMaker {
     return users;
   }
 
-  const Plan& plan_;
-  const Declaration& program_;
+  const Project& project_;
+  const Program& program_;
   const Build& build_;
   Targets user_;
   Side side_;
@@ -170,28 +169,28 @@ std::vector<fs::path> helper_programs(const Build& build) {
 
 }  // namespace
 
-Need program_needs(const Plan& plan, const Declaration& program) {
+Need program_needs(const Project& project, const Program& program) {
   const auto words = declared_command(program);
   const auto any_mentions = [&](const fs::path& folder) {
     return std::ranges::any_of(words, [&](const std::string& word) { return mentions(word, folder); });
   };
-  if (program.has("TARGET") || program.has("DEPENDS") || any_mentions(plan.project.build_dir)) {
+  if (!program.target.empty() || !program.depends.empty() || any_mentions(project.build_dir)) {
     return Need::build;
   }
-  return any_mentions(plan.project.source_dir) ? Need::sources : Need::nothing;
+  return any_mentions(project.source_dir) ? Need::sources : Need::nothing;
 }
 
-Side make_side(const Plan& plan, const Declaration& program, const Build& build) {
-  return SideMaker(plan, program, build).make();
+Side make_side(const Project& project, const Program& program, const Build& build, bool on_device) {
+  return SideMaker(project, program, build).make(on_device);
 }
 
-bool runs_identically(const Declaration& program, const Build& first_build, const Side& first,
+bool runs_identically(const Program& program, const Build& first_build, const Side& first,
                       const Build& second_build, const Side& second) {
   // What a custom target makes is unknown, so it may differ.
   const auto all_known = [&](const Build& build) {
     return std::ranges::none_of(build.targets, [](const auto& entry) { return entry.second.file.empty(); });
   };
-  return program.has("TARGET") && !first.absent && !second.absent && !first.artifacts.empty() &&
+  return !program.target.empty() && !first.absent && !second.absent && !first.artifacts.empty() &&
          first.launcher == second.launcher &&
          first_build.recipe.environment == second_build.recipe.environment && all_known(first_build) &&
          all_known(second_build) && std::ranges::equal(first.artifacts, second.artifacts, same_code) &&

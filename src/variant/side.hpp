@@ -11,14 +11,14 @@ namespace tandem {
 /// How much of a variant a declared program needs.
 enum class Need { nothing, sources, build };
 
-Need program_needs(const Plan& plan, const Declaration& program);
+Need program_needs(const Project& project, const Program& program);
 
 /// The declared program as this variant has it; `absent` if it does not. Only the program differs between
 /// variants: TARGET, the paths in COMMAND, and the files of DEPENDS wherever they are mentioned.
-Side make_side(const Plan& plan, const Declaration& program, const Build& build);
+Side make_side(const Project& project, const Program& program, const Build& build, bool on_device);
 
 /// Whether both sides of a TARGET run the same code in the same way.
-bool runs_identically(const Declaration& program, const Build& first_build, const Side& first,
+bool runs_identically(const Program& program, const Build& first_build, const Side& first,
                       const Build& second_build, const Side& second);
 
 }  // namespace tandem

@@ -55,9 +55,9 @@ void discard(const fs::path& folder) {
 
 }  // namespace
 
-Store::Store(const Plan& plan)
-    : root_(fs::weakly_canonical(plan.project.build_dir /
-                                 project_setting(plan, "TANDEM_CACHE_DIR").value_or("tandem/variants"))) {}
+Store::Store(const Project& project)
+    : root_(fs::weakly_canonical(project.build_dir /
+                                 (project.cache_dir.empty() ? "tandem/variants" : project.cache_dir))) {}
 
 std::shared_ptr<FileLock> Store::use() const {
   return std::make_shared<FileLock>(root_ / "in-use.lock", FileLock::Mode::shared);

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "model/plan.hpp"
+#include "model/project.hpp"
 #include "process/files.hpp"
 
 namespace tandem {
@@ -12,7 +12,7 @@ namespace tandem {
 /// The cache of checkouts and builds: TANDEM_CACHE_DIR, or <build>/tandem/variants.
 class Store {
  public:
-  explicit Store(const Plan& plan);
+  explicit Store(const Project& project);
 
   /// Nothing is pruned while anyone holds the result.
   std::shared_ptr<FileLock> use() const;

@@ -79,11 +79,11 @@ std::vector<std::string> Targets::list(const std::string& key) const {
   return found == fields_.end() ? std::vector<std::string>() : found->second;
 }
 
-Targets user_targets(const Plan& plan) {
-  auto targets = Targets::read(plan.project.build_dir, plan.config);
+Targets user_targets(const Project& project) {
+  auto targets = Targets::read(project.build_dir, project.config);
   if (!targets) {
     throw UsageError(
-        fmt::format("{} is not completely configured; run cmake again", plan.project.build_dir.string()));
+        fmt::format("{} is not completely configured; run cmake again", project.build_dir.string()));
   }
   return std::move(*targets);
 }

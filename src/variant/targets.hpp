@@ -38,6 +38,6 @@ class Targets {
 };
 
 /// The user's own build. Throws UsageError if it is not completely configured.
-Targets user_targets(const Plan& plan);
+Targets user_targets(const Project& project);
 
 }  // namespace tandem

@@ -77,6 +77,11 @@ def test_options_decide_what_fails(diff):
     diff(old, google(a={"error_occurred": True}), status=3)
 
 
+def test_a_gate_that_only_the_new_side_has_is_added(diff):
+    old, new = google(a={"real_time": 1, "cpu_time": 1}), google(a={"real_time": 1, "cpu_time": 1, "hits": 5})
+    assert verdicts(diff(old, new, "--metric", "hits"), "hits") == {"a": "added"}
+
+
 def test_rates_are_better_higher_in_any_unit(diff):
     results = diff(jmh("ops/ms", STEADY), jmh("ops/s", times(STEADY, 800)), harness="jmh", status=1)
     assert by_case(results, "score")["a.b"]["change"] == pytest.approx(-0.2)

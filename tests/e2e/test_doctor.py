@@ -19,3 +19,7 @@ def test_a_budget_too_small_for_any_verdict_says_so():
 
 def test_a_failing_trial_program_is_an_error():
     assert "exited with status 1" in tandem("doctor", "false", status=3).stderr
+
+
+def test_an_exported_shard_does_not_reach_it():
+    assert "affordable" in tandem("doctor", "true", env={"TANDEM_SHARD": "nonsense"}).stdout

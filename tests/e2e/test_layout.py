@@ -13,18 +13,22 @@ MAY_INCLUDE = {
     "agent": set(),
     "sampling": BASE | {"stats"},
     "process": BASE,
+    "binary": BASE,
     "harness": BASE,
     "schema": BASE,
     "report": BASE,
-    "executor": BASE | {"process"},
-    "variant": BASE | {"process"},
+    "executor": BASE | {"process", "binary"},
+    "variant": BASE | {"process", "binary"},
     "pgo": BASE | {"process"},
-    "profile": BASE | {"process"},
+    "profile": BASE | {"process", "binary"},
     "schedule": {"model", "stats", "sampling", "harness"},
     "launch": LAUNCH,
-    "metrics": LAUNCH | {"launch", "profile"},
+    "metrics": LAUNCH | {"launch", "profile", "binary"},
     "explain": LAUNCH | {"launch", "profile", "metrics"},
     "measure": LAUNCH | {"launch", "schedule", "metrics"},
+    "project": BASE | {"process", "harness", "executor", "variant"},
+    "workflow": LAUNCH | {"stats", "launch", "measure", "explain", "project", "variant", "pgo", "schema", "report"},
+    "cli": BASE | {"process", "sampling", "schema", "report", "variant", "pgo", "project", "workflow"},
 }
 SOURCES = sorted(path for path in (SOURCE / "src").rglob("*.?pp"))
 
@@ -38,11 +42,20 @@ def includes(path, opening):
 
 
 def test_folders_include_only_what_lies_below_them():
-    assert {folder_of(path) for path in SOURCES} == set(MAY_INCLUDE) | {"cli"}
-    wrong = [f"{path.name} includes {name}" for path in SOURCES if folder_of(path) != "cli"
-             for name in includes(path, '"')
+    assert {folder_of(path) for path in SOURCES} == set(MAY_INCLUDE)
+    wrong = [f"{path.name} includes {name}" for path in SOURCES for name in includes(path, '"')
              if name.split("/")[0] not in MAY_INCLUDE[folder_of(path)] | {folder_of(path)}]
     assert wrong == []
+
+
+def test_the_command_line_stays_thin():
+    lines = sum(path.read_text(encoding="utf-8").count("\n") for path in SOURCES if folder_of(path) == "cli")
+    assert lines < 2200, "move the work into workflow/ or project/"
+
+
+def test_only_harnesses_know_their_names():
+    assert [path.name for path in SOURCES if folder_of(path) != "harness"
+            and re.search(r'(harness|harness\.name) [!=]= "', path.read_text(encoding="utf-8"))] == []
 
 
 def test_headers_include_no_heavy_library():

@@ -62,7 +62,6 @@ def test_what_lockstep_cannot_measure_takes_turns_and_is_caught(tmp_path, behavi
 def test_a_case_that_reads_the_clock_itself_is_measured(tmp_path, old, new):
     rows = compare(tmp_path, working(("odd", old, 4 * STEPS), CALM), working(("odd", new, 10 * STEPS), CALM), status=1)
     assert verdicts(rows) == {"odd": "regressed", "calm": "unchanged"}
-    assert "same iterations" in rows["calm"]["schedule_reason"]
     assert "same iterations" not in rows["odd"]["schedule_reason"]
 
 
@@ -144,8 +143,9 @@ def test_a_sanitized_program_takes_turns_and_says_why(tmp_path):
 
 def test_each_process_gets_its_own_pages_of_code_unless_turns_are_asked_for(tmp_path):
     side = working(("a", "own-code", STEPS))
-    assert verdicts(compare(tmp_path, side, side)) == {"a": "unchanged"}
-    assert verdicts(compare(tmp_path, side, side, "--schedule", "turns", status=3)) == {"a": "error"}
+    for schedule, private in ("auto", 1), ("turns", 0):
+        compare(tmp_path, side, side, "--schedule", schedule, "--rounds", 5, "--report-only")
+        assert by_case(load(tmp_path / "results.json"), "private")["a"]["new_value"] == private
 
 
 def test_the_programs_own_preload_stays(tmp_path):

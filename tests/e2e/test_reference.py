@@ -4,7 +4,7 @@ import re
 
 import pytest
 from driver import SOURCE, run
-from reference import REFERENCE, regenerated, written_part
+from regenerate import KEYWORDS, REFERENCE, generated_files, written_part
 
 MODULES = SOURCE / "modules"
 FUNCTIONS = sorted(name for path in MODULES.rglob("*.cmake")
@@ -39,8 +39,16 @@ def accepted_keywords(tmp_path_factory):
     return {line.split()[0]: words(line) for line in lines if line.startswith("tandem_")}
 
 
+def first_cells(text):
+    return "\n".join(re.findall(r"^\| (`.*?) \|", text, re.M))
+
+
 def own_keywords(function):
-    return words(re.search(r"```cmake\n(.*?)```", SECTIONS[function], re.S)[1])
+    keywords = words(first_cells(SECTIONS[function]))
+    if function == "tandem_add_benchmark":
+        keywords |= set(re.findall(r"^\| `([A-Z_]+)", REFERENCE.read_text(encoding="utf-8").partition(
+            "## Options of a comparison")[2], re.M))
+    return keywords
 
 
 def documented_keywords(function):
@@ -57,19 +65,28 @@ def test_the_keywords(accepted_keywords, function):
     assert documented_keywords(function) == accepted_keywords[function]
 
 
-@pytest.mark.parametrize("function", FUNCTIONS)
-def test_the_linked_page_explains_every_keyword(function):
-    page = REFERENCE.with_name(re.search(r"\]\((\S+\.md)", SECTIONS[function])[1])
-    assert own_keywords(function) - words(page.read_text(encoding="utf-8")) == set()
+def test_every_link_leads_somewhere():
+    def anchors(page):
+        prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.S)
+        titles = re.findall(r"^#+ (.*)", prose, re.M)
+        return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+    links = [(page, *target.partition("#")[::2]) for page in [SOURCE / "README.md", *REFERENCE.parent.glob("*.md")]
+             for target in re.findall(r"\]\((?!http)([^)\s]+)\)", page.read_text(encoding="utf-8"))]
+    assert len(links) > 50
+    assert [f"{page.name}: {path}#{anchor}" for page, path, anchor in links
+            if not (found := page.parent / path if path else page).exists()
+            or (anchor and anchor not in anchors(found))] == []
 
 
 def test_the_variables():
     files = [SOURCE / "cmake" / "Subproject.cmake", *(SOURCE / "src").rglob("*"), *MODULES.rglob("*")]
     code = "\n".join(path.read_text(encoding="utf-8") for path in files if path.is_file())
-    documented = "\n".join(re.findall(r"^\| (`.*?) \|", written_part(), re.M))
+    documented = first_cells(written_part())
     variable = re.compile(r"(?:\b|(?<=-D))TANDEM_[A-Z_]+")
     assert set(variable.findall(documented)) == set(variable.findall(code)) - INTERNAL_VARIABLES
 
 
-def test_the_command_line():
-    assert REFERENCE.read_text(encoding="utf-8") == regenerated(), "run: python3 tests/support/reference.py"
+@pytest.mark.parametrize("path", [REFERENCE, KEYWORDS], ids=lambda path: path.name)
+def test_generated_files_are_up_to_date(path):
+    assert path.read_text(encoding="utf-8") == generated_files()[path], "build the target `regenerate`"

@@ -7,8 +7,9 @@ set_tests_properties(unit.fuzz_replay PROPERTIES LABELS unit TIMEOUT 600)
 # The fuzzer needs Clang, and instruments a copy of just the parsers. run.sh builds it.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   set(parsers
+      binary/code
+      binary/elf
       executor/archive
-      executor/elf
       executor/url
       model/results
       pgo/dump
@@ -19,11 +20,15 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
       pgo/llvm_remarks
       process/files
       process/signals
-      profile/code_size
+      process/system
       profile/costs
       profile/gc_log
-      schema/plan
-      schema/results_reader)
+      project/job_option
+      project/job_options
+      project/plan
+      project/plan_file
+      schema/results_reader
+      variant/recipe)
   add_executable(tandem_fuzz EXCLUDE_FROM_ALL fuzz_main.cpp targets.cpp)
   foreach(parser IN LISTS parsers)
     cmake_path(GET parser PARENT_PATH folder)

@@ -59,6 +59,7 @@ BOOST_AUTO_TEST_CASE(findings_stay_fixed) {
       BOOST_CHECK_NO_THROW(target.run(read_bytes(finding).value_or("")));
     }
   }
+  BOOST_TEST(replayed > 0U);
   BOOST_TEST(replayed == files_in("fuzz/findings").size(), "a folder of findings is named after no target");
 }
 

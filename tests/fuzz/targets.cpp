@@ -9,17 +9,17 @@
 #include <set>
 #include <sstream>
 
+#include "binary/code.hpp"
+#include "binary/executable.hpp"
 #include "executor/archive.hpp"
-#include "executor/elf.hpp"
 #include "executor/url.hpp"
 #include "harness/harness.hpp"
 #include "pgo/dump.hpp"
 #include "pgo/gcda.hpp"
 #include "process/files.hpp"
-#include "profile/code_size.hpp"
 #include "profile/costs.hpp"
 #include "profile/gc_log.hpp"
-#include "schema/plan.hpp"
+#include "project/plan.hpp"
 #include "schema/results_json.hpp"
 #include "text/json.hpp"
 #include "text/numbers.hpp"
@@ -136,8 +136,10 @@ void fuzz_options(std::string_view input) {
 
 void fuzz_plan(std::string_view input) {
   fs::create_directories(scratch() / "tandem/plan");
-  saved(input, "tandem/plan/project");
-  saved(input, "tandem/plan/1-Release");
+  // The input is the project's file, an empty line, and then the file of its one declaration.
+  const auto split = std::min(input.find("\n\n"), input.size());
+  saved(input.substr(0, split), "tandem/plan/project");
+  saved(input.substr(std::min(split + 2, input.size())), "tandem/plan/1-Release");
   load_plan(scratch());
 }
 
@@ -186,7 +188,7 @@ void fuzz_archive(std::string_view input) {
 
 void fuzz_elf(std::string_view input) {
   const fs::path file = saved(input);
-  read_elf_needs(file);
+  read_executable(file);
   code_size(file);
 }
 

@@ -155,7 +155,11 @@ const std::map<std::string, Behaviour> behaviours{
      }},
     {"preloaded",
      [](State& s, std::int64_t n) { std::getenv("PRELOADED") != nullptr ? only_spin(s, n) : std::abort(); }},
-    {"own-code", [](State& s, std::int64_t n) { has_private_code() ? only_spin(s, n) : std::abort(); }},
+    {"own-code",
+     [](State& s, std::int64_t n) {
+       only_spin(s, n);
+       s.counters["private"] = has_private_code() ? 1 : 0;
+     }},
     {"fill", [](State& s, std::int64_t n) { spin_and(s, n, [] { table_is_filled = true; }); }},
     {"look-up", [](State& s, std::int64_t n) { only_spin(s, table_is_filled ? n : 100); }},
     {"need", [](State& s, std::int64_t n) { table_is_filled ? only_spin(s, n) : std::abort(); }},

@@ -11,7 +11,7 @@ namespace tandem {
 
 std::string manual_page(const std::vector<Subcommand>& commands);
 
-/// The command-line part of docs/reference.md.
+/// The generated part of docs/reference.md.
 std::string markdown_reference(const std::vector<Subcommand>& commands);
 
 std::string bash_completion(const std::vector<Subcommand>& commands);

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "cli/manual/manual.hpp"
+#include "cli/output.hpp"
 #include "text/choices.hpp"
 
 namespace tandem {
@@ -18,18 +19,13 @@ ExitStatus run_manual(const Arguments& arguments) {
   }
   const auto writer = writers.find(arguments.operands[0]);
   if (writer == writers.end()) {
-    std::vector<std::string> names;
-    names.reserve(writers.size());
-    for (const auto& entry : writers) {
-      names.push_back(entry.first);
-    }
-    throw UsageError(unknown_choice("kind of manual", arguments.operands[0], names));
+    throw UsageError(unknown_choice("kind of manual", arguments.operands[0],
+                                    names_of(writers, [](const auto& entry) { return entry.first; })));
   }
   auto commands = subcommands();
   std::erase_if(commands, [](const Subcommand& command) { return command.internal; });
-  if (!(std::cout << writer->second(commands) << std::flush)) {
-    throw Error("cannot write to standard output; check the disk or the pipe");
-  }
+  std::cout << writer->second(commands);
+  flush_output();
   return ExitStatus::passed;
 }
 

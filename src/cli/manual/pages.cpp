@@ -86,50 +86,64 @@ std::string spellings_of(const Option& option) {
   return option.alias.empty() ? option.name : option.alias + ", " + option.name;
 }
 
-/// Many commands take the options of `compare`, which are described only there.
-class SharedOptions {
- public:
-  explicit SharedOptions(const std::vector<Subcommand>& commands) {
-    const auto found = std::find_if(commands.begin(), commands.end(),
-                                    [](const Subcommand& command) { return command.name == "compare"; });
-    owner_ = found == commands.end() ? nullptr : &*found;
-  }
-
-  /// Removes them from the command and returns their names, separated as asked.
-  std::string take_from(Subcommand& command, std::string_view separator) const {
-    constexpr std::ptrdiff_t fewest_worth_sharing = 4;
-    const auto is_shared = [&](const Option& option) {
-      return std::any_of(owner_->options.begin(), owner_->options.end(), [&](const Option& theirs) {
-        return theirs.name == option.name && theirs.value == option.value && theirs.help == option.help;
-      });
-    };
-    if (owner_ == nullptr || command.name == owner_->name ||
-        std::count_if(command.options.begin(), command.options.end(), is_shared) < fewest_worth_sharing) {
-      return "";
+/// Many commands take job options, which are described once. This removes them and returns their names.
+std::string take_job_options(Subcommand& command, std::string_view separator) {
+  const auto is_shared = [](const Option& option) {
+    return option.of_job != nullptr && option.help.starts_with(option.of_job->help);
+  };
+  std::string names;
+  for (const auto& option : command.options) {
+    if (is_shared(option)) {
+      names.append(names.empty() ? "" : separator).append(option.name);
     }
-    std::string names;
-    for (const auto& option : command.options) {
-      if (is_shared(option)) {
-        names.append(names.empty() ? "" : separator).append(option.name);
-      }
-    }
-    std::erase_if(command.options, is_shared);
-    return names;
   }
+  std::erase_if(command.options, is_shared);
+  return names;
+}
 
- private:
-  const Subcommand* owner_ = nullptr;
-};
+std::string prose(std::string_view text) {
+  return with_replacements(text, {{'|', "\\|"}, {'<', "\\<"}, {'*', "\\*"}});
+}
+
+std::string usage_cell(const std::string& name, const std::string& value) {
+  return name.empty() ? ""
+                      : fmt::format("`{}{}{}`", name, value.empty() ? "" : " ",
+                                    with_replacements(value, {{'|', "\\|"}}));
+}
+
+std::string job_options_section() {
+  std::string text = R"md(
+## Options of a comparison
+
+Most of these are both a keyword of `tandem_add_benchmark` and a flag of `tandem compare`. Where a keyword takes
+several values (`...`), repeat the flag for each.
+
+| Keyword | Flag | Meaning |
+|---|---|---|
+)md";
+  for (const JobOption& option : job_options()) {
+    const bool many = option.takes == Takes::many;
+    text +=
+        fmt::format("| {} | {} | {} |\n", usage_cell(option.keyword, option.value_name + (many ? "..." : "")),
+                    usage_cell(option.flag, option.value_name), prose(option.help));
+  }
+  return text;
+}
+
+constexpr std::string_view command_line_opening = R"md(
+## Command line
+
+`tandem COMMAND --help` and `man tandem` say the same. `--` ends the options.
+)md";
 
 }  // namespace
 
 std::string manual_page(const std::vector<Subcommand>& commands) {
-  const SharedOptions shared(commands);
   std::string page =
       fmt::format(".TH TANDEM 1 \"\" \"Tandem {}\" \"User Commands\"\n{}", driver_version, manual_opening);
   for (auto command : commands) {
     page += fmt::format(".SS {}\n{}.\n", roff_text(synopsis_of(command)), roff_text(command.summary));
-    const auto borrowed = shared.take_from(command, ", ");
+    const auto borrowed = command.name == "compare" ? "" : take_job_options(command, ", ");
     for (const auto& option : command.options) {
       page += fmt::format(".TP\n\\fB{}\\fR \\fI{}\\fR\n{}\n", roff_text(spellings_of(option)),
                           roff_text(option.value), roff_text(option.help));
@@ -142,22 +156,19 @@ std::string manual_page(const std::vector<Subcommand>& commands) {
 }
 
 std::string markdown_reference(const std::vector<Subcommand>& commands) {
-  const SharedOptions shared(commands);
-  const auto prose = [](std::string_view text) {
-    return with_replacements(text, {{'|', "\\|"}, {'<', "\\<"}, {'*', "\\*"}});
-  };
-  std::string text;
+  std::string text = job_options_section() + std::string(command_line_opening);
   for (auto command : commands) {
     text += fmt::format("\n### tandem {}\n\n`{}`\n\n{}.\n", command.name, synopsis_of(command),
                         prose(command.summary));
-    const auto borrowed = shared.take_from(command, "`, `");
+    const auto borrowed = take_job_options(command, "`, `");
     text += command.options.empty() ? "" : "\n| Option | Meaning |\n|---|---|\n";
     for (const auto& option : command.options) {
-      text += fmt::format("| `{}{}{}` | {} |\n", spellings_of(option), option.value.empty() ? "" : " ",
-                          with_replacements(option.value, {{'|', "\\|"}}), prose(option.help));
+      text +=
+          fmt::format("| {} | {} |\n", usage_cell(spellings_of(option), option.value), prose(option.help));
     }
     if (!borrowed.empty()) {
-      text += fmt::format("\nAs for [`compare`](#tandem-compare): `{}`.\n", borrowed);
+      text += fmt::format("\nIt takes these [options of a comparison](#options-of-a-comparison): `{}`.\n",
+                          borrowed);
     }
   }
   return text;

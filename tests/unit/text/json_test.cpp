@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <bit>
+#include <boost/json/value.hpp>
 #include <boost/test/unit_test.hpp>
 #include <cmath>
 #include <random>
+#include <sstream>
 
 #include "model/error.hpp"
 
@@ -40,6 +42,20 @@ BOOST_AUTO_TEST_CASE(doubles_come_back_exactly) {
       BOOST_TEST_REQUIRE((both[0].number() == number && both[1].number() == number), number);
       BOOST_TEST_REQUIRE(Json::parse(fmt::format("{:.16e}", number), "f").number() == number);
     }
+  }
+}
+
+BOOST_AUTO_TEST_CASE(what_is_written_reads_back) {
+  std::mt19937_64 random(4);
+  for (int trial = 0; trial < 3000; ++trial) {
+    const auto number =
+        trial % 2 == 0 ? std::bit_cast<double>(random()) : static_cast<double>(random() >> (trial % 64));
+    std::ostringstream out;
+    write_json(out, {{"n", number}, {"bad \xFF", "\x01\"\xFF"}, {"inf", HUGE_VAL}});
+    const auto back = Json::parse(out.str(), "f");
+    BOOST_TEST_REQUIRE((std::isfinite(number) ? back.at("n").number() == number : back.at("n").is_null()),
+                       number);
+    BOOST_TEST_REQUIRE((back.at("bad \uFFFD").string() == "\x01\"\uFFFD" && back.at("inf").is_null()));
   }
 }
 

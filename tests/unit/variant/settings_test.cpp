@@ -54,10 +54,10 @@ BOOST_AUTO_TEST_CASE(inputs_stay_and_outputs_move) {
                        "/bin\n"
                        "//The directory containing a CMake configuration file for fmt.\nfmt_DIR:PATH=" +
                        build_dir + "/conan\n");
-  const Plan plan{.project = {.source_dir = source, .build_dir = build_dir}, .config = "Release"};
+  const Project project{.source_dir = source, .build_dir = build_dir, .config = "Release"};
   std::map<std::string, std::string> values;
   for (const auto& [name, entry] :
-       variant_settings(plan, {.user_root = source, .source_root = root + "/old"})) {
+       variant_settings(project, {.user_root = source, .source_root = root + "/old"})) {
     values[name] = entry.value;
   }
   const std::map<std::string, std::string> expected = {

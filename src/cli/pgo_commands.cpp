@@ -1,0 +1,62 @@
+// How tandem_add_pgo reaches the driver: as build targets, and as the compiler's launcher.
+#include <algorithm>
+#include <iostream>
+
+#include "cli/options.hpp"
+#include "cli/output.hpp"
+#include "pgo/compile.hpp"
+#include "text/choices.hpp"
+#include "workflow/pgo/pipeline.hpp"
+
+namespace tandem {
+namespace {
+
+PgoPhase parse_pgo_phase(const std::string& name) {
+  const std::vector<std::string> names{"instrument", "train", "collect", "merge", "optimize", "install"};
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    throw UsageError(unknown_choice("phase", name, names));
+  }
+  return static_cast<PgoPhase>(found - names.begin());
+}
+
+ExitStatus pgo_command(const Arguments& arguments) {
+  if (arguments.operands.size() != 1) {
+    throw UsageError("give the name of one call of tandem_add_pgo");
+  }
+  run_pgo(*open_workshop(arguments), open_plan(arguments),
+          {arguments.operands[0], parse_pgo_phase(arguments.value("--until").value_or("optimize"))});
+  return ExitStatus::passed;
+}
+
+const Registration pgo_registration([] {
+  auto options = plan_options();
+  options.push_back({"--until", "PHASE", "instrument, train, collect, merge, optimize (default) or install"});
+  return Subcommand{.name = "pgo",
+                    .operands = "NAME",
+                    .summary = "Run the phases of a tandem_add_pgo that are out of date",
+                    .options = options,
+                    .run = pgo_command,
+                    .internal = true};
+});
+
+ExitStatus pgo_compile_command(const Arguments& arguments) {
+  const ProfiledBuild build{arguments.required("--compiler-id"), arguments.required("--profile"),
+                            arguments.required("--tree"), arguments.has("--keep-dumps")};
+  return compile_with_profile(build, arguments.operands, std::cerr) ? ExitStatus::passed : ExitStatus::failed;
+}
+
+const Registration pgo_compile_registration([] {
+  return Subcommand{.name = "pgo-compile",
+                    .operands = "-- COMPILER ARGUMENT...",
+                    .summary = "Compile one object with a profile, and keep the evidence of its use",
+                    .options = {{"--compiler-id", "ID", "GNU or Clang"},
+                                {"--profile", "PATH", "The merged profile"},
+                                {"--tree", "DIR", "The top of the build tree"},
+                                {"--keep-dumps", "", "Leave the dump for hot-blocks beside the object"}},
+                    .run = pgo_compile_command,
+                    .internal = true};
+});
+
+}  // namespace
+}  // namespace tandem

@@ -1,0 +1,55 @@
+#include "project/job_option.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+#include <random>
+
+#include "process/system.hpp"
+
+namespace tandem {
+
+void JobSettings::apply_to(Job& job) const {
+  std::optional<std::string> fault;
+  for (const auto& [option, given] : given_) {
+    try {
+      option->apply(job, given);
+    } catch (const UsageError& error) {
+      fault = fault.value_or(error.what());
+    }
+  }
+  if (fault) {
+    throw UsageError(*fault);
+  }
+}
+
+Job JobSettings::alone() const {
+  Job job = new_job();
+  apply_to(job);
+  return job;
+}
+
+std::vector<std::string> flags_of(const Job& job) {
+  std::vector<std::string> words;
+  for (const JobOption& option : job_options()) {
+    for (const auto& value : option.flag.empty() ? std::vector<std::string>() : option.print(job)) {
+      words.push_back(option.flag);
+      words.insert(words.end(), option.takes == Takes::nothing ? 0 : 1, value);
+    }
+  }
+  return words;
+}
+
+Job new_job() { return {.policy = {.seed = std::random_device()()}}; }
+
+void require_core(const Job& job) {
+  const auto cores = allowed_cores();
+  if (job.policy.core && job.device.empty() &&
+      std::count(cores.begin(), cores.end(), *job.policy.core) == 0) {
+    throw UsageError(
+        fmt::format("core {} is not available; this process may use {} cores, numbered from {} to {}, so "
+                    "choose one of those",
+                    *job.policy.core, cores.size(), cores.front(), cores.back()));
+  }
+}
+
+}  // namespace tandem

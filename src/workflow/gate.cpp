@@ -1,0 +1,212 @@
+#include "workflow/gate.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "measure/measure.hpp"
+#include "process/system.hpp"
+#include "project/jobs.hpp"
+#include "project/variants.hpp"
+#include "text/quantities.hpp"
+#include "text/regex.hpp"
+#include "text/strings.hpp"
+#include "variant/baseline.hpp"
+#include "workflow/pgo/summary.hpp"
+
+namespace tandem {
+namespace {
+
+/// A commit message cannot be corrected, so what is no regular expression is read as text with wildcards.
+std::string accept_pattern(const std::string& written) {
+  try {
+    return Regex(written).pattern() + "|" + escape_regex(written);
+  } catch (const UsageError&) {
+    std::string pattern;
+    for (const char character : written) {
+      pattern += character == '*' ? ".*" : escape_regex({&character, 1});
+    }
+    return pattern;
+  }
+}
+
+std::vector<std::string> accepted_patterns(const Project& project, const Build& first,
+                                           const std::string& exported) {
+  std::vector<std::string> written;
+  if (first.recipe.is_commit() && !first.info.commit.empty()) {
+    written = accept_trailers(Git(project.source_dir), first.info.commit);
+  }
+  for (const auto line : split_fields(exported, '\n')) {
+    if (!line.empty()) {
+      written.emplace_back(line);
+    }
+  }
+  std::ranges::transform(written, written.begin(), accept_pattern);
+  return written;
+}
+
+/// This test's part of the benchmark's SHARDS, within this CI job's TANDEM_SHARD.
+Shard own_shard(const GateRequest& request) {
+  const auto job = parse_shard(request.ci_shard, "TANDEM_SHARD");
+  const Shard& part = request.part;
+  // Neighbouring shards go to different jobs, so that a few cases are spread over the machines first.
+  return {(part.index - 1) * job.count + job.index, job.count * part.count};
+}
+
+/// TANDEM_EXPLAIN is a switch or a number of seconds. Absent if it is off.
+std::optional<Seconds> explain_limit(const Project& project) {
+  const auto setting = lower_case(project.explain);
+  if (setting == "off" || setting == "0" || setting == "false" || setting == "no") {
+    return std::nullopt;
+  }
+  const bool on =
+      setting.empty() || setting == "on" || setting == "1" || setting == "true" || setting == "yes";
+  return on ? Seconds(30) : parse_seconds(setting, "TANDEM_EXPLAIN, unless it is ON or OFF,");
+}
+
+class GateTest {
+ public:
+  GateTest(Workshop& workshop, const Plan& plan, const Benchmark& benchmark, const GateRequest& request)
+      : workshop_(workshop),
+        plan_(plan),
+        benchmark_(benchmark),
+        request_(request),
+        variants_(benchmark.variants) {
+    job_.name = job_name(plan, benchmark, request.config);
+    job_.group = benchmark.group;
+  }
+
+  GateOutcome run() {
+    try {
+      job_ = declared_job(plan_, benchmark_, request_.config);
+      job_.policy.shard = own_shard(request_);
+      if (const auto& reason = benchmark_.skip) {
+        outcome_.results = without_measuring(variants_, Verdict::skipped, *reason);
+        // Like every other row, it belongs to one shard.
+        if (job_.policy.shard.index != 1) {
+          outcome_.results.comparisons.clear();
+        }
+        return outcome_;
+      }
+      build_all();
+      outcome_.results = builds_.size() > 1 ? compare() : Results{.benchmarks = unbuilt_.benchmarks};
+      std::ranges::move(unbuilt_.comparisons, std::back_inserter(outcome_.results.comparisons));
+    } catch (const Interrupted&) {
+      throw;
+    } catch (const std::exception& error) {
+      outcome_.results = failed(variants_, error);
+    }
+    return outcome_;
+  }
+
+ private:
+  void build_all() {
+    for (const auto& variant : variants_) {
+      try {
+        builds_.push_back(build(variant));
+      } catch (const Error& error) {
+        if (builds_.empty()) {
+          blame_working_tree_first(error);
+          throw;
+        }
+        auto results = failed({variants_.front(), variant}, error);
+        unbuilt_.benchmarks = results.benchmarks;
+        std::ranges::move(results.comparisons, std::back_inserter(unbuilt_.comparisons));
+      }
+    }
+  }
+
+  /// Throws the working tree's own error if it does not build either: another baseline would not help then.
+  void blame_working_tree_first(const Error& first_variants_error) const {
+    if (dynamic_cast<const BuildError*>(&first_variants_error) != nullptr &&
+        std::find(variants_.begin() + 1, variants_.end(), "current") != variants_.end()) {
+      build("current");
+    }
+  }
+
+  Build build(const std::string& variant) const {
+    return workshop_.build(plan_, benchmark_.program, variant_recipe(plan_, variant, request_.config));
+  }
+
+  Results compare() const {
+    auto job = workshop_.job_on(plan_, benchmark_, builds_, request_.config);
+    job.policy.shard = job_.policy.shard;
+    job.policy.accepted = accepted_patterns(plan_.project, builds_.front(), request_.accepted);
+    Results results = measure_and_explain(job, explain_limit(plan_.project));
+    for (const auto& built : builds_) {
+      if (pgo_of(plan_, built.info.name) != nullptr) {
+        results.pgo.push_back(saved_pgo_summary(built));
+      }
+    }
+    return results;
+  }
+
+  Results measure_and_explain(const Job& job, std::optional<Seconds> limit) const {
+    const auto alone = workshop_.lock_machine(job, FileLock::Mode::exclusive);
+    Results results = workshop_.measure(job);
+    try {
+      if (limit) {
+        workshop_.explain(job, results, *limit);
+      }
+    } catch (const Interrupted&) {
+      // The verdicts are finished, and must still be saved.
+      results.benchmarks.front().notes.emplace_back("interrupted while looking for the functions that moved");
+    }
+    return results;
+  }
+
+  Results failed(const std::vector<std::string>& variants, const std::exception& error) {
+    outcome_.misconfigured |= dynamic_cast<const UsageError*>(&error) != nullptr;
+    return without_measuring(variants, Verdict::error, error.what());
+  }
+
+  /// The first line of the text is the message, and the rest is a log.
+  Results without_measuring(const std::vector<std::string>& variants, Verdict verdict,
+                            const std::string& text) const {
+    auto job = job_;
+    for (const auto& variant : variants) {
+      const auto built = std::ranges::find(builds_, variant, [](const Build& one) { return one.info.name; });
+      job.sides.push_back({.info = built == builds_.end() ? VariantInfo{.name = variant} : built->info});
+    }
+    const auto end = std::min(text.find('\n'), text.size());
+    auto results =
+        unmeasured(job, verdict,
+                   {.message = text.substr(0, end), .output = text.substr(std::min(end + 1, text.size()))});
+    stamp(results, timestamp_now());
+    return results;
+  }
+
+  Workshop& workshop_;
+  const Plan& plan_;
+  const Benchmark& benchmark_;
+  const GateRequest& request_;
+  const std::vector<std::string>& variants_;
+  Job job_;
+  std::vector<Build> builds_;
+  Results unbuilt_;
+  GateOutcome outcome_;
+};
+
+}  // namespace
+
+ExitStatus GateOutcome::status() const {
+  if (misconfigured) {
+    return ExitStatus::usage;
+  }
+  const ExitStatus found = exit_status(results);
+  // A shard to which no case fell passes, and CTest should show that it did nothing.
+  return found == ExitStatus::passed && results.comparisons.empty() ? ExitStatus::skipped : found;
+}
+
+GateOutcome run_gate(Workshop& workshop, const Plan& plan, const GateRequest& request) {
+  const auto benchmark = std::ranges::find(plan.benchmarks, request.benchmark, &Benchmark::id);
+  if (benchmark == plan.benchmarks.end()) {
+    throw UsageError("this benchmark is no longer declared, which CTest did not know yet; run ctest again");
+  }
+  GateOutcome outcome = GateTest(workshop, plan, *benchmark, request).run();
+  outcome.place = fmt::format(
+      "{:06}-{:02}-{:03}", benchmark - plan.benchmarks.begin(),
+      std::ranges::find(benchmark->configs, request.config) - benchmark->configs.begin(), request.part.index);
+  return outcome;
+}
+
+}  // namespace tandem

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "workflow/workshop.hpp"
+
+namespace tandem {
+
+/// One CTest test of a benchmark.
+struct GateRequest {
+  std::string benchmark;  ///< Its id.
+  std::string config;     ///< One of its CONFIGS, or empty.
+  Shard part;             ///< One of its SHARDS.
+  /// As TANDEM_SHARD and TANDEM_ACCEPT are written, so that a mistake in them becomes a row like any other.
+  std::string ci_shard = "1/1";
+  std::string accepted;
+};
+
+struct GateOutcome {
+  Results results;
+  std::string place;           ///< Sorts as the tests were declared.
+  bool misconfigured = false;  ///< An error row is about a declaration or a setting, not about the code.
+
+  /// What to tell CTest.
+  ExitStatus status() const;
+};
+
+/// Builds a benchmark's variants and compares them. Whatever goes wrong becomes an `error` row, and the
+/// variants that did build are still compared. Throws UsageError if the benchmark is not declared.
+GateOutcome run_gate(Workshop& workshop, const Plan& plan, const GateRequest& request);
+
+}  // namespace tandem

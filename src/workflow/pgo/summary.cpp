@@ -1,0 +1,105 @@
+#include "workflow/pgo/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "pgo/fingerprint.hpp"
+#include "pgo/hot_blocks.hpp"
+#include "pgo/proof.hpp"
+#include "process/files.hpp"
+#include "schema/results_json.hpp"
+#include "text/strings.hpp"
+
+namespace tandem {
+namespace {
+
+constexpr std::size_t entries_on_terminal = 5;
+constexpr std::size_t blocks_in_results = 10;
+
+fs::path summary_file(const Build& build, const char* extension) {
+  return build.build_dir.parent_path() / fmt::format("summary.{}", extension);
+}
+
+void require_proven(const Proof& proof, const PgoSettings& settings, const CheckedProfile& profile) {
+  const auto stale = static_cast<double>(proof.stale_functions.size());
+  const double share = stale > 0 ? stale / (stale + proof.functions_applied) : 0;
+  const auto details = describe_proof(proof, entries_on_terminal);
+  if (proof.functions_applied == 0) {
+    throw Error(
+        fmt::format("the profile {} was applied to no function: it is stale, or from other targets or build "
+                    "settings; {}\n{}",
+                    profile.path.string(), profile.cure, trimmed(details)));
+  }
+  if (share > settings.declared.max_stale) {
+    throw Error(fmt::format(
+        "the profile {} is stale: {:.3g}% of its functions have changed since it was made; {}, or allow this "
+        "with MAX_STALE\n{}",
+        profile.path.string(), 100 * share, profile.cure, trimmed(details)));
+  }
+}
+
+std::string summary_inputs(const PgoSettings& settings, const CheckedProfile& profile, const Build& build) {
+  Fingerprint all;
+  all.text(
+      fmt::format("{} {} {} {}", profile.path.string(), profile.fresh, settings.declared.max_stale,
+                  settings.declared.hot_blocks ? std::to_string(*settings.declared.hot_blocks) : "none"));
+  for (const auto& file : evidence_files(build.build_dir)) {
+    all.times(file);
+  }
+  for (const auto* name : {"pre_optimized.txt", "optimized.txt", "hot_blocks.json"}) {
+    all.times(settings.declared.hot_blocks ? settings.output_dir / name : fs::path());
+  }
+  all.times(settings.output_dir / (settings.name + ".proof.txt"));
+  // With LTO, code is generated when another program is linked, though no object changes.
+  for (const auto& [name, target] : build.targets) {
+    all.times(target.file);
+  }
+  return all.digest();
+}
+
+}  // namespace
+
+void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, const Build& build) {
+  const auto stamp = summary_file(build, "stamp");
+  if (read_bytes(stamp) == summary_inputs(settings, profile, build)) {
+    return;
+  }
+  const Proof proof = prove(load_evidence(build.build_dir),
+                            {profile.contents.never_ran, profile.fresh, {build.build_dir, build.source_dir}});
+  const auto proof_file = settings.output_dir / (settings.name + ".proof.txt");
+  write_atomically(proof_file, describe_proof(proof, std::numeric_limits<std::size_t>::max()));
+  require_proven(proof, settings, profile);
+
+  PgoSummary summary{settings.home.filename().string(),
+                     profile.path.string(),
+                     proof.functions_applied,
+                     proof.files_applied,
+                     proof.stale_functions,
+                     proof.untrained_files};
+  summary.untrained.insert(summary.untrained.end(), proof.untrained_functions.begin(),
+                           proof.untrained_functions.end());
+  auto text = describe_proof(proof, entries_on_terminal);
+  if (build.info.build_type.empty() || build.info.build_type == "Debug") {
+    text += "note: a profile gains nothing unless the build optimises; add BUILD_TYPE Release\n";
+  }
+  if (settings.declared.hot_blocks) {
+    const auto found = find_hot_blocks(build.build_dir, *settings.declared.hot_blocks);
+    write_hot_blocks(found, settings.output_dir);
+    text += describe_hot_blocks(found, entries_on_terminal);
+    summary.hot_blocks = hottest_lines(found.pre_optimized, blocks_in_results);
+  }
+  text += fmt::format("The whole lists are in {}\n", settings.output_dir.string());
+  write_atomically(summary_file(build, "txt"), text);
+  write_atomically(summary_file(build, "json"),
+                   [&](std::ostream& out) { write_results_json(out, {.pgo = {summary}}); });
+  write_atomically(stamp, summary_inputs(settings, profile, build));
+}
+
+PgoSummary saved_pgo_summary(const Build& build) {
+  return read_results(summary_file(build, "json")).pgo.at(0);
+}
+
+std::string saved_pgo_text(const Build& build) { return read_bytes(summary_file(build, "txt")).value_or(""); }
+
+}  // namespace tandem

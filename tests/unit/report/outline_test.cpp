@@ -1,0 +1,92 @@
+#include <boost/test/unit_test.hpp>
+#include <cmath>
+#include <sstream>
+
+#include "report/html.hpp"
+#include "report/junit.hpp"
+#include "report/outline.hpp"
+#include "report/terminal.hpp"
+#include "report/wording.hpp"
+#include "text/strings.hpp"
+
+using namespace tandem;
+
+namespace {
+
+Comparison moved_row(const std::string& name, Verdict verdict, double change,
+                     const std::string& metric = "time") {
+  return {.benchmark = "b",
+          .case_name = name,
+          .old_variant = "old",
+          .new_variant = "new",
+          .metric = {metric, "ns"},
+          .gated = metric == "time",
+          .verdict = verdict,
+          .change = change};
+}
+
+template <class Write>
+std::string written(Write write, const Results& results) {
+  std::ostringstream out;
+  write(out, results);
+  return out.str();
+}
+
+void write_quietly(std::ostream& out, const Results& results) {
+  write_terminal(out, results, {.quiet = true});
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(outline)
+
+BOOST_AUTO_TEST_CASE(failures_come_first_and_then_the_largest_changes) {
+  Results results{.comparisons = {moved_row("same", Verdict::unchanged, 0),
+                                  moved_row("small", Verdict::regressed, 0.1),
+                                  moved_row("large", Verdict::regressed, 0.9),
+                                  moved_row("fails", Verdict::inconclusive, 0)}};
+  results.comparisons[3].fails = true;
+  const Outline outline(results);
+  std::string order;
+  for (const Comparison* row : outline.by_importance()) {
+    order += row->case_name + " ";
+  }
+  BOOST_TEST(order == "fails large small same ");
+}
+
+BOOST_AUTO_TEST_CASE(a_metric_that_only_repeats_time_is_left_out) {
+  const Results results{.comparisons = {moved_row("a", Verdict::regressed, 1),
+                                        moved_row("a", Verdict::regressed, 1, "cpu-time"),
+                                        moved_row("a", Verdict::unchanged, 0, "max-rss"),
+                                        moved_row("a", Verdict::unchanged, 0, "gc-time")}};
+  const Outline outline(results);
+  BOOST_TEST(!outline.is_notable(results.comparisons[1]));
+  BOOST_TEST(!outline.is_notable(results.comparisons[2]));
+  BOOST_TEST(outline.is_notable(results.comparisons[3]));
+}
+
+BOOST_AUTO_TEST_CASE(the_geometric_mean_leaves_out_what_was_not_compared) {
+  const Results results{.comparisons = {moved_row("a", Verdict::regressed, 3),
+                                        moved_row("b", Verdict::unchanged, 0),
+                                        moved_row("c", Verdict::added, 9)}};
+  const GeometricMean mean = Outline(results).geometric_means().at(0);
+  BOOST_TEST((std::abs(mean.change - 1) < 1e-12 && mean.cases == 2 && mean.left_out == 1));
+}
+
+BOOST_AUTO_TEST_CASE(reports_show_what_was_decided_and_decide_nothing) {
+  Results results{.comparisons = {moved_row("a", Verdict::regressed, 1)}};
+  BOOST_TEST(written(write_quietly, results).empty());
+  BOOST_TEST(!contains(written(write_junit, results), "<failure"));
+  results.comparisons[0].fails = true;
+  BOOST_TEST(describe_outcome(Outline(results)).starts_with("Failed"));
+  BOOST_TEST(contains(written(write_junit, results), "<failure"));
+}
+
+BOOST_AUTO_TEST_CASE(a_name_cannot_end_the_pages_script) {
+  const std::string page =
+      written(write_html, {.comparisons = {moved_row("</script><b>", Verdict::unchanged, 0)}});
+  BOOST_TEST(!contains(page, "</script><b>"));
+  BOOST_TEST(contains(page, R"(\u003c/script>\u003cb>)"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
