@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
-from driver import SOURCE, TANDEM, environment, line, load, run, script
+from driver import SOURCE, TANDEM, by_case, environment, line, load, run, script
 from scripted import compare_suites, verdicts, working
 
 ROBUST = ("--threshold", "40%", "--budget", 600)

@@ -6,19 +6,9 @@ import random
 
 import pytest
 from driver import SOURCE, load, tandem
-from saved_results import VERSION_1, benchmark, comparison, report, save, unmeasured
+from saved_results import FORMATS, VERSION_1, benchmark, comparison, leaves, report, save, unmeasured
 
-FORMATS = ["terminal", "json", "junit", "markdown", "html", "csv", "bencher", "github-benchmark"]
 ODD_VALUES = [None, -1, 0, 1e308, -1e308, 1e-320, "", "\0\x1b", "x" * 70000, [], {}, True]
-
-
-def leaves(value, path=()):
-    """Every value that holds no other, with the path to it."""
-    if isinstance(value, (dict, list)) and value:
-        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
-            yield from leaves(item, (*path, key))
-    else:
-        yield path, value
 
 
 def merged(*paths, status=0):

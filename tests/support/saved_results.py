@@ -6,6 +6,7 @@ import random
 from driver import DATA, tandem
 
 VERSION_1 = DATA / "results" / "version-1.json"
+FORMATS = ["terminal", "json", "junit", "markdown", "html", "csv", "bencher", "github-benchmark"]
 
 AWKWARD_NAMES = [
     "</script><script>document.title='broken'</script>", "<!--<script>", "<img src=x onerror=alert(1)>",
@@ -13,6 +14,15 @@ AWKWARD_NAMES = [
     "&amp; &#10;", "{0} {", '=HYPERLINK("x")', "+1", "-1", "@SUM(A1)", " =1",
     'comma, "quote"; semi', "naïve 排序 🙂", "__proto__",
 ]
+
+
+def leaves(value, path=()):
+    """Every value that holds no other, with the path to it."""
+    if isinstance(value, (dict, list)) and value:
+        for key, item in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from leaves(item, (*path, key))
+    else:
+        yield path, value
 
 
 def comparison(case, change=0.0, verdict="unchanged", *, old_value=1000.0, rounds=8, **fields):
