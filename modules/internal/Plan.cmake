@@ -20,7 +20,7 @@ endfunction()
 # With VARIANT, the name may be used in COMPARE.
 function(_tandem_declare kind)
   set(id "${arg_NAME}")
-  if("GROUP" IN_LIST arg_KEYWORDS)
+  if("GROUP" IN_LIST arg_KEYWORDS AND NOT arg_GROUP STREQUAL "")
     set(id "${arg_GROUP}:${arg_NAME}")
   endif()
   set(namespace ${kind})

@@ -91,11 +91,14 @@ Options lone_job_options() {
   return {{"--variant", "NAME", "Run this variant (default: current)"},
           reworded("--device", "NAME|URL", "Run on this declared device, or at this ssh, adb or slurm URL"),
           {"--launcher", "WORDS", "Replace the launcher, as with another VM"},
-          reworded("--filter", "REGEX", "Replace FILTER: only cases whose name this finds"),
+          reworded("--filter", "REGEX", "Replace FILTER: run only the cases whose name matches"),
           reworded("--timeout", "SECONDS", "The most time for one run")};
 }
 
 LoneChoice lone_choice_of(const Arguments& arguments) {
+  if (arguments.value("--device") == "") {
+    throw UsageError("--device is empty; name a declared device, or give a URL");
+  }
   const auto launcher = arguments.value("--launcher");
   return {arguments.value("--variant"), launcher ? std::optional(split_words(*launcher)) : std::nullopt,
           arguments.settings};

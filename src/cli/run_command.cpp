@@ -49,7 +49,6 @@ ExitStatus run_command(const Arguments& arguments) {
       widest_id(select_benchmarks(plan, request.selection)), terminal_style(arguments),
       [&](const Benchmark& benchmark) { return rerun_line(arguments, plan.project, benchmark); });
   const ScoreTotals totals = run_scoring(*open_workshop(arguments), plan, request, board);
-  board.conclude(totals);
   check_interrupt();
   return totals.status();
 }

@@ -57,7 +57,7 @@ void Scoreboard::note(const std::string& text) {
   }
 }
 
-void Scoreboard::conclude(const ScoreTotals& totals) const {
+void Scoreboard::conclude(const ScoreTotals& totals) {
   if (!style_.quiet || !failures_.empty()) {
     fmt::print("\n{} scored, {} skipped, {} failed{}\n", totals.scored, totals.skipped, totals.failed,
                failures_.empty() ? "" : ":");

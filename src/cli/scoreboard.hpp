@@ -25,7 +25,7 @@ class Scoreboard : public ScoreListener {
   void note(const std::string& text) override;
 
   /// Prints the totals and lists the failures.
-  void conclude(const ScoreTotals& totals) const;
+  void conclude(const ScoreTotals& totals) override;
 
  private:
   std::size_t width_;

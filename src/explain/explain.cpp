@@ -56,11 +56,13 @@ Comparison instruction_row(const Comparison& row, const Profile& before, const P
   const std::vector<Round> rounds{{before.costs.instructions(), after.costs.instructions()}};
   const Judgement judgement =
       judge(rounds, {.threshold = least_instruction_change, .exact = true}, Look::only);
+  Metric counted = metric_named("instructions");
+  counted.exact = true;
   return {.benchmark = row.benchmark,
           .case_name = row.case_name,
           .old_variant = row.old_variant,
           .new_variant = row.new_variant,
-          .metric = {"instructions", "count", Better::lower, true},
+          .metric = counted,
           .gated = false,
           .threshold = least_instruction_change,
           .verdict = judgement.verdict,

@@ -208,7 +208,7 @@ void Survey::add_cases(const Selectors& selectors, std::vector<Outcome>& outcome
     for (std::size_t side = 0; side < outcomes.size(); ++side) {
       Outcome& outcome = outcomes[side];
       const bool owed = outcome.failure_of(subject.selector) != nullptr ||
-                        (stage_.traits.short_samples && listed_[side].contains(subject.name));
+                        (stage_.traits.selects_by_name && listed_[side].contains(subject.name));
       if (owed || outcome.find(subject.name) != nullptr) {
         if (Sighting* sighting = check_presence(subject, subject.sides[side], outcome)) {
           subject.sides[side].first = std::move(*sighting);
@@ -246,7 +246,8 @@ void Survey::name_cases(const Selectors& selectors, std::vector<Outcome>& outcom
   for (const auto& selector : selectors) {
     const bool failed = std::ranges::any_of(
         outcomes, [&](const Outcome& outcome) { return outcome.failure_of(selector) != nullptr; });
-    if (!answered.contains(selector) && (failed || (stage_.traits.short_samples && !is_chatter(selector)))) {
+    if (!answered.contains(selector) &&
+        (failed || (stage_.traits.selects_by_name && !is_chatter(selector)))) {
       add_case(selector.empty() ? stage_.job.name : selector, selector);
     }
   }

@@ -40,8 +40,8 @@ std::string json_text(const std::string& text) {
   return text.empty() ? "null" : boost::json::serialize(boost::json::string_view(valid_utf8(text)));
 }
 
-/// Streamed, so that a long list is not held twice.
-void write_json(std::ostream& out, const std::vector<HotBlock>& blocks) {
+/// The list can have millions of entries, so it is streamed and never held as a document.
+void stream_blocks(std::ostream& out, const std::vector<HotBlock>& blocks) {
   const char* separator = "\n  ";
   for (const auto& block : blocks) {
     out << separator
@@ -123,9 +123,9 @@ void write_hot_blocks(const HotBlocks& found, const fs::path& output_dir) {
   write_atomically(output_dir / "hot_blocks.json", [&](std::ostream& out) {
     out << R"({"format": "tandem-hot-blocks", "version": 1, "cutoff": )" << found.cutoff;
     out << ",\n \"pre_optimized\": [";
-    write_json(out, found.pre_optimized);
+    stream_blocks(out, found.pre_optimized);
     out << "],\n \"optimized\": [";
-    write_json(out, found.optimized);
+    stream_blocks(out, found.optimized);
     out << "]}\n";
   });
 }

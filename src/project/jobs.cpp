@@ -76,6 +76,7 @@ Job declared_job(const Plan& plan, const Benchmark& benchmark, const std::string
   job.name = job_name(plan, benchmark, config);
   job.group = benchmark.group;
   job.config = config;
+  job.device.clear();  // until it has been resolved to a URL
   job.policy.false_alarm_rate /= static_cast<double>(gates_in_run(plan, benchmark));
   return job;
 }
@@ -83,7 +84,7 @@ Job declared_job(const Plan& plan, const Benchmark& benchmark, const std::string
 Job job_on_builds(const Plan& plan, const Benchmark& benchmark, std::span<const Build> builds,
                   const std::string& config) {
   auto job = declared_job(plan, benchmark, config);
-  if (!job.device.empty()) {
+  if (!benchmark.job.device.empty()) {
     assign_device(job, plan, benchmark.job.device);
   }
   const Program& program = benchmark.program;

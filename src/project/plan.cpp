@@ -182,20 +182,42 @@ StressRun read_stress(PlanFile& file) {
   return stress;
 }
 
+/// Reads a declaration into one that has only its name. A bad value becomes its fault.
+template <class Declared, class Read>
+Declared read_or_fault(PlanFile& file, Declared named, Read read) {
+  try {
+    named = read(file);
+  } catch (const std::runtime_error& error) {
+    named.fault = error.what();
+    return named;
+  }
+  file.finish();
+  return named;
+}
+
+Variant read_pgo_variant(PlanFile& file) {
+  Variant variant = read_variant(file);
+  variant.pgo = read_pgo(file);
+  return variant;
+}
+
 void read_declaration(PlanFile file, Plan& plan) {
+  if (file.kind == "variant" || file.kind == "pgo") {
+    plan.variants.push_back(read_or_fault(file, Variant{.changes = {.name = file.name}},
+                                          file.kind == "pgo" ? read_pgo_variant : read_variant));
+    return;
+  }
+  if (file.kind == "stress") {
+    plan.stress_runs.push_back(read_or_fault(file, StressRun{.name = file.name}, read_stress));
+    return;
+  }
   if (file.kind == "benchmark") {
     plan.benchmarks.push_back(read_benchmark(file));
   } else if (file.kind == "suite-member") {
     read_member(file, plan);
-  } else if (file.kind == "variant") {
-    plan.variants.push_back(read_variant(file));
-  } else if (file.kind == "pgo") {
-    plan.variants.emplace_back(read_variant(file)).pgo = read_pgo(file);
   } else if (file.kind == "device") {
     plan.devices.push_back(
         {file.name, file.many("URL"), file.many("COMPILER"), file.text("ALLOTMENT_VARIABLE")});
-  } else if (file.kind == "stress") {
-    plan.stress_runs.push_back(read_stress(file));
   }
   file.finish();
 }
@@ -215,6 +237,8 @@ Plan load_plan(const fs::path& build_dir, const std::string& config) {
   for (const auto& number : file.many("DECLARATIONS")) {
     read_declaration(PlanFile(folder / (number + "-" + plan.project.config)), plan);
   }
+  file.ignore({"CMAKE_SYSTEM_PROCESSOR"});  // in the plans of release 1
+  file.finish();
   return plan;
 }
 

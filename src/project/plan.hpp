@@ -68,6 +68,7 @@ struct Variant {
   Recipe changes;  ///< Its `name` is the variant's.
   std::string from = "current";
   std::optional<Pgo> pgo;
+  std::optional<std::string> fault;  ///< What is wrong with a value. It fails only what uses the variant.
 };
 
 /// A call of tandem_add_device.
@@ -89,6 +90,7 @@ struct StressRun {
   std::vector<std::string> vm_options;
   std::vector<std::string> success_patterns;
   std::vector<std::string> failure_patterns;
+  std::optional<std::string> fault;  ///< What is wrong with a value. It fails only this run.
 };
 
 inline constexpr std::uint64_t most_stress_iterations = 1'000'000'000;

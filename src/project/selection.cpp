@@ -83,6 +83,9 @@ const StressRun& find_stress_run(const Plan& plan, const std::string& name) {
   if (found == plan.stress_runs.end()) {
     throw UsageError(unknown_choice("stress run", name, names_of(plan.stress_runs, &StressRun::name)));
   }
+  if (found->fault) {
+    throw UsageError(*found->fault);
+  }
   return *found;
 }
 

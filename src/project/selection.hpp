@@ -10,7 +10,7 @@ namespace tandem {
 /// A benchmark named as GROUP:NAME, or as NAME if only one has it. Throws UsageError listing the choices.
 const Benchmark& find_benchmark(const Plan& plan, const std::string& name);
 
-/// Throws likewise.
+/// Throws likewise, and for its `fault`.
 const StressRun& find_stress_run(const Plan& plan, const std::string& name);
 
 /// Names of benchmarks or groups, beginnings of names up to a dot, or `all`.

@@ -28,6 +28,9 @@ Ancestry trace_variant(const Plan& plan, std::string name) {
   Ancestry ancestry;
   while (name != "current" && name != "baseline") {
     const Variant* variant = &find_variant(plan, name);
+    if (variant->fault) {
+      throw UsageError(*variant->fault);
+    }
     if (std::ranges::count(ancestry.variants, variant) > 0) {
       throw UsageError(fmt::format("variant {} derives FROM itself; derive it from another", name));
     }

@@ -48,12 +48,14 @@ Results CommitComparer::compare(const std::string& old_commit, const std::string
   auto job = workshop_.job_on(plan_, benchmark_, builds, config_);
   job.sides[0].info.name = "before";
   job.sides[1].info.name = "after";
+  job.policy.seed += comparisons_++;  // a confirmation must not repeat the layouts of a step
   settings_.job.apply_to(job);
   job.policy.report_only = false;
   if (!focus_.case_name.empty()) {
     job.policy.gates = {{focus_.metric.name, focus_.threshold}};
     job.policy.threshold = focus_.threshold;
     job.policy.case_thresholds.clear();
+    job.policy.together |= focus_.after_predecessors;
     narrow_to_case(job, focus_.case_name);
   }
   const auto alone = workshop_.lock_machine(job, FileLock::Mode::exclusive);

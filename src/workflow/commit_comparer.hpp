@@ -53,6 +53,7 @@ class CommitComparer {
   const CommitSettings& settings_;
   std::string config_;
   std::map<std::string, Build> builds_;
+  std::uint64_t comparisons_ = 0;
   Comparison focus_;  ///< Its threshold is what divides good from bad.
 };
 

@@ -27,6 +27,7 @@ class ScoreRun {
         break;
       }
     }
+    listener_.conclude(totals_);
     save(true);
     return totals_;
   }

@@ -20,16 +20,6 @@ struct ScoreRequest {
   std::optional<fs::path> csv_file;
 };
 
-/// Hears of a scoring run as it goes.
-class ScoreListener {
- public:
-  virtual ~ScoreListener() = default;
-  virtual void starting(const std::string& command) = 0;
-  /// `name` is the benchmark's, and then the case's unless that is all there is to it.
-  virtual void finished(const Benchmark& benchmark, const std::string& name, const ScoredCase& scored) = 0;
-  virtual void note(const std::string& text) = 0;
-};
-
 struct ScoreTotals {
   std::size_t scored = 0;
   std::size_t skipped = 0;
@@ -38,6 +28,18 @@ struct ScoreTotals {
 
   /// Any failure fails the run, and nothing but skips is a skip.
   ExitStatus status() const;
+};
+
+/// Hears of a scoring run as it goes.
+class ScoreListener {
+ public:
+  virtual ~ScoreListener() = default;
+  virtual void starting(const std::string& command) = 0;
+  /// `name` is the benchmark's, and then the case's unless that is all there is to it.
+  virtual void finished(const Benchmark& benchmark, const std::string& name, const ScoredCase& scored) = 0;
+  virtual void note(const std::string& text) = 0;
+  /// Comes before the files are last saved, which may fail or go to the same stream.
+  virtual void conclude(const ScoreTotals& totals) = 0;
 };
 
 /// Scores each selected benchmark, whatever became of the others, and saves the files after each. An

@@ -95,12 +95,17 @@ Side side_for_iteration(Side side, std::uint64_t iteration) {
   return side;
 }
 
+struct OutputPatterns {
+  std::vector<Regex> successes;
+  std::vector<Regex> failures;
+};
+
 /// A stress run's job, staged.
 class Stressor {
  public:
-  Stressor(const StressRun& stress, const Job& job, Executor& executor, fs::path log)
-      : successes_(compile_patterns(stress.success_patterns, "SUCCESS_PATTERNS")),
-        failures_(compile_patterns(stress.failure_patterns, "FAILURE_PATTERNS")),
+  Stressor(OutputPatterns patterns, const Job& job, Executor& executor, fs::path log)
+      : successes_(std::move(patterns.successes)),
+        failures_(std::move(patterns.failures)),
         log_(std::move(log)),
         runner_(job, job.sides.front(), executor),
         staged_(runner_.side()) {}
@@ -183,10 +188,12 @@ StressOutcome run_stress(Workshop& workshop, const Plan& plan, const StressReque
   if (outcome.skipped) {
     return outcome;
   }
+  OutputPatterns patterns{compile_patterns(stress.success_patterns, "SUCCESS_PATTERNS"),
+                          compile_patterns(stress.failure_patterns, "FAILURE_PATTERNS")};
   outcome.log = stress_log(plan.project, stress);
   const BuiltJob built = stressed_job(workshop, plan, stress, benchmark, request.choice);
   const auto executor = workshop.executor_for(built.job);
-  Stressor stressor(stress, built.job, *executor, outcome.log);
+  Stressor stressor(std::move(patterns), built.job, *executor, outcome.log);
   // It times nothing, but would disturb another driver that does.
   const auto machine = workshop.lock_machine(built.job, FileLock::Mode::shared);
   for (auto iteration = request.first; iteration <= outcome.last; ++iteration) {

@@ -14,7 +14,8 @@
 
 namespace tandem {
 
-/// All that a workflow builds, runs and says goes through this, so that tests can record it instead.
+/// Workflows build variants, run programs and show progress through this, so that tests can record it
+/// instead.
 class Workshop {
  public:
   virtual ~Workshop() = default;

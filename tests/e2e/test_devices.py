@@ -295,12 +295,12 @@ def test_another_users_folder_is_refused(over_ssh):
     assert "belongs to another user" in over_ssh.fault()
 
 
+FOREIGN = [] if os.uname().machine == "aarch64" else [(["aarch64-linux-gnu-gcc"], "is built for aarch64")]
+
+
 @pytest.mark.parametrize("helper", ["cc", "none"])
-@pytest.mark.parametrize("compiler, said", [(["aarch64-linux-gnu-gcc"], "is built for aarch64"),
-                                            (["cc", "-Wl,--dynamic-linker=/bin/linker64"], "linker64")])
+@pytest.mark.parametrize("compiler, said", [*FOREIGN, (["cc", "-Wl,--dynamic-linker=/bin/linker64"], "linker64")])
 def test_a_program_for_another_system_is_the_devices_fault(over_ssh, tmp_path, compiler, said, helper):
-    if os.uname().machine == "aarch64" and len(compiler) == 1:
-        pytest.skip("aarch64 is this machine's own architecture")
     over_ssh.env["TANDEM_DEVICE_CC"] = helper
     run(require(compiler[0]), *compiler[1:], "-o", tmp_path / "old", "-xc", "-", input="int main(void) {}")
     message = over_ssh.fault()

@@ -304,3 +304,11 @@ def test_an_interrupt_keeps_what_was_finished(tmp_path):
     assert list(project.verdicts())[0] == "first"
     project.run("tail", f"--pid={int((tmp_path / 'pid').read_text())}", "-s", "0.05", "-f", "/dev/null",
                 timeout=300)
+
+
+def test_a_mistake_fails_only_the_benchmark_that_it_belongs_to(tmp_path):
+    project = scored_project(tmp_path, benchmark("pinned", "CORE 60000"), benchmark("fine", 'GROUP "${unset}"'),
+                             'tandem_add_variant(unused ENVIRONMENT "$<$<CONFIG:Debug>:A=1>")')
+    project.configure()
+    assert "core 60000 is not available" in project.ctest(status=FAILED).stdout
+    assert project.verdicts() == {"pinned": "error", "fine": "unchanged"}

@@ -177,3 +177,8 @@ def test_scoring_and_stress_on_a_device(tmp_path, ssh_device):
     project.env |= ssh_device.env
     assert project.scores("--device", "board") == {"s": {"7": "7"}}
     assert "iteration 2 of 3" in project.tandem("stress", "s", status=3).stdout
+
+
+def test_an_empty_device_does_not_mean_this_machine(project):
+    assert "--device is empty" in project.tandem("run", "--device", "", "alone", status=2).stderr
+    assert project.launches() == []

@@ -61,6 +61,17 @@ BOOST_AUTO_TEST_CASE(a_bad_value_fails_only_its_own_benchmark) {
   BOOST_CHECK_NO_THROW(declared_job(plan, plan.benchmarks[1]));
 }
 
+BOOST_AUTO_TEST_CASE(a_bad_variant_or_stress_run_fails_only_when_it_is_used) {
+  const Plan plan = plan_of({{"variant", "v", "ENVIRONMENT", ""},
+                             {"pgo", "p", "TRAIN", "b=2000000"},
+                             {"stress", "s", "REPEAT", "2000000000"},
+                             {"variant", "fine"}});
+  BOOST_CHECK_NO_THROW(variant_recipe(plan, "fine"));
+  BOOST_CHECK_THROW(variant_recipe(plan, "v"), UsageError);
+  BOOST_CHECK_THROW(pgo_of(plan, "p"), UsageError);
+  BOOST_CHECK_THROW(find_stress_run(plan, "s"), UsageError);
+}
+
 BOOST_AUTO_TEST_CASE(the_false_alarm_rate_is_shared_among_the_tests_that_can_fail) {
   const Plan plan = plan_of({{"benchmark", "a", "CONFIGS", "Debug", "CONFIGS", "Release"},
                              {"benchmark", "b", "REPORT_ONLY", "TRUE"},

@@ -22,6 +22,7 @@ BOOST_AUTO_TEST_CASE(each_commit_is_built_once_and_one_that_does_not_build_is_un
   BOOST_TEST((comparer.test("good", "slow too").finding == Finding::bad));
   BOOST_TEST((comparer.test("good", "broken").finding == Finding::untestable));
   BOOST_TEST(std::ranges::count(workshop.calls, "build good") == 1);
+  BOOST_TEST(workshop.jobs.at(0).policy.seed != workshop.jobs.at(1).policy.seed);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -18,6 +18,7 @@ struct Heard : ScoreListener {
     names.push_back(name);
   }
   void note(const std::string& /*text*/) override {}
+  void conclude(const ScoreTotals& /*totals*/) override {}
 };
 
 Benchmark scored_benchmark(const std::string& name) {
@@ -51,6 +52,8 @@ BOOST_AUTO_TEST_CASE(a_request_that_cannot_work_is_refused_before_anything_is_bu
   Heard heard;
   BOOST_CHECK_THROW(run_scoring(workshop, plan, {.choice = {.variant = "absent"}}, heard), UsageError);
   BOOST_CHECK_THROW(run_scoring(workshop, plan, {.launcher_args = {"-Xmx1g"}}, heard), UsageError);
+  const Plan stressed{.stress_runs = {{.name = "s", .failure_patterns = {"("}}}};
+  BOOST_CHECK_THROW(run_stress(workshop, stressed, {.name = "s"}), UsageError);
   BOOST_TEST(workshop.calls.empty());
 }
 
