@@ -22,7 +22,7 @@ double rounded_up(double value) {
 std::string advise_on_undecided(const Measured& measured, std::span<const Comparison> rows) {
   std::size_t undecided = 0;
   double most_needed = least_rounds;
-  double threshold = 0;
+  std::vector<double> thresholds;
   Seconds more_time{};
   for (const Comparison& row : rows) {
     if (!row.gated || row.verdict != Verdict::inconclusive) {
@@ -38,8 +38,7 @@ std::string advise_on_undecided(const Measured& measured, std::span<const Compar
     const double needed = std::max(rounds_needed(row.rounds, {row.threshold, row.metric.better}), 2 * taken);
     most_needed = std::max(most_needed, needed);
     more_time += row.spent * (needed / taken - 1);
-    threshold = std::max(threshold,
-                         threshold_within_reach(row.rounds, std::max(least_rounds, static_cast<int>(taken))));
+    thresholds.push_back(threshold_within_reach(row.rounds, std::max(least_rounds, static_cast<int>(taken))));
   }
   if (undecided == 0) {
     return "";
@@ -51,11 +50,14 @@ std::string advise_on_undecided(const Measured& measured, std::span<const Compar
   }
   const Seconds budget = measured.spent + more_time;
   if (most_needed > most_rounds || budget > longest_advised_budget) {
+    // The wildest tenth would ask for a threshold that nothing could pass.
+    std::ranges::sort(thresholds);
+    const std::size_t left_out = thresholds.size() / 10;
+    const double threshold = thresholds.empty() ? 0 : thresholds[thresholds.size() - 1 - left_out];
     return fmt::format(
-        "{} undecided, and too noisy for any likely budget; a THRESHOLD (--threshold) of about {:g}% should "
-        "settle "
-        "{}, or a metric that does not vary, such as instructions",
-        count, rounded_up(std::max(100 * threshold, 1.0)), them);
+        "{} undecided, and too noisy for any likely budget; a THRESHOLD (--threshold) of about {:g}% "
+        "should settle {}{}, or a metric that does not vary, such as instructions",
+        count, rounded_up(std::max(100 * threshold, 1.0)), left_out > 0 ? "most of " : "", them);
   }
   const auto& fixed = measured.job.policy.rounds;
   const bool had_all_rounds =
