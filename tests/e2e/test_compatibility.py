@@ -26,4 +26,4 @@ def test_every_format_is_written_with_the_runs_status(name, status):
 
 def test_its_shards_still_merge():
     merged = tandem("report", "--format", "json", RELEASED / "shard-1.json", RELEASED / "shard-2.json")
-    assert {row["case"] for row in json.loads(merged.stdout)["comparisons"]} == {"a", "b", "c"}
+    assert {row["case"] for row in json.loads(merged.stdout)["comparisons"]} == {"BM_Add", "BM_Search", "BM_SplitWords"}
