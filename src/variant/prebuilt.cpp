@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include "text/strings.hpp"
 #include "variant/cmake.hpp"
 #include "variant/paths.hpp"
