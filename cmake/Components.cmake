@@ -17,8 +17,8 @@ target_link_libraries(tandem_settings INTERFACE Boost::headers fmt::fmt pugixml:
 # Parsing the standard headers is most of the cost of a small file.
 option(TANDEM_UNITY "Compile each folder as one translation unit" ON)
 
-# Adds the sources under a folder to a target. In a unity build each folder is one translation unit, except that
-# a source which wraps a heavy library says "// Compiled alone: <why>" and is.
+# Adds the sources under a folder to a target. In a unity build each folder is one translation unit, except
+# that a source which wraps a heavy library says "// Compiled alone: <why>" and is.
 function(_tandem_add_folder target folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   foreach(source IN LISTS sources)

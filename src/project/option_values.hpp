@@ -53,11 +53,11 @@ std::vector<std::string> printed_values(const std::vector<T>& field, const Value
 
 /// An option without a value, which sets the field.
 template <class Part>
-JobOption option(const char* keyword, const char* flag, bool Part::*field, std::string help) {
+JobOption option(const char* keyword, const char* flag, bool Part::*field, const std::string& help) {
   return {
       .keyword = keyword,
       .flag = flag,
-      .help = std::move(help),
+      .help = help,
       .apply = [field](Job& job, const Given&) { part_of<Part>(job).*field = true; },
       .print =
           [field](const Job& job) { return std::vector<std::string>(part_of<Part>(job).*field ? 1 : 0); }};
@@ -66,7 +66,7 @@ JobOption option(const char* keyword, const char* flag, bool Part::*field, std::
 /// An option with a value. If the field is a vector it takes many, which are added to those that it has.
 template <class Part, class Field, class T>
 JobOption option(const char* keyword, const char* flag, Field Part::*field, const ValueKind<T>& kind,
-                 std::string help) {
+                 const std::string& help) {
   constexpr bool many = std::is_same_v<Field, std::vector<T>>;
   const auto apply = [field, kind](Job& job, const Given& given) {
     if constexpr (many) {
@@ -81,9 +81,8 @@ JobOption option(const char* keyword, const char* flag, Field Part::*field, cons
     const auto values = printed_values(part_of<Part>(job).*field, kind);
     return values == printed_values(Part().*field, kind) ? std::vector<std::string>() : values;
   };
-  return {keyword,   flag,         std::move(help), many ? Takes::many : Takes::one,
-          kind.name, kind.pattern, kind.expected,   apply,
-          print};
+  return {keyword,       flag,  help, many ? Takes::many : Takes::one, kind.name, kind.pattern,
+          kind.expected, apply, print};
 }
 
 }  // namespace tandem
