@@ -44,7 +44,6 @@ void Scheduler::enqueue(std::size_t index) {
   ready_.erase({unit.rank, index});
   open_ -= std::exchange(unit.open, 0);
   time_left_ -= std::exchange(unit.time_left, {});
-  followers_.erase(index);
   Seconds cost{};
   bool worse = false;
   for (const std::size_t i : unit.tracks) {
@@ -52,11 +51,8 @@ void Scheduler::enqueue(std::size_t index) {
     failed_fast_ |= given_.policy.fail_fast && track.fails_the_run();
     if (const auto wish = track.wish()) {
       ++unit.open;
-      cost = std::max(cost, track.quick_cost());
-      if (wish->pace.company == Company::predecessors) {
-        followers_.insert(index);
-        cost = std::max(cost, survey_cost_ / static_cast<double>(followers_.size()));
-      }
+      // Cases that need their predecessors wait for each other, and then share those launches.
+      cost = std::max(cost, wish->pace.company == Company::predecessors ? survey_cost_ : track.quick_cost());
       unit.time_left = std::max(unit.time_left, track.time_left());
       worse |= track.looks_worse();
     }
@@ -87,27 +83,14 @@ std::vector<Bid> Scheduler::bids_of(std::size_t index) const {
   return bids;
 }
 
-/// Those up to this rank. A launch with predecessors serves all that wait for one, whatever their rank.
-std::vector<std::size_t> Scheduler::take_ready(Seconds limit) {
-  std::vector<std::size_t> taken;
-  while (!ready_.empty() && ready_.begin()->first <= limit) {
-    taken.push_back(ready_.extract(ready_.begin()).value().second);
-  }
-  if (std::ranges::any_of(taken, [&](std::size_t unit) { return followers_.contains(unit); })) {
-    std::ranges::copy_if(followers_, std::back_inserter(taken), [&](std::size_t unit) {
-      return ready_.erase({units_[unit].rank, unit}) > 0;
-    });
-  }
-  return taken;
-}
-
 void Scheduler::sweep(Seconds highest_rank) {
   if (ready_.empty()) {
     return;
   }
   const Seconds limit = std::min(2 * ready_.begin()->first + 20 * given_.startup, highest_rank);
   std::vector<Bid> bids;
-  for (const std::size_t unit : take_ready(limit)) {
+  while (!ready_.empty() && ready_.begin()->first <= limit) {
+    const std::size_t unit = ready_.extract(ready_.begin()).value().second;
     for (Bid& bid : bids_of(unit)) {
       ++units_[unit].under_way;
       bids.push_back(std::move(bid));

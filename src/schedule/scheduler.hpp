@@ -63,7 +63,6 @@ class Scheduler {
 
   void enqueue(std::size_t index);
   std::vector<Bid> bids_of(std::size_t index) const;
-  std::vector<std::size_t> take_ready(Seconds limit);
   void sweep(Seconds highest_rank);
   void repeat_running();
   void start_what_fits(Sampler& sampler, Seconds highest_rank);
@@ -80,7 +79,6 @@ class Scheduler {
   std::deque<Track> tracks_;
   std::vector<Unit> units_;
   std::set<std::pair<Seconds, std::size_t>> ready_;  ///< Units by rank.
-  std::set<std::size_t> followers_;  ///< Units that want their predecessors, and share what that costs.
   std::deque<Bundle> waiting_;
   std::map<std::size_t, Running> running_;             ///< By lane.
   std::vector<std::pair<Bundle, Taken>> unexplained_;  ///< Launches that failed, while their parts have not.

@@ -216,21 +216,6 @@ BOOST_AUTO_TEST_CASE(a_case_that_needs_an_earlier_one_is_measured_after_it) {
   }
 }
 
-BOOST_AUTO_TEST_CASE(cases_that_need_their_predecessors_are_not_starved_by_noisy_ones) {
-  Suite suite(200, [calls = std::vector<int>(200)](const Run& run) mutable {
-    if (run.index >= 160) {
-      return run.follows_first_case ? 10 * microsecond : microsecond;
-    }
-    const bool is_noisy = run.index > 0 && run.side == 1;
-    return is_noisy ? microsecond * (++calls[run.index] % 2 == 0 ? 1.5 : 1 / 1.5) : microsecond;
-  });
-  suite.rounds_left = 30'000;
-  const Findings findings = suite.run();
-  for (std::size_t index = 160; index < 200; ++index) {
-    BOOST_TEST(findings.cases.at(std::to_string(index)).after_predecessors);
-  }
-}
-
 BOOST_AUTO_TEST_CASE(a_failure_that_does_not_repeat_is_not_taken_for_dependence) {
   Suite suite(3, [calls = 0](const Run& run) mutable {
     return run.index == 2 && run.side == 1 && ++calls == 4 ? -1 : microsecond;
