@@ -6,7 +6,7 @@ import pytest
 from driver import DATA, load, tandem
 from saved_results import FORMATS, leaves, report
 
-RELEASED = DATA / "results" / "release-1"
+RELEASED = DATA / "release-1"
 STATUSES = {"gate.json": 3, "compare.json": 1, "diff.json": 1, "shard-1.json": 3, "shard-2.json": 3}
 
 

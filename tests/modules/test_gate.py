@@ -309,6 +309,7 @@ def test_an_interrupt_keeps_what_was_finished(tmp_path):
 def test_a_mistake_fails_only_the_benchmark_that_it_belongs_to(tmp_path):
     project = scored_project(tmp_path, benchmark("pinned", "CORE 60000"), benchmark("fine", 'GROUP "${unset}"'),
                              'tandem_add_variant(unused ENVIRONMENT "$<$<CONFIG:Debug>:A=1>")')
+    project.commit("Second")
     project.configure()
     assert "core 60000 is not available" in project.ctest(status=FAILED).stdout
     assert project.verdicts() == {"pinned": "error", "fine": "unchanged"}

@@ -68,7 +68,9 @@ void wait_for_deadline() {
 
 /// Whether the page that holds this function belongs to the process, and not to the file.
 bool has_private_code() {
-  std::ifstream map("/proc/self/pagemap", std::ios::binary);
+  std::ifstream map;
+  map.rdbuf()->pubsetbuf(nullptr, 0);  // the kernel serves only whole entries
+  map.open("/proc/self/pagemap", std::ios::binary);
   std::uint64_t entry = 0;
   map.seekg(static_cast<std::streamoff>(reinterpret_cast<std::uintptr_t>(&has_private_code) /
                                         ::getpagesize() * sizeof entry));
