@@ -8,6 +8,9 @@ namespace {
 /// Cold caches and a busy machine stay below this.
 constexpr double telling_ratio = 2.5;
 
+/// Threads that share data differ up to eightfold with the cores that a virtual machine's host gives them.
+constexpr double telling_ratio_of_threads = 20;
+
 /// A deferred case took at least a second after its predecessors.
 constexpr Seconds telling_speed{1 / telling_ratio};
 
@@ -19,20 +22,22 @@ std::vector<double> readings_of(Sightings sides) {
   return readings;
 }
 
-bool differ(const std::vector<double>& these, const std::vector<double>& those) {
-  return !std::ranges::equal(
-      these, those, [](double a, double b) { return std::max(a, b) <= telling_ratio * std::min(a, b); });
-}
-
 }  // namespace
 
 Dependence::Dependence(Sightings first, bool deferred, int odd_readings)
-    : reference_(readings_of(first)), odd_readings_left_(odd_readings) {
+    : ratio_(first[0]->observation.timing == Timing::threads ? telling_ratio_of_threads : telling_ratio),
+      reference_(readings_of(first)),
+      odd_readings_left_(odd_readings) {
   if (deferred) {
     const bool is_quick_alone =
         std::ranges::all_of(first, [](const Sighting* side) { return side->cost < telling_speed; });
     state_ = is_quick_alone ? State::to_run_after : State::independent;
   }
+}
+
+bool Dependence::is_odd(const std::vector<double>& readings) const {
+  return !std::ranges::equal(readings, reference_,
+                             [&](double a, double b) { return std::max(a, b) <= ratio_ * std::min(a, b); });
 }
 
 std::optional<Company> Dependence::probe() const {
@@ -43,7 +48,7 @@ std::optional<Company> Dependence::probe() const {
 }
 
 void Dependence::watch(Sightings sides) {
-  if (state_ == State::watched && differ(readings_of(sides), reference_) && --odd_readings_left_ == 0) {
+  if (state_ == State::watched && is_odd(readings_of(sides)) && --odd_readings_left_ == 0) {
     state_ = State::to_run_alone;
   }
 }
@@ -57,9 +62,9 @@ bool Dependence::may_explain_failure() {
 void Dependence::learn(Sightings sides) {
   const std::vector<double> readings = readings_of(sides);
   if (state_ == State::to_run_alone) {
-    const bool repeats = failed_ ? sides.empty() : differ(readings, reference_);
+    const bool repeats = failed_ ? sides.empty() : is_odd(readings);
     state_ = repeats ? State::to_run_after : State::independent;
-  } else if (sides.empty() || !differ(readings, reference_)) {
+  } else if (sides.empty() || !is_odd(readings)) {
     state_ = State::independent;
   } else {
     state_ = --comparisons_left_ > 0 && !failed_ ? State::to_run_alone : State::dependent;

@@ -29,7 +29,10 @@ class Dependence {
  private:
   enum class State { watched, to_run_alone, to_run_after, independent, dependent };
 
+  bool is_odd(const std::vector<double>& readings) const;
+
   State state_ = State::watched;
+  double ratio_;                   ///< By which a reading must differ to be odd.
   std::vector<double> reference_;  ///< The last reading that others are held against; empty if it failed.
   int odd_readings_left_;
   int comparisons_left_ = 3;  ///< Noise with two modes can pass for dependence once or twice.

@@ -87,12 +87,17 @@ void Scheduler::sweep(Seconds highest_rank) {
   if (ready_.empty()) {
     return;
   }
-  const Seconds limit = std::min(2 * ready_.begin()->first + 20 * given_.startup, highest_rank);
+  // Dearer cases come along only until there is enough work to be worth a start-up.
+  const Seconds near = 2 * ready_.begin()->first;
+  const Seconds slack = 20 * given_.startup;
+  Seconds work{};
   std::vector<Bid> bids;
-  while (!ready_.empty() && ready_.begin()->first <= limit) {
+  while (!ready_.empty() &&
+         ready_.begin()->first <= std::min(work < slack ? near + slack : near, highest_rank)) {
     const std::size_t unit = ready_.extract(ready_.begin()).value().second;
     for (Bid& bid : bids_of(unit)) {
       ++units_[unit].under_way;
+      work += bid.cost;
       bids.push_back(std::move(bid));
     }
   }
