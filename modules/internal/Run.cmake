@@ -25,11 +25,14 @@ function(_tandem_finish_tests)
   _tandem_add_bench_target()
 endfunction()
 
-# CTest shows nothing of a test that passes, so a command after the tests prints the table. Only the top-level
-# CTestCustom file can name one, and CTest reads the .cmake file if there is one and else the .ctest file.
+# CTest shows nothing of a test that passes, so a command after the tests prints the table. It also ends a
+# run that --stop-on-failure cut short. Only the top-level CTestCustom file can name such a command, and CTest
+# reads the .cmake file if there is one and else the .ctest file.
 function(_tandem_add_summary)
   _tandem_driver(driver)
-  _tandem_quote(command "\"${driver}\" ctest-summary --build-dir \"${CMAKE_BINARY_DIR}\"")
+  set(command "\"${driver}\" ctest-summary --build-dir \"${CMAKE_BINARY_DIR}\"")
+  _tandem_quote(quiet "${command} --quiet")
+  _tandem_quote(command "${command}")
   _tandem_quote(driver "${driver}")
   set(wanted TRUE)
   if(DEFINED TANDEM_SUMMARY AND NOT TANDEM_SUMMARY)
@@ -40,6 +43,8 @@ function(_tandem_add_summary)
        "set(_tandem_summary ${wanted})\n"
        "if(EXISTS ${driver} AND (_tandem_summary OR DEFINED ENV{TANDEM_SUMMARY}))\n"
        "  list(APPEND CTEST_CUSTOM_POST_TEST ${command})\n"
+       "elseif(EXISTS ${driver})\n"
+       "  list(APPEND CTEST_CUSTOM_POST_TEST ${quiet})\n"
        "endif()\n")
 
   set(custom "${CMAKE_BINARY_DIR}/CTestCustom.cmake")

@@ -1,6 +1,7 @@
 # Included before the first project() call of a variant, whose own sources stay as they are. The driver sets:
 #   _TANDEM_COMPILE_FLAGS, _TANDEM_LINK_FLAGS   as shell words
 #   _TANDEM_PREFIX_MAPS                         likewise
+#   _TANDEM_OWN_FOLDERS                         those that no other build writes to
 #   _TANDEM_FETCHED_CONTENT                     <NAME>=<hash of its declaration>=<folder> for the user's build
 
 cmake_policy(PUSH)
@@ -45,7 +46,7 @@ function(_tandem_share_content variable)
   endforeach()
 endfunction()
 
-# A project that writes its programs into its source tree would overwrite the user's, or another variant's.
+# A project that writes its programs to a fixed place would overwrite the user's, or another variant's.
 function(_tandem_keep_outputs_inside target)
   get_target_property(folder "${target}" SOURCE_DIR)
   string(TOUPPER "${CMAKE_BUILD_TYPE}${CMAKE_CONFIGURATION_TYPES}" config)
@@ -62,7 +63,13 @@ function(_tandem_keep_outputs_inside target)
       endif()
     endforeach()
     string(REGEX REPLACE "^[$]<1:(.*)>$" "\\1" output "${output}")
-    cmake_path(IS_PREFIX CMAKE_BINARY_DIR "${output}" NORMALIZE inside)
+    set(inside FALSE)
+    foreach(own IN LISTS _TANDEM_OWN_FOLDERS)
+      cmake_path(IS_PREFIX own "${output}" NORMALIZE inside)
+      if(inside)
+        break()
+      endif()
+    endforeach()
     if(IS_ABSOLUTE "${output}" AND NOT inside)
       set(output "${CMAKE_BINARY_DIR}/outputs${output}")
       set_target_properties("${target}" PROPERTIES ${kind}_OUTPUT_DIRECTORY "${output}"

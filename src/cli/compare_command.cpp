@@ -8,7 +8,9 @@ namespace {
 ExitStatus compare_command(const Arguments& arguments) {
   const Job job = job_from_command_lines(arguments.operands, sharded_settings(arguments));
   check_outputs(arguments);
-  return publish(open_workshop(arguments)->measure(job), arguments);
+  const auto workshop = open_workshop(arguments);
+  const auto alone = workshop->lock_machine(job, FileLock::Mode::exclusive);
+  return publish(workshop->measure(job), arguments);
 }
 
 const Registration compare_registration([] {

@@ -6,7 +6,6 @@
 #include "cli/output.hpp"
 #include "process/system.hpp"
 #include "report/cdash.hpp"
-#include "report/html.hpp"
 #include "text/quantities.hpp"
 #include "variant/store.hpp"
 #include "workflow/ctest_run.hpp"
@@ -27,8 +26,9 @@ bool in_dashboard(const fs::path& build_dir) {
 }
 
 ExitStatus set_up_run(const Arguments& arguments) {
-  CtestRun(arguments.required("--build-dir")).restart();
+  CtestRun(arguments.required("--build-dir")).begin();
   try {
+    restore_plan(arguments.required("--build-dir"));
     refresh_plan(open_plan(arguments).project);
   } catch (const Error& error) {
     // A failed fixture would show as skipped benchmarks. Each one meets the fault itself, and fails.
@@ -46,6 +46,8 @@ ExitStatus test_benchmark(const Arguments& arguments) {
                             .part = parse_shard(arguments.value("--part").value_or("1/1"), "--part"),
                             .ci_shard = environment_variable("TANDEM_SHARD").value_or("1/1"),
                             .accepted = environment_variable("TANDEM_ACCEPT").value_or("")};
+  const GateOutcome pending = pending_outcome(plan, request);
+  run.record(pending.place, pending.results);
   const GateOutcome outcome = run_gate(*open_workshop(arguments), plan, request);
   run.record(outcome.place, outcome.results);
   publish(outcome.results, arguments);
@@ -58,13 +60,12 @@ ExitStatus test_benchmark(const Arguments& arguments) {
 
 ExitStatus report_run(const Arguments& arguments) {
   const CtestRun run(arguments.required("--build-dir"));
-  const auto results = run.results();
-  if (!results) {
+  run.take_unreported();
+  if (!run.finish(/*ended=*/true)) {
     std::cout << "no benchmark ran\n";
     return ExitStatus::skipped;
   }
   const auto page = run.file("report.html");
-  write_atomically(page, [&](std::ostream& out) { write_html(out, *results); });
   std::cout << "The report is " << page.string() << '\n';
   const auto plan = open_plan(arguments);
   if (in_dashboard(plan.project.build_dir)) {
@@ -78,7 +79,11 @@ ExitStatus report_run(const Arguments& arguments) {
 ExitStatus summarise_run(const Arguments& arguments) {
   try {
     const CtestRun run(arguments.required("--build-dir"));
-    if (const auto results = run.take_unshown() ? run.results() : std::nullopt) {
+    if (run.take_unreported()) {  // CTest has left out the last fixture
+      run.finish(/*ended=*/false);
+      Store(open_plan(arguments).project).prune();
+    }
+    if (const auto results = run.take_unshown() && !arguments.has("--quiet") ? run.results() : std::nullopt) {
       std::cout << '\n';
       write_terminal(std::cout, *results, terminal_style(arguments));
       std::cout << "Results: " << run.file("results.json").string() << " and junit.xml\n";
@@ -96,7 +101,9 @@ Subcommand ctest_step(const char* name, const char* summary, ExitStatus (*run)(c
 const Registration setup_step([] { return ctest_step("ctest-setup", "Begin a CTest run", set_up_run); });
 const Registration report_step([] { return ctest_step("ctest-report", "End a CTest run", report_run); });
 const Registration summary_step([] {
-  return ctest_step("ctest-summary", "Print a CTest run's table", summarise_run);
+  auto command = ctest_step("ctest-summary", "Print a CTest run's table", summarise_run);
+  command.options.push_back({"--quiet", "", "Only complete the run's files"});
+  return command;
 });
 const Registration benchmark_step([] {
   auto command = ctest_step("ctest-benchmark", "Compare a declared benchmark's variants", test_benchmark);

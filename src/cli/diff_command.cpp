@@ -16,8 +16,8 @@ ExitStatus diff_command(const Arguments& arguments) {
 }
 
 const Registration diff_registration([] {
-  const Options judging =
-      job_flags({"--name", "--threshold", "--metric", "--report-only", "--fail-inconclusive"});
+  const Options judging = job_flags(
+      {"--name", "--threshold", "--metric", "--report-only", "--fail-inconclusive", "--fail-uncompared"});
   return Subcommand{"diff", "OLD_FILE NEW_FILE", "Compare two saved harness outputs, as unpaired samples",
                     harness_flags() + judging + output_options(), diff_command};
 });

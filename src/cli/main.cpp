@@ -2,6 +2,7 @@
 #include <iostream>
 
 #include "cli/subcommand.hpp"
+#include "process/lineage.hpp"
 #include "process/run.hpp"
 #include "process/signals.hpp"
 
@@ -20,6 +21,10 @@ int main(int argc, char** argv) {
   try {
     tandem::start_spawner();
     tandem::catch_interrupts();
+    // CTest passes no signal on to its tests.
+    if (tandem::is_started_by("ctest")) {
+      tandem::end_with_parent();
+    }
     status = tandem::dispatch(std::vector<std::string>(argv + 1, argv + argc));
   } catch (const tandem::UsageError& error) {
     status = complain(error, tandem::ExitStatus::usage);

@@ -63,6 +63,21 @@ std::string exact_test_spec(const std::vector<std::string>& names) {
   return spec;
 }
 
+/// Both sides must generate the same inputs. A number that the user chose stays.
+void fix_seed(Command& run) {
+  const auto names_a_source = [](const std::string& word) {
+    return word == "time" || word == "random-device" || word == "--rng-seed=time" ||
+           word == "--rng-seed=random-device";
+  };
+  const auto flag =
+      std::ranges::find_if(run.argv, [](const std::string& word) { return word.starts_with("--rng-seed"); });
+  if (flag == run.argv.end() ||
+      names_a_source(*flag == "--rng-seed" && flag + 1 != run.argv.end() ? flag[1] : *flag)) {
+    remove_options(run, {"--rng-seed"});
+    run.argv.insert(run.argv.end(), {"--rng-seed", "1"});
+  }
+}
+
 /// It does not list, because a listing names test cases and not the benchmarks in them: the first run does.
 class Catch2 : public Harness {
  public:
@@ -89,6 +104,7 @@ class Catch2 : public Harness {
     LineReader lines(help.path, help.label);
     while (const auto line = lines.next()) {
       sets_warm_up_ = sets_warm_up_ || contains(*line, "--benchmark-warmup-time");
+      may_skip_all_ = may_skip_all_ || contains(*line, "--allow-running-no-tests");
     }
   }
 
@@ -117,6 +133,11 @@ class Catch2 : public Harness {
     if (sets_warm_up_ && !has_flag(run, "--benchmark-warmup-time")) {
       run.argv.insert(run.argv.end(), {"--benchmark-warmup-time", request.sample_time ? "0" : "10"});
     }
+    // Otherwise a launch whose test cases all skip fails.
+    if (may_skip_all_ && !has_flag(run, "--allow-running-no-tests")) {
+      run.argv.emplace_back("--allow-running-no-tests");
+    }
+    fix_seed(run);
     // Only the XML reporter keeps benchmarks, and only the mean is used, so the bootstrap would be wasted.
     run.argv.insert(run.argv.end(), {"--benchmark-no-analysis", "--order", "decl", "-r", "xml", "-o",
                                      request.result_file.string()});
@@ -128,6 +149,7 @@ class Catch2 : public Harness {
  private:
   std::optional<int> samples_;
   bool sets_warm_up_ = false;
+  bool may_skip_all_ = false;
 };
 
 }  // namespace

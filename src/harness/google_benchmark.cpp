@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <map>
 #include <set>
 
 #include "harness/case_list.hpp"
@@ -42,6 +43,10 @@ std::string exact_filter(const std::vector<std::string>& names) {
   }
   return fmt::format("^({})$", choices);
 }
+
+constexpr std::size_t most_companions = 16;
+
+std::string family_of(std::string_view name) { return std::string(name.substr(0, name.find('/'))); }
 
 class GoogleBenchmark : public Harness {
  public:
@@ -84,21 +89,40 @@ class GoogleBenchmark : public Harness {
   std::optional<Command> list_command(const Command& program) const override {
     Command list = without_reporting(program);
     remove_flags(list, {"--benchmark_min_time"});
-    list.argv.emplace_back("--benchmark_list_tests=true");
+    // A program that brings a file reporter of its own refuses to start without a file.
+    list.argv.insert(list.argv.end(), {"--benchmark_list_tests=true", "--benchmark_out=/dev/null"});
     return list;
   }
 
-  std::vector<std::string> parse_list(const Source& listing) const override {
+  std::vector<std::string> parse_list(const Source& listing) override {
     LineReader lines(listing.path, listing.label);
     std::vector<std::string> names;
     std::set<std::string, std::less<>> seen = greeting_;
+    families_.clear();
     while (const auto line = lines.next()) {
-      if (!line->empty() && filter_.search(*line) && seen.emplace(*line).second) {
+      if (line->empty() || seen.contains(*line)) {
+        continue;
+      }
+      if (auto& family = families_[family_of(*line)]; family.size() < most_companions) {
+        family.emplace_back(*line);
+      }
+      if (filter_.search(*line)) {
+        seen.emplace(*line);
         names.emplace_back(*line);
       }
       if (names.size() > max_cases) {
         lines.fail(fmt::format("more than the limit of {} cases are listed; set a filter", max_cases));
       }
+    }
+    return names;
+  }
+
+  /// The library crashes if every instance that it runs of a family with Complexity() skips.
+  std::vector<std::string> companions(const std::string& selector) const override {
+    const auto family = families_.find(family_of(selector));
+    auto names = family == families_.end() ? std::vector<std::string>() : family->second;
+    if (std::ranges::count(names, selector) == 0) {
+      names.push_back(selector);
     }
     return names;
   }
@@ -179,6 +203,7 @@ class GoogleBenchmark : public Harness {
   Regex filter_;
   std::optional<int> repetitions_;
   bool suffixes_ = false;
+  std::map<std::string, std::vector<std::string>> families_;  ///< The first cases of each.
   std::set<std::string, std::less<>> greeting_;  ///< Lines that the program prints whatever it is asked.
 };
 

@@ -216,6 +216,8 @@ void add_run(CaseList& cases, std::vector<GoogleRow> rows) {
     if (statistic.empty()) {
       instance.has_repetitions = true;
       observed.iterations = row.iterations;
+    } else if (const auto fixed = text_after(row.name, "/iterations:"); fixed && !instance.has_repetitions) {
+      observed.iterations = parse_count(fixed->substr(0, fixed->find('/')));
     }
   }
 }

@@ -74,8 +74,11 @@ class Harness {
   /// A command that lists selectors, with its stdout going to `parse_list`. A harness that lists applies the
   /// filter there; for the others the caller filters the cases that `parse` returns.
   virtual std::optional<Command> list_command(const Command& /*program*/) const { return std::nullopt; }
-  virtual std::vector<std::string> parse_list(const Source& /*listing*/) const { return {}; }
+  virtual std::vector<std::string> parse_list(const Source& /*listing*/) { return {}; }
   virtual bool listing_succeeded(const Output& output) const { return output.succeeded(); }
+
+  /// The listed selectors, whatever the filter, that the harness may need beside this one if it skips.
+  virtual std::vector<std::string> companions(const std::string& /*selector*/) const { return {}; }
 
   /// How long the user's own command asks a sample to be, if it says.
   virtual std::optional<Seconds> own_sample_time(const Command& /*program*/) const { return std::nullopt; }

@@ -105,11 +105,15 @@ class Jmh : public Harness {
 
   std::optional<Command> list_command(const Command& program) const override {
     Command list = program;
+    // These would send the listing elsewhere.
+    remove_options(list, {"-o", "-v"});
+    static const Regex joined("^-(v(?i:silent|normal|extra)$|o(?!pi).)");
+    std::erase_if(list.argv, [](const std::string& word) { return joined.search(word); });
     list.argv.emplace_back("-l");
     return list;
   }
 
-  std::vector<std::string> parse_list(const Source& listing) const override {
+  std::vector<std::string> parse_list(const Source& listing) override {
     LineReader lines(listing.path, listing.label);
     std::vector<std::string> names;
     bool after_heading = false;
@@ -132,7 +136,11 @@ class Jmh : public Harness {
     Command run = program;
     remove_options(run, {"-rf", "-rff"});
     const auto add_default = [&](const std::string& option, const std::string& value) {
-      if (!has_flag(run, option)) {
+      // A value may follow a one-letter option at once, as in -f1.
+      const auto is_joined = [&](const std::string& word) {
+        return option.size() == 2 && word.size() > 2 && word.starts_with(option) && is_digit(word[2]);
+      };
+      if (!has_flag(run, option) && std::ranges::none_of(run.argv, is_joined)) {
         run.argv.insert(run.argv.end(), {option, value});
       }
     };

@@ -8,15 +8,23 @@
 #include "harness/case_list.hpp"
 #include "harness/frameworks.hpp"
 #include "text/numbers.hpp"
+#include "text/regex.hpp"
 #include "text/strings.hpp"
 
 namespace tandem {
 namespace {
 
+constexpr std::size_t narrowest_column = 8;
+
+bool is_measurement(std::string_view heading) {
+  static const Regex known("^(.*/s|err%|(ins|cyc|bra)/.*|IPC|miss%|total)$");
+  return known.search(heading);
+}
+
 /// Nanoseconds in the unit of a heading such as "ms/op".
 std::optional<double> time_column_scale(std::string_view heading) {
   const auto unit = heading.substr(0, heading.find('/'));
-  if (unit.size() == heading.size()) {
+  if (unit.empty() || unit.size() == heading.size()) {
     return std::nullopt;
   }
   return unit == "ps" ? 1e-3 : nanoseconds_in(unit);
@@ -42,21 +50,43 @@ void NanobenchResult::set_complexity(double n) {
   }
 }
 
+/// Columns that name the run come first and have any heading. Then come the measurements, each of which may
+/// be hidden, and the title.
+bool NanobenchTables::take_markdown_header(std::string_view line) {
+  if (!contains(line, "/") || !contains(line, "|")) {
+    return false;
+  }
+  const auto cells = split_fields(line, '|');
+  const auto bar_before = [&](std::string_view cell) {
+    return line.rfind('|', static_cast<std::size_t>(cell.data() - line.data()) - 1);
+  };
+  // A logger's prefix may hold bars too, but its cells are not wide and aligned to the right.
+  const auto is_column = [&](std::string_view cell) {
+    const auto end = cell.empty() ? 0 : static_cast<std::size_t>(cell.data() - line.data()) + cell.size();
+    return end > 0 && line.substr(end).starts_with(" |") && end - bar_before(cell) >= narrowest_column &&
+           line[bar_before(cell) + 1] == ' ';
+  };
+  const auto timing = std::find_if(cells.begin() + 1, cells.end() - 1, [&](std::string_view cell) {
+    return (time_column_scale(cell) || cell.ends_with("/s")) && !is_digit(cell.front()) && is_column(cell);
+  });
+  if (timing == cells.end() - 1) {
+    return false;
+  }
+  auto first = timing;
+  while (first - 1 != cells.begin() && is_column(first[-1])) {
+    --first;
+  }
+  const auto last = std::find_if_not(timing + 1, cells.end() - 1, is_measurement);
+  prefix_ = LogPrefix(line.substr(0, bar_before(*first)));
+  columns_.assign(first, last);
+  timing_column_ = static_cast<std::size_t>(timing - first);
+  title_ = trimmed(line.substr(line.find('|', bar_before(last[-1]) + 1) + 1));
+  separator_ = '|';
+  return true;
+}
+
 bool NanobenchTables::take_header(std::string_view line) {
-  if (const auto total = line.find(" total |"); total != std::string_view::npos && contains(line, "err%")) {
-    // A logger's prefix may hold a bar too, so the table starts at the cell before the time.
-    auto cells = split_fields(line.substr(0, total + 6), '|');
-    auto first = std::find_if(cells.begin() + 1, cells.end(), [](auto cell) {
-      return cell == "relative" || cell == "complexityN" || time_column_scale(cell);
-    });
-    if (first == cells.end()) {
-      return false;
-    }
-    prefix_ =
-        LogPrefix(line.substr(0, line.rfind('|', static_cast<std::size_t>(first->data() - line.data()))));
-    columns_.assign(first, cells.end());
-    title_ = trimmed(line.substr(total + 8));
-    separator_ = '|';
+  if (take_markdown_header(line)) {
     return true;
   }
   const auto title = line.find("title");
@@ -89,10 +119,14 @@ std::optional<NanobenchResult> NanobenchTables::markdown_row(std::string_view li
   }
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const double value = parse_number(cells[i], Comma::thousands).value_or(NAN);
-    if (const auto scale = time_column_scale(columns_[i]); scale && result.values.empty()) {
-      result.values.emplace_back(time_metric(), value * *scale);
+    if (i == timing_column_) {
+      const auto scale = time_column_scale(columns_[i]);
+      result.values.emplace_back(time_metric(), scale ? value * *scale : 1e9 / value);
     } else if (columns_[i] == "complexityN") {
       result.set_complexity(value);
+    } else if (i < timing_column_ && columns_[i] != "relative" && columns_[i] != "95% CI" &&
+               !cells[i].empty()) {
+      result.name += fmt::format("/{}:{}", columns_[i], cells[i]);
     }
     for (const auto& counter : nanobench_counters) {
       if (columns_[i].starts_with(counter.column) && !result.values.empty()) {

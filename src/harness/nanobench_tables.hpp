@@ -48,6 +48,7 @@ class NanobenchTables {
   std::optional<NanobenchResult> take(std::string_view line);
 
  private:
+  bool take_markdown_header(std::string_view line);
   bool take_header(std::string_view line);
   std::optional<NanobenchResult> markdown_row(std::string_view line) const;
   std::optional<NanobenchResult> csv_row(std::string_view line) const;
@@ -55,6 +56,7 @@ class NanobenchTables {
   const LineReader& lines_;
   LogPrefix prefix_;
   std::vector<std::string> columns_;
+  std::size_t timing_column_ = 0;  ///< The time for a unit, or failing that the units in a second.
   char separator_ = 0;
   std::string title_;
   std::size_t header_line_ = 0;

@@ -91,7 +91,7 @@ class Swift : public Harness {
     return generation_ == SwiftGeneration::unknown ? std::nullopt : std::optional(listing(program));
   }
 
-  std::vector<std::string> parse_list(const Source& source) const override {
+  std::vector<std::string> parse_list(const Source& source) override {
     auto names = read_swift_listing(source).names;
     std::erase_if(names, [&](const std::string& name) { return !filter_.search(name); });
     return names;

@@ -107,6 +107,7 @@ Trial Attempts::finish(Attempt attempt, Output output) const {
   attempt.launch.command = std::move(attempt.shown);
   Trial trial = runner.finish(attempt.launch, std::move(output), attempt.lane);
   if (cut_short) {
+    trial.failure->limit = Failure::Limit::budget;
     trial.failure->message = fmt::format(
         "timed out after {:.3g} s, its share of the budget; unless it hangs, raise BUDGET (--budget)",
         attempt.launch.timeout->count());

@@ -10,7 +10,9 @@
 namespace tandem {
 
 std::int64_t CaseTrial::total_iterations(std::int64_t asked) const {
-  return observed.iterations.value_or(asked) * std::ssize(observed.samples.front().values);
+  const Sample& times = observed.samples.front();
+  return observed.iterations.value_or(asked) *
+         (times.spread ? times.spread->count : std::ssize(times.values));
 }
 
 void CaseRunner::stop_after(std::optional<Seconds> limit) {

@@ -79,6 +79,24 @@ Attempt Launcher::prepare_solo(std::size_t side, const Batch& batch, std::span<c
   return attempt;
 }
 
+/// Replaces the trial if the case turns out to skip, which crashed the harness for want of its companions.
+void Launcher::try_with_companions(std::size_t side, const Batch& batch, const std::string& selector,
+                                   Trial& trial) {
+  const auto companions = stage_.runners[side]->companions(selector);
+  if (companions.size() < 2) {
+    return;
+  }
+  Attempt attempt = prepare_solo(side, batch, companions);
+  Output output = stage_.executor.run(attempt.launch);
+  Trial again = attempts_.finish(std::move(attempt), std::move(output));
+  std::erase_if(again.observation, [&](const CaseObservation& seen) {
+    return seen.selector != selector || seen.status == CaseStatus::measured;
+  });
+  if (!again.observation.empty()) {
+    trial = std::move(again);
+  }
+}
+
 void Launcher::run_side(std::size_t side, const Batch& batch, Outcome& outcome) {
   launch_and_blame(outcome, batch.selectors, [&](std::span<const std::string> selectors) {
     Attempt attempt = prepare_solo(side, batch, selectors);
@@ -87,6 +105,9 @@ void Launcher::run_side(std::size_t side, const Batch& batch, Outcome& outcome) 
     if (trial.failure && selectors.size() > 1) {
       outcome.timed_out |= trial.output.ending == Ending::timed_out;
       return trial.failure;
+    }
+    if (trial.output.ending == Ending::signalled) {
+      try_with_companions(side, batch, selectors.front(), trial);
     }
     attempts_.add(outcome, selectors, std::move(trial));
     return std::optional<Failure>();
@@ -212,8 +233,8 @@ void Launcher::land_shared(Flight& flight, std::vector<Output>& outputs, Taken& 
   for (std::size_t seat = 0; seat < outputs.size(); ++seat) {
     const bool printed = flight.attempts[seat].launch.guarded && stage_.traits.writes_result_file;
     Trial trial = attempts_.finish(std::move(flight.attempts[seat]), std::move(outputs[seat]));
-    if (printed && trial.output.succeeded() && trial.observation.empty()) {
-      taken.trouble = Trouble::collides;  // the program's own output spoilt the results
+    if (printed && trial.output.ending == Ending::exited && trial.observation.empty()) {
+      taken.trouble = Trouble::collides;  // the program's own output or reporters spoilt the results
       return;
     }
     attempts_.add(taken.outcomes[flight.batch.sides[seat]], flight.batch.selectors, std::move(trial));

@@ -23,7 +23,9 @@ Failure failed_ending(const Command& command, const Output& output) {
   } else if (output.ending == Ending::not_started) {
     advice = "; check the program's path and permissions, and the working directory";
   }
-  return failure_of(command, output, describe_ending(output) + advice);
+  Failure failure = failure_of(command, output, describe_ending(output) + advice);
+  failure.limit = output.ending == Ending::timed_out ? Failure::Limit::timeout : Failure::Limit::none;
+  return failure;
 }
 
 /// A launcher such as env, taskset or a shell exits with 126 or 127 when it cannot start the program.

@@ -53,6 +53,9 @@ class Runner {
 
   /// See Harness.
   std::optional<Seconds> own_sample_time() const { return harness_->own_sample_time(side_.command); }
+  std::vector<std::string> companions(const std::string& selector) const {
+    return harness_->companions(selector);
+  }
 
   /// The launch for a request, with the result file and time-out filled in. The caller may adjust it.
   /// Launches that are under way at the same time need different lanes.

@@ -15,7 +15,7 @@ struct Stage {
   const Job& job;
   Executor& executor;
   Traits traits;
-  /// One for each side. Null where nothing needs to run: an absent side, or the first if all are identical.
+  /// One for each side. Null for one that is absent.
   std::vector<std::unique_ptr<Runner>> runners;
 };
 

@@ -53,7 +53,7 @@ std::string why_no_lockstep(const Stage& stage) {
     return "lockstep is for Google Benchmark, Catch2 and nanobench";
   }
   if (stage.job.policy.schedule == Schedule::shared) {
-    return "the harness reports no CPU time";
+    return "its time cannot be replaced by CPU time";
   }
   if (!stage.executor.is_native()) {
     return "lockstep cannot reach into an emulator";

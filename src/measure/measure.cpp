@@ -40,8 +40,14 @@ class Measurement {
           fmt::format("JOBS (--jobs) is {}, but pairs were measured {} at a time, for want of separate cores",
                       *job_.policy.jobs, lanes));
     }
-    survey_.emplace(*stage_, *launcher_, budget_, on_progress_);
+    if (job_.inspector) {
+      witness_.emplace(*job_.inspector, job_.sides.size());
+    }
+    survey_.emplace(*stage_, *launcher_, budget_, on_progress_, witness_ ? &*witness_ : nullptr);
     survey_->list();
+    if (witness_) {
+      witness_->turn_to(std::nullopt);
+    }
     why_no_agent_ = why_no_lockstep(*stage_);
     why_no_agent_ = why_no_agent_.empty() ? launcher_->load_agent() : why_no_agent_;
     survey_cases([&] { survey_->run_quick(); });
@@ -53,6 +59,7 @@ class Measurement {
       }
       survey_cases([&] { survey_->run_deferred(); });
     }
+    witness_.reset();
     run_own_passes();
     take_timed_rounds({});
   }
@@ -74,6 +81,8 @@ class Measurement {
     std::ranges::move(survey_->take_unsurveyed(), std::back_inserter(measured.cases));
     std::ranges::stable_sort(measured.cases, {}, &Case::place);
     measured.findings.add({.notes = notes_});
+    measured.findings.add({.notes = inspection_.notes});
+    measured.uncompared = inspection_.uncompared;
     for (const auto& instrument : instruments_) {
       measured.findings.add(instrument->conclude(surveyed(measured.cases)));
     }
@@ -96,11 +105,21 @@ class Measurement {
     budget_.set_total(longest_budget_);
     run();
     std::ranges::move(survey_->take_cases(), std::back_inserter(cases_));
+    inspect_sides();
     survey_time_ += budget_.elapsed() - started;
     if (!job_.policy.budget && !job_.policy.rounds) {
       const Seconds wanted = std::max({stage_->traits.budget, rounds_in_default_budget * survey_time_,
                                        default_budget_of_case * survey_->selector_count()});
       budget_.set_total(std::min(budget_.elapsed() + wanted, longest_budget_));
+    }
+  }
+
+  void inspect_sides() {
+    inspection_ = witness_ ? witness_->report(cases_) : Inspection();
+    for (Case& subject : std::span(cases_).subspan(scheduled_)) {
+      for (const std::size_t side : inspection_.not_identical) {
+        subject.sides[side].identical = false;
+      }
     }
   }
 
@@ -112,11 +131,20 @@ class Measurement {
     gating_.share_false_alarms(job_.policy.false_alarm_rate * survey_->shard_share(), pairs);
   }
 
+  /// Passes are dear, and would find nothing on an identical side.
   void run_own_passes() {
+    const bool any_identical = std::ranges::any_of(job_.sides, &Side::identical);
+    std::vector<Case> differing = any_identical ? cases_ : std::vector<Case>();
+    for (Case& subject : differing) {
+      for (SideState& side : subject.sides) {
+        side.presence =
+            side.identical && side.presence == Presence::present ? Presence::absent : side.presence;
+      }
+    }
     for (const auto& instrument : instruments_) {
       const Seconds started = budget_.elapsed();
       try {
-        instrument->run_own_pass(surveyed(cases_));
+        instrument->run_own_pass(surveyed(any_identical ? differing : cases_));
       } catch (const OutOfTime&) {
         note_once(notes_, "the budget ran out before every metric was measured");
       }
@@ -174,6 +202,8 @@ class Measurement {
   std::vector<std::unique_ptr<Instrument>> instruments_;
   std::optional<Stage> stage_;
   std::optional<Launcher> launcher_;
+  std::optional<Witness> witness_;
+  Inspection inspection_;
   std::optional<Survey> survey_;
   std::optional<Scheduler> scheduler_;
   std::string why_no_agent_;
@@ -219,7 +249,9 @@ Results measure(const Job& job, Executor& executor, const OnProgress& on_progres
   for (const auto& notes : {measured.findings.notes, executor.notes()}) {
     run.notes.insert(run.notes.end(), notes.begin(), notes.end());
   }
+  std::ranges::copy(measured.uncompared, std::back_inserter(run.uncompared));
   if (!stoppage.interrupted && !stoppage.fault) {
+    add_uncompared_row(measured, results);
     note_once(run.notes, advise_on_undecided(measured, results.comparisons));
   }
   return results;

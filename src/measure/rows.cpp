@@ -22,6 +22,12 @@ const Metric* reported_metric(const SideState& side, const std::string& name) {
   return sample == nullptr ? nullptr : &sample->metric;
 }
 
+/// "a" for "a #2".
+std::string_view shared_name(std::string_view name) {
+  const auto stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
+  return stem.size() < name.size() && stem.ends_with(" #") ? stem.substr(0, stem.size() - 2) : name;
+}
+
 class RowMaker {
  public:
   RowMaker(const Measured& measured, const Stoppage& stoppage) : measured_(measured), stoppage_(stoppage) {
@@ -30,12 +36,20 @@ class RowMaker {
         measured_metrics_.insert(series.metric.name);
         known_metrics_.insert(series.metric.name);
       }
-      for (const auto& side : subject.sides) {
-        for (const auto& sample : samples_of(side)) {
+      auto& counts = namesakes_.try_emplace(shared_name(subject.name), subject.sides.size()).first->second;
+      for (std::size_t side = 0; side < counts.size(); ++side) {
+        counts[side] += subject.sides[side].presence == Presence::absent ? 0 : 1;
+        for (const auto& sample : samples_of(subject.sides[side])) {
           known_metrics_.insert(sample.metric.name);
         }
       }
     }
+    const auto has_case = [&](std::string_view name) {
+      return measured.findings.cases.contains(std::string(name));
+    };
+    std::erase_if(namesakes_, [&](const auto& entry) {
+      return std::ranges::max(entry.second) < 2 || !has_case(entry.first);
+    });
   }
 
   std::vector<Comparison> make() {
@@ -65,17 +79,18 @@ class RowMaker {
     return row;
   }
 
-  void add(Comparison row, Verdict verdict, bool only_old_side_broken = false) {
+  void add(Comparison row, Verdict verdict, bool uncompared = false) {
+    const Policy& policy = measured_.job.policy;
     row.verdict = verdict;
-    row.accepted =
-        verdict == Verdict::regressed && row.gated && measured_.gating.accepts(row.benchmark, row.case_name);
-    decide_failure(row, measured_.job.policy, only_old_side_broken);
+    row.accepted = (uncompared ? policy.fail_uncompared : verdict == Verdict::regressed && row.gated) &&
+                   measured_.gating.accepts(row.benchmark, row.case_name);
+    decide_failure(row, policy, uncompared);
     rows_.push_back(std::move(row));
   }
 
-  void add_error(Comparison row, Failure failure, bool only_old_side_broken = false) {
+  void add_error(Comparison row, Failure failure) {
     row.failure = std::move(failure);
-    add(std::move(row), Verdict::error, only_old_side_broken);
+    add(std::move(row), Verdict::error);
   }
 
   Failure failure_on(const Case& subject, std::size_t side) const {
@@ -98,38 +113,65 @@ class RowMaker {
       add_error(std::move(row), failure_on(subject, side));
     } else if (after.presence == Presence::absent) {
       if (before.presence != Presence::absent) {
-        add(std::move(row), Verdict::removed);
+        add(std::move(row), Verdict::removed, true);
       }
     } else if (after.presence == Presence::skipped || before.presence == Presence::skipped) {
       const std::size_t skipper = after.presence == Presence::skipped ? side : 0;
       row.notes = {fmt::format("{} skipped it: {}", measured_.job.sides[skipper].info.name,
                                subject.sides[skipper].why.message)};
-      add(std::move(row), Verdict::skipped);
-    } else if (measured_.job.sides[side].identical) {
-      add_identical(subject, side);
+      add(std::move(row), Verdict::skipped, before.presence == Presence::present);
     } else if (before.presence == Presence::failed) {
-      // A change that repairs a benchmark must be able to land, but a mistyped path repairs nothing.
-      const bool repaired = measured_.old_side_started;
-      if (repaired) {
-        row.notes = {"only the old side is broken, which does not fail the run"};
-      }
-      add_error(std::move(row), failure_on(subject, 0), repaired);
+      add_broken_old_side(subject, side, std::move(row));
     } else if (before.presence == Presence::absent) {
       add(std::move(row), Verdict::added);
+    } else if (after.identical && !has_moved_on(subject, side)) {
+      add_identical(subject, side);
     } else {
       add_measured(subject, side);
     }
   }
 
+  bool has_moved_on(const Case& subject, std::size_t side) const {
+    return std::ranges::any_of(found(subject).series, [&](const Series& series) {
+      const Verdict verdict = series.judgement.verdict;
+      return series.side == side && series.gated &&
+             (verdict == Verdict::regressed || verdict == Verdict::improved);
+    });
+  }
+
+  void add_broken_old_side(const Case& subject, std::size_t side, Comparison row) {
+    const Failure failure = failure_on(subject, 0);
+    if (has_moved_on(subject, side)) {
+      const std::size_t first = rows_.size();
+      add_measured(subject, side);
+      rows_[first].notes.push_back("the rounds ended early: " + failure.message);
+      return;
+    }
+    // A change that repairs a benchmark must be able to land. A mistyped path repairs nothing, and a run that
+    // the budget ended was not broken.
+    const bool repaired = measured_.old_side_started && failure.limit != Failure::Limit::budget;
+    if (repaired && !measured_.job.policy.fail_uncompared) {
+      row.notes = {
+          "only the old side is broken, which fails the run only with FAIL_UNCOMPARED (--fail-uncompared)"};
+    }
+    row.failure = failure;
+    add(std::move(row), Verdict::error, repaired);
+  }
+
+  /// A brief look gives values, but too few rounds for an interval that says anything.
   void add_identical(const Case& subject, std::size_t side) {
-    const Metric main = subject.main_metric();
+    const auto& all = found(subject).series;
     for (const auto& gate : measured_.gating.gates(subject)) {
-      Comparison row = start(subject, side, gate == main.name ? main : Metric{gate});
-      row.old_value = row.new_value = first_value(subject.sides[side], row.metric);
-      row.change = 0;
-      row.interval = Interval{};
-      row.schedule_reason = "it ran once, to see that it works";
-      row.notes = {"identical code on both sides"};
+      const auto series =
+          std::ranges::find_if(all, [&](const Series& s) { return s.side == side && s.metric.name == gate; });
+      Comparison row = start(subject, side, series != all.end() ? series->metric : Metric{gate});
+      if (series != all.end()) {
+        row.change = series->judgement.change;
+        row.old_value = series->judgement.old_value;
+        row.new_value = series->judgement.new_value;
+        row.rounds = series->rounds();
+      }
+      row.notes = {"identical code and data on both sides, so it got only a brief look"};
       add(std::move(row), Verdict::unchanged);
     }
   }
@@ -160,11 +202,26 @@ class RowMaker {
     }
     auto& notes = rows_[rows_before].notes;
     notes.insert(notes.end(), found(subject).notes.begin(), found(subject).notes.end());
+    note_once(notes, remark_on_namesakes(subject, side));
     for (const Series* series : all) {
       if (!series->gated) {
         add_series(subject, *series);
       }
     }
+  }
+
+  std::string remark_on_namesakes(const Case& subject, std::size_t side) const {
+    const auto group = namesakes_.find(shared_name(subject.name));
+    if (group == namesakes_.end()) {
+      return "";
+    }
+    const auto& counts = group->second;
+    return counts[0] == counts[side]
+               ? "cases that share a name are paired by position; give each a name of its own"
+               : fmt::format(
+                     "the sides have {} and {} cases of this name, which are paired by position, so this may "
+                     "compare different ones; give each a name of its own",
+                     counts[0], counts[side]);
   }
 
   /// Adds nothing for a harness's counter that only other cases report.
@@ -188,7 +245,7 @@ class RowMaker {
                     measured_.job.sides[side].info.name, gate)});
     } else if (!timed) {
       add_unsampled(std::move(row));
-    } else if (!known_metrics_.contains(gate)) {
+    } else if (!known_metrics_.contains(gate) && measured_.job.policy.shard.count == 1) {
       add_error(std::move(row),
                 {unknown_choice("metric", gate, {known_metrics_.begin(), known_metrics_.end()})});
     }
@@ -278,7 +335,8 @@ class RowMaker {
   const Measured& measured_;
   const Stoppage& stoppage_;
   std::set<std::string> measured_metrics_;
-  std::set<std::string> known_metrics_;  ///< Also those that only a first run reported.
+  std::set<std::string> known_metrics_;                     ///< Also those that only a first run reported.
+  std::map<std::string_view, std::vector<int>> namesakes_;  ///< How many cases of a name each side has.
   std::vector<Comparison> rows_;
 };
 
@@ -288,6 +346,25 @@ std::vector<Comparison> to_rows(const Measured& measured, const Stoppage& stoppa
   return RowMaker(measured, stoppage).make();
 }
 
+void add_uncompared_row(const Measured& measured, Results& results) {
+  const Job& job = measured.job;
+  const auto& parts = results.benchmarks.front().uncompared;
+  const auto is_told = [](const Comparison& row) { return row.fails || row.accepted; };
+  // Another shard may have cases that both sides know.
+  const bool nothing = !has_compared(results) && (job.policy.shard.count == 1 || job.sides[0].absent) &&
+                       std::ranges::none_of(results.comparisons, is_told);
+  if (!job.policy.fail_uncompared || (!nothing && parts.empty())) {
+    return;
+  }
+  Comparison& row = results.comparisons.emplace_back(blank_row(job, "not compared", 1));
+  row.verdict = Verdict::error;
+  row.failure = {
+      fmt::format("FAIL_UNCOMPARED (--fail-uncompared) is set, and {}; to let it pass, accept '{}'",
+                  nothing ? "no case was measured on both sides" : parts.front(), job.name)};
+  row.accepted = measured.gating.accepts(row.benchmark, row.case_name);
+  decide_failure(row, job.policy, true);
+}
+
 BenchmarkRun describe_run(const Job& job) {
   BenchmarkRun run{.name = job.name,
                    .group = job.group,
@@ -295,7 +372,8 @@ BenchmarkRun describe_run(const Job& job) {
                    .harness = job.harness.name,
                    .device = job.device,
                    .policy = job.policy,
-                   .notes = job.notes};
+                   .notes = job.notes,
+                   .uncompared = job.uncompared};
   for (const auto& side : job.sides) {
     VariantInfo& info = run.variants.emplace_back(side.info);
     info.command = info.command.empty() ? to_shell(side.full_command()) : info.command;

@@ -12,6 +12,7 @@ struct Measured {
   const Gating& gating;
   std::vector<Case> cases;
   Findings findings;
+  std::vector<std::string> uncompared;  ///< Beside those of the job.
   Seconds spent{};
   bool measures_process = false;
   bool old_side_started = false;  ///< Its program could be started at all.
@@ -27,6 +28,9 @@ struct Stoppage {
 
 /// The comparisons for every case and side, gates first.
 std::vector<Comparison> to_rows(const Measured& measured, const Stoppage& stoppage);
+
+/// Under Policy::fail_uncompared, adds an error if nothing, or not all of the change, was compared.
+void add_uncompared_row(const Measured& measured, Results& results);
 
 /// The job as results describe it.
 BenchmarkRun describe_run(const Job& job);

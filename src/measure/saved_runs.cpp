@@ -137,6 +137,7 @@ Results compare_saved_runs(const Job& job, const Observation& old_cases, const O
     measured.findings.cases[subject.name] = judge_saved(subject, gating);
   }
   Results results{.benchmarks = {describe_run(job)}, .comparisons = to_rows(measured, {})};
+  add_uncompared_row(measured, results);
   results.benchmarks.front().notes.emplace_back(weaker_evidence);
   return results;
 }

@@ -44,6 +44,7 @@ bool Survey::scout(Selectors& selectors) {
 Scouting::End Survey::scout_side(std::size_t side, Selectors& selectors, Seconds limit, Outcome& outcome) {
   Scouting::End end = Scouting::End::finished;
   outcome = {};
+  turn_to(side);
   for (Batch rest = batch_for(side, selectors); !rest.selectors.empty();) {
     Scouting scouting;
     try {
@@ -57,7 +58,7 @@ Scouting::End Survey::scout_side(std::size_t side, Selectors& selectors, Seconds
     }
     end = scouting.end;
     const auto slow = first_unfinished(rest.selectors, scouting.outcome);
-    if (scouting.crash) {
+    if (scouting.crash && side > 0) {
       crash_ = {side, slow == rest.selectors.end() ? rest.selectors.back() : *slow, *scouting.crash};
     }
     if (end == Scouting::End::failed || slow == rest.selectors.end()) {
@@ -70,7 +71,8 @@ Scouting::End Survey::scout_side(std::size_t side, Selectors& selectors, Seconds
   return end;
 }
 
-/// A crash that did not repeat in smaller launches belongs to the case that was running.
+/// A crash that did not repeat in smaller launches belongs to the case that was running, unless it was
+/// the first side's.
 void Survey::keep_crash() {
   const auto crash = std::exchange(crash_, std::nullopt);
   for (Case& subject : crash ? std::span(cases_) : std::span<Case>()) {

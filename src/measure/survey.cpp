@@ -39,13 +39,20 @@ std::vector<std::vector<std::string>> in_parts(const std::vector<std::string>& s
   return parts;
 }
 
+/// A failure of the first side does not fail the run, so it must not be a matter of chance.
+bool deserves_retry(std::size_t side, const Failure& failure) {
+  return side == 0 && failure.limit == Failure::Limit::none;
+}
+
 }  // namespace
 
-Survey::Survey(const Stage& stage, Launcher& launcher, const Budget& budget, const OnProgress& on_progress)
+Survey::Survey(const Stage& stage, Launcher& launcher, const Budget& budget, const OnProgress& on_progress,
+               Witness* witness)
     : stage_(stage),
       launcher_(launcher),
       budget_(budget),
       on_progress_(on_progress),
+      witness_(witness),
       listed_(stage.runners.size()),
       broken_(stage.runners.size()) {}
 
@@ -60,12 +67,24 @@ void Survey::list() {
   }
 }
 
+void Survey::turn_to(std::size_t side) const {
+  if (witness_ != nullptr) {
+    witness_->turn_to(side);
+  }
+}
+
 void Survey::list_side(std::size_t side) {
   Runner* runner = stage_.runners[side].get();
   if (runner == nullptr) {
     return;
   }
-  auto listing = runner->list(std::max(budget_.remaining(), Seconds(0.001)));
+  turn_to(side);
+  const auto list = [&] { return runner->list(std::max(budget_.remaining(), Seconds(0.001))); };
+  auto listing = list();
+  if (const auto* failure = std::get_if<Failure>(&listing);
+      failure != nullptr && !runner->listed_nothing() && deserves_retry(side, *failure)) {
+    listing = list();
+  }
   if (const auto* failure = std::get_if<Failure>(&listing)) {
     // An old side with none of these cases is just older than they are.
     broken_[side] = side == 0 && runner->listed_nothing() ? std::nullopt : std::optional(*failure);
@@ -176,6 +195,14 @@ Batch Survey::batch_for(std::size_t side, const Selectors& selectors) const {
 }
 
 Outcome Survey::run_side(std::size_t side, const Selectors& selectors) {
+  Outcome outcome = try_side(side, selectors);
+  const bool retries = std::ranges::any_of(
+      outcome.failures, [&](const auto& entry) { return deserves_retry(side, entry.second); });
+  return retries && !outcome.timed_out ? try_side(side, selectors) : std::move(outcome);
+}
+
+Outcome Survey::try_side(std::size_t side, const Selectors& selectors) {
+  turn_to(side);
   const Batch batch = batch_for(side, selectors);
   Outcome outcome;
   try {
@@ -185,9 +212,10 @@ Outcome Survey::run_side(std::size_t side, const Selectors& selectors) {
   } catch (const OutOfTime&) {
     outcome = {};
     for (const auto& selector : batch.selectors) {
-      outcome.failures[selector].message = fmt::format(
-          "did not finish a first run within the budget of {:g} s; unless it hangs, raise BUDGET (--budget)",
-          budget_.total().count());
+      outcome.failures[selector] = {.message = fmt::format("did not finish a first run within the budget of "
+                                                           "{:g} s; unless it hangs, raise BUDGET (--budget)",
+                                                           budget_.total().count()),
+                                    .limit = Failure::Limit::budget};
     }
   }
   return outcome;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "launch/launcher.hpp"
+#include "measure/witness.hpp"
 #include "sampling/findings.hpp"
 
 namespace tandem {
@@ -15,7 +16,8 @@ namespace tandem {
 class Survey {
  public:
   /// All these must outlive the survey.
-  Survey(const Stage& stage, Launcher& launcher, const Budget& budget, const OnProgress& on_progress);
+  Survey(const Stage& stage, Launcher& launcher, const Budget& budget, const OnProgress& on_progress,
+         Witness* witness);
 
   void list();
 
@@ -55,6 +57,7 @@ class Survey {
     Failure failure;
   };
 
+  void turn_to(std::size_t side) const;
   void list_side(std::size_t side);
   void keep_own_shard();
   bool can_scout() const;
@@ -64,6 +67,7 @@ class Survey {
   void find_hidden_startup();
   void run_in_batches(const Selectors& selectors);
   Batch batch_for(std::size_t side, const Selectors& selectors) const;
+  Outcome try_side(std::size_t side, const Selectors& selectors);
   Outcome run_side(std::size_t side, const Selectors& selectors);
   void run_once(const Selectors& selectors);
   void add_cases(const Selectors& selectors, std::vector<Outcome>& outcomes);
@@ -75,6 +79,7 @@ class Survey {
   Launcher& launcher_;
   const Budget& budget_;
   const OnProgress& on_progress_;
+  Witness* witness_;  ///< May be null.
   std::vector<std::set<std::string>> listed_;
   std::vector<std::optional<Failure>> broken_;
   Selectors selectors_;

@@ -42,7 +42,7 @@ class HarnessGates : public Instrument {
     if (reported.empty()) {
       return;
     }
-    if (all_ran) {
+    if (all_ran && surveyed.job.policy.shard.count == 1) {  // another shard may have the cases that report it
       require_known_gates(surveyed.job, reported);
     }
     for (const std::string& metric : not_from_harness(surveyed, {"time", "cpu-time"})) {

@@ -21,9 +21,11 @@ constexpr Seconds counted_time(0.001);
 constexpr double long_loop_instructions = 200000;
 
 /// The first repetition of a loop also pays for lazy binding and first use.
-Job with_warm_sample(Job job) {
+constexpr int warm_repetitions = 2;
+
+Job without_own_samples(Job job) {
   if (traits_of(job.harness).marks_timed_loop) {
-    job.harness.samples = 2;
+    job.harness.samples.reset();
   }
   return job;
 }
@@ -67,7 +69,7 @@ std::optional<std::string> why_not_simulated(const Job& job) {
 }
 
 Profiler::Profiler(const Job& job, Executor& executor, std::vector<std::string> metrics)
-    : runner_(with_warm_sample(job), executor),
+    : runner_(without_own_samples(job), executor),
       metrics_(std::move(metrics)),
       has_timed_loops_(traits_of(job.harness).marks_timed_loop) {}
 
@@ -167,16 +169,25 @@ Profile Profiler::whole_program(std::size_t side, const CaseId& id) {
   return {.costs = sum_costs(run.files), .scope = program_scope_};
 }
 
-std::optional<Profile> Profiler::timed_loop(std::size_t side, const CaseId& id, const Request& request) {
-  const Simulated run = simulate(side, id, request, Scope::timed_loops);
+std::optional<Profile> Profiler::timed_loop(std::size_t side, const CaseId& id, Request request) {
+  request.repetitions = warm_repetitions;
+  Simulated run = simulate(side, id, request, Scope::timed_loops);
+  // A case that reports only aggregates hides its iterations, unless it is not repeated.
+  if (!run.trial.observed.iterations && !request.iterations) {
+    request.repetitions = 1;
+    run = simulate(side, id, request, Scope::timed_loops);
+  }
+  if (!run.trial.observed.iterations && !request.iterations) {
+    request = runner_.least_work(side);
+    run = simulate(side, id, request, Scope::timed_loops);
+  }
   require_alone(run.trial);
   const CaseObservation& observed = run.trial.observed;
   const auto loop = last_timed_loop(run.files, threads_of(id.name), measures_allocations(observed) ? 1 : 0);
-  const std::int64_t iterations = observed.iterations.value_or(0);
-  if (!loop || iterations <= 0) {
-    return std::nullopt;
-  }
-  return per_iteration(*loop, iterations, Scope::timed_loops);
+  const std::int64_t iterations =
+      observed.iterations.value_or(request.iterations.value_or(1) * threads_of(id.name));
+  return loop ? std::optional(per_iteration(*loop, std::max<std::int64_t>(iterations, 1), Scope::timed_loops))
+              : std::nullopt;
 }
 
 std::optional<Profile> Profiler::long_timed_loop(std::size_t side, const CaseId& id) {

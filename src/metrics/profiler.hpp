@@ -51,7 +51,7 @@ class Profiler {
   Simulated simulate_once(std::size_t side, const CaseId& id, const Request& request, Scope scope);
   Simulated simulate(std::size_t side, const CaseId& id, const Request& request, Scope scope);
   Profile whole_program(std::size_t side, const CaseId& id);
-  std::optional<Profile> timed_loop(std::size_t side, const CaseId& id, const Request& request);
+  std::optional<Profile> timed_loop(std::size_t side, const CaseId& id, Request request);
   std::optional<Profile> long_timed_loop(std::size_t side, const CaseId& id);
   Profile difference(std::size_t side, const CaseId& id);
 

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "model/command.hpp"
+#include "model/inspection.hpp"
 #include "model/policy.hpp"
 #include "model/results.hpp"
 
@@ -20,7 +21,8 @@ struct Side {
   std::vector<fs::path> artifacts;
   /// The old side has no such benchmark, so the other sides' cases are `added`.
   bool absent = false;
-  /// Set when its code is byte for byte that of the first side, and it runs the same way.
+  /// Set when its code is byte for byte that of the first side, and it runs the same way. Its cases
+  /// then get only a brief look, unless that surprises or they read other data.
   bool identical = false;
 
   /// The launcher, then the command.
@@ -65,6 +67,9 @@ struct Job {
   std::string gc_log;          ///< "dart", "jvm", "auto" (from the command line) or empty.
   bool cache_counters = false;
   std::vector<std::string> notes;
+  /// Each says what part of the difference between the sides cannot be measured, and what to do.
+  std::vector<std::string> uncompared;
+  std::optional<Inspector> inspector;
 };
 
 inline bool gates_on(const Job& job, std::string_view metric) {

@@ -49,6 +49,7 @@ struct Policy {
   Shard shard;
   bool report_only = false;        ///< Regressions are shown and do not fail.
   bool fail_inconclusive = false;  ///< An inconclusive gate fails like a regression.
+  bool fail_uncompared = false;    ///< So does a removed case, a broken old side, or having compared nothing.
   bool fail_fast = false;          ///< Measuring ends at the first regression that fails the run.
   /// Regular expressions, searched in "<benchmark>/<case>", for regressions that are intended.
   std::vector<std::string> accepted;

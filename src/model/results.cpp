@@ -15,9 +15,9 @@ bool has_moved(const Comparison& row) {
   return row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
 }
 
-void decide_failure(Comparison& comparison, const Policy& policy, bool only_old_side_broken) {
-  if (comparison.verdict == Verdict::error) {
-    comparison.fails = !only_old_side_broken;
+void decide_failure(Comparison& comparison, const Policy& policy, bool uncompared) {
+  if (uncompared || comparison.verdict == Verdict::error) {
+    comparison.fails = !comparison.accepted && (!uncompared || policy.fail_uncompared);
     return;
   }
   const bool bad = comparison.verdict == Verdict::regressed ||
@@ -25,8 +25,14 @@ void decide_failure(Comparison& comparison, const Policy& policy, bool only_old_
   comparison.fails = bad && comparison.gated && !comparison.accepted && !policy.report_only;
 }
 
+bool has_compared(const Results& results) {
+  return std::ranges::any_of(results.comparisons, [](const Comparison& row) {
+    return has_moved(row) || row.verdict == Verdict::unchanged || row.verdict == Verdict::inconclusive;
+  });
+}
+
 bool was_interrupted(const Results& results) {
-  return std::ranges::any_of(results.benchmarks, &BenchmarkRun::interrupted);
+  return results.unfinished || std::ranges::any_of(results.benchmarks, &BenchmarkRun::interrupted);
 }
 
 bool is_empty_shard(const Results& results) {
@@ -34,7 +40,7 @@ bool is_empty_shard(const Results& results) {
   const auto is_part = [&](const BenchmarkRun& run) {
     return !run.interrupted && ++shards[run.name] < run.policy.shard.count;
   };
-  return results.comparisons.empty() && !results.benchmarks.empty() &&
+  return results.comparisons.empty() && !results.unfinished && !results.benchmarks.empty() &&
          std::all_of(results.benchmarks.begin(), results.benchmarks.end(), is_part);
 }
 

@@ -42,6 +42,9 @@ struct Failure {
   std::string message;
   std::string command;  ///< The run that failed, quoted for a shell.
   std::string output;   ///< The tail of what it printed, as raw bytes.
+
+  enum class Limit { none, timeout, budget };
+  Limit limit = Limit::none;  ///< The one that ended the run. It is not saved.
 };
 
 /// A function whose cost differs between the sides. An absent cost means the side has no such function.
@@ -64,8 +67,8 @@ struct Comparison {
   double threshold = 0;
   Verdict verdict = Verdict::inconclusive;
   bool fails = false;     ///< Whether this row fails the run. Reports show it and never work it out.
-  bool accepted = false;  ///< A regression that was declared intended.
-  /// new/old - 1, whichever direction is better. Absent where undefined.
+  bool accepted = false;  ///< A regression, or a case that cannot be compared, was declared intended.
+  /// (new - old) / |old|, whichever direction is better. Absent where undefined.
   std::optional<double> change;
   std::optional<Interval> interval;  ///< 95%. Absent while unbounded; a point for an exact metric.
   std::optional<double> old_value;
@@ -103,7 +106,8 @@ struct BenchmarkRun {
   Policy policy;
   Seconds spent{};
   bool interrupted = false;
-  std::vector<std::string> notes;  ///< Such as how the builds' settings differ.
+  std::vector<std::string> notes;       ///< Such as how the builds' settings differ.
+  std::vector<std::string> uncompared;  ///< Parts of the change that could not be measured, and what to do.
 };
 
 struct HotBlock {
@@ -136,13 +140,18 @@ struct Results {
   std::vector<BenchmarkRun> benchmarks;
   std::vector<Comparison> comparisons;
   std::vector<PgoSummary> pgo;
+  bool unfinished = false;  ///< The CTest run had not ended when this was written.
 };
 
 /// Regressed or improved.
 bool has_moved(const Comparison& row);
 
-/// Sets `fails` from the verdict and the policy. An error on the old side alone is not the change's fault.
-void decide_failure(Comparison& comparison, const Policy& policy, bool only_old_side_broken = false);
+/// Sets `fails` from the verdict and the policy. A case is `uncompared` if the new side dropped it, or only
+/// the old side is broken; that fails only on request.
+void decide_failure(Comparison& comparison, const Policy& policy, bool uncompared = false);
+
+/// Whether any case was measured on two sides.
+bool has_compared(const Results& results);
 
 bool was_interrupted(const Results& results);
 

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,23 +12,34 @@
 #include <utility>
 
 #include "model/error.hpp"
-#include "process/signals.hpp"
 
 namespace tandem {
 namespace {
 
-Descriptor open_lock_file(const fs::path& path) {
+constexpr std::string_view temporary_prefix = "tandem-tmp-";
+
+/// Empty if another process has locked the folder, or it is gone.
+Descriptor claim_folder(const fs::path& path) {
+  Descriptor folder(::open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC | O_NOFOLLOW));
+  struct stat status {};
+  const bool is_taken = folder && ::flock(folder.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+  if (!folder || is_taken || ::fstat(folder.get(), &status) != 0 || status.st_nlink == 0 ||
+      status.st_uid != ::geteuid()) {
+    return {};
+  }
+  return folder;
+}
+
+/// Those that nobody has locked belonged to a driver that was killed.
+void remove_abandoned_folders(const fs::path& parent) {
   std::error_code ignored;
-  fs::create_directories(path.parent_path(), ignored);
-  // Another user's file in a sticky folder can be opened, but not with O_CREAT.
-  Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW));
-  if (!file) {
-    file = Descriptor(::open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666));
+  for (const auto& entry : fs::directory_iterator(parent, ignored)) {
+    if (entry.path().filename().string().starts_with(temporary_prefix)) {
+      if (const Descriptor claimed = claim_folder(entry.path())) {
+        fs::remove_all(entry.path(), ignored);
+      }
+    }
   }
-  if (!file) {
-    throw Error(fmt::format("cannot open the lock file {}: {}", path.string(), std::strerror(errno)));
-  }
-  return file;
 }
 
 bool is_stream(const fs::path& path) {
@@ -135,40 +147,26 @@ void require_writable(const fs::path& path) {
 }
 
 TemporaryDirectory::TemporaryDirectory() {
-  const char* parent = std::getenv("TMPDIR");
-  std::string name = (fs::absolute(parent != nullptr && *parent != '\0' ? parent : "/tmp") / "tandem-XXXXXX");
-  if (::mkdtemp(name.data()) == nullptr) {
-    throw Error(
-        fmt::format("cannot create {}: {}; set TMPDIR to a writable folder", name, std::strerror(errno)));
+  const char* variable = std::getenv("TMPDIR");
+  const fs::path parent = fs::absolute(variable != nullptr && *variable != '\0' ? variable : "/tmp");
+  if (static bool has_swept = false; !std::exchange(has_swept, true)) {
+    remove_abandoned_folders(parent);
   }
-  path_ = name;
+  // Another driver may take a new folder for an abandoned one, before it is locked.
+  for (int tries = 0; !lock_ && tries < 3; ++tries) {
+    std::string name = parent / fmt::format("{}XXXXXX", temporary_prefix);
+    if (::mkdtemp(name.data()) == nullptr) {
+      throw Error(
+          fmt::format("cannot create {}: {}; set TMPDIR to a writable folder", name, std::strerror(errno)));
+    }
+    path_ = name;
+    lock_ = claim_folder(path_);
+  }
 }
 
 TemporaryDirectory::~TemporaryDirectory() {
   std::error_code ignored;
   fs::remove_all(path_, ignored);
-}
-
-FileLock::FileLock(const fs::path& path, Mode mode, const std::function<void()>& on_wait)
-    : file_(open_lock_file(path)) {
-  const int operation = (mode == Mode::shared ? LOCK_SH : LOCK_EX) | LOCK_NB;
-  for (bool first = true; ::flock(file_.get(), operation) != 0; first = false) {
-    if (errno != EWOULDBLOCK && errno != EINTR) {
-      throw Error(fmt::format("cannot lock {}: {}", path.string(), std::strerror(errno)));
-    }
-    if (first && on_wait) {
-      on_wait();
-    }
-    sleep_for(Seconds(0.05));
-  }
-}
-
-std::optional<FileLock> FileLock::try_exclusive(const fs::path& path) {
-  Descriptor file = open_lock_file(path);
-  if (::flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
-    return std::nullopt;
-  }
-  return FileLock(std::move(file));
 }
 
 }  // namespace tandem

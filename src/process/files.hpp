@@ -40,7 +40,8 @@ void write_atomically(const fs::path& path, std::string_view content);
 /// Throws UsageError unless write_atomically could create the file; call it before long work.
 void require_writable(const fs::path& path);
 
-/// A new private folder, removed with everything in it.
+/// A new private folder, removed with everything in it. If this process is killed, the next driver removes
+/// it.
 class TemporaryDirectory {
  public:
   TemporaryDirectory();
@@ -52,24 +53,7 @@ class TemporaryDirectory {
 
  private:
   fs::path path_;
-};
-
-/// An advisory lock between processes, released on destruction or death. Throws Interrupted while waiting.
-class FileLock {
- public:
-  enum class Mode { exclusive, shared };
-
-  /// Calls `on_wait` once if someone else holds the lock.
-  explicit FileLock(const fs::path& path, Mode mode = Mode::exclusive,
-                    const std::function<void()>& on_wait = {});
-
-  /// Absent if someone else holds the lock.
-  static std::optional<FileLock> try_exclusive(const fs::path& path);
-
- private:
-  explicit FileLock(Descriptor file) : file_(std::move(file)) {}
-
-  Descriptor file_;
+  Descriptor lock_;
 };
 
 }  // namespace tandem

@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/prctl.h>
 #include <unistd.h>
 
 #include <csignal>
@@ -44,11 +45,15 @@ void catch_interrupts() {
   std::signal(SIGPIPE, SIG_IGN);
 }
 
+void end_with_parent() { ::prctl(PR_SET_PDEATHSIG, SIGTERM); }
+
 void check_interrupt() {
   if (caught_signal != 0 && interrupt_holds == 0) {
     throw Interrupted();
   }
 }
+
+bool is_interrupt_pending() { return caught_signal != 0; }
 
 int interrupt_descriptor() { return interrupt_holds == 0 ? interrupt_event : -1; }
 

@@ -8,8 +8,14 @@ namespace tandem {
 /// finished results and clean up. Another signal, a second or two later, ends the driver at once.
 void catch_interrupts();
 
+/// From now on the end of the parent process counts as SIGTERM.
+void end_with_parent();
+
 /// Throws Interrupted if such a signal has arrived. Long loops that never wait should call it.
 void check_interrupt();
+
+/// Whether one has arrived, even while it is held back.
+bool is_interrupt_pending();
 
 /// Becomes readable when such a signal arrives, for use in poll(); negative before catch_interrupts.
 int interrupt_descriptor();

@@ -34,16 +34,18 @@ Side side_from_line(const std::string& line, std::string name) {
   return side;
 }
 
-/// An operator that a shell would have obeyed, and that the program gets as an argument instead.
-std::optional<std::string> shell_operator_in(const std::string& line) {
-  for (const auto& word : split_words(line)) {
-    for (const char* known : {"|", "||", "&&", ";", "<", ">", ">>", ">/dev/null", "2>/dev/null", "2>&1"}) {
-      if (word == known && contains(line + " ", " " + word + " ")) {
-        return word;
-      }
+/// The program would get a shell's operator as an argument, and so do other work than the user meant.
+void refuse_shell_operators(const std::string& line) {
+  static const Regex token(R"((?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+)");
+  static const Regex shell_operator(R"(^(?:[0-9&]?[<>]|\||&&|[;&]$))");
+  for (const auto& word : token.all_captures(line)) {
+    if (shell_operator.search(word[0])) {
+      throw UsageError(
+          fmt::format("no shell runs the commands, so '{}' would be an argument; quote it if it is one, or "
+                      "else write: {}",
+                      word[0], "sh -c " + quote_word(line)));
     }
   }
-  return std::nullopt;
 }
 
 /// The reverse of side_from_line.
@@ -91,13 +93,7 @@ Job job_from_command_lines(const std::vector<std::string>& lines, const JobSetti
     const std::string name = i == 0 ? "old" : i == 1 ? "new" : fmt::format("new{}", i);
     job.sides.push_back(side_from_line(lines[i], name));
   }
-  for (const auto& line : lines) {
-    if (const auto word = shell_operator_in(line); word && job.notes.empty()) {
-      job.notes.push_back(fmt::format(
-          "no shell runs the commands, so '{}' was passed as an argument; for a shell, write sh -c \"...\"",
-          *word));
-    }
-  }
+  std::ranges::for_each(lines, refuse_shell_operators);
   job.name = fs::path(job.sides.back().command.argv[0]).filename();
   settings.apply_to(job);
   for (Side& side : job.sides) {

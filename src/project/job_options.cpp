@@ -178,6 +178,8 @@ std::span<const JobOption> job_options() {
       option("REPORT_ONLY", "--report-only", &Policy::report_only, "Show regressions without failing"),
       option("FAIL_INCONCLUSIVE", "--fail-inconclusive", &Policy::fail_inconclusive,
              "Fail if a gate is still undecided at the end"),
+      option("FAIL_UNCOMPARED", "--fail-uncompared", &Policy::fail_uncompared,
+             "Fail for a removed case, a broken old side, or a change that was not compared"),
       option("FAIL_FAST", "--fail-fast", &Policy::fail_fast, "Stop at the first confirmed regression"),
       option("BUDGET", "--budget", &Policy::budget, seconds(),
              "The most time to spend (default 60, more for large or slow suites)"),

@@ -7,7 +7,6 @@
 #include "project/devices.hpp"
 #include "project/vm_options.hpp"
 #include "variant/differences.hpp"
-#include "variant/paths.hpp"
 #include "variant/side.hpp"
 
 namespace tandem {
@@ -31,15 +30,6 @@ void add_note(Job& job, const std::optional<std::string>& note) {
   }
 }
 
-/// The working directory is the same on both sides, so only its words and environment lead a command there.
-bool reaches_own_build(const Build& build, const Side& side) {
-  const auto command = side.full_command();
-  const auto leads_there = [&](const std::string& word) { return mentions(word, build.build_dir); };
-  return is_inside(command.directory, build.build_dir) || std::ranges::any_of(command.argv, leads_there) ||
-         std::ranges::any_of(command.environment,
-                             [&](const auto& entry) { return leads_there(entry.second.value_or("")); });
-}
-
 void compare_with_first(const Program& program, const Build& first, const Build& build, Job& job) {
   const auto& old_side = job.sides.front();
   auto& side = job.sides.back();
@@ -49,15 +39,9 @@ void compare_with_first(const Program& program, const Build& first, const Build&
   side.identical = runs_identically(program, first, old_side, build, side);
   add_note(job, describe_differences(first, build));
   if (program.target.empty() && side.info.command == old_side.info.command) {
-    add_note(job,
-             fmt::format("warning: {} and {} run the very same command; only the paths in COMMAND and the "
-                         "files of DEPENDS follow a variant, so name the project's program there",
-                         old_side.info.name, side.info.name));
-  } else if (program.target.empty() && !program.depends.empty() && first.build_dir != build.build_dir &&
-             !(reaches_own_build(first, old_side) && reaches_own_build(build, side))) {
-    add_note(job,
-             "warning: the command names nothing that DEPENDS builds, so it cannot find each variant's own "
-             "copy; pass it $<TARGET_FILE:...> in ARGS or ENVIRONMENT");
+    add_note(job, fmt::format("warning: {} and {} run the very same command; name the project's program in "
+                              "COMMAND, or its targets in DEPENDS",
+                              old_side.info.name, side.info.name));
   }
 }
 
@@ -104,6 +88,11 @@ Job job_on_builds(const Plan& plan, const Benchmark& benchmark, std::span<const 
     }
     for (const auto& note : build.notes) {
       add_note(job, note);
+    }
+    for (const auto& part : build.uncompared) {
+      if (std::ranges::count(job.uncompared, part) == 0) {
+        job.uncompared.push_back(part);
+      }
     }
     for (const auto& name : program.needed_targets()) {
       add_note(job, warn_if_unoptimised(build, name));

@@ -9,7 +9,9 @@
 #include "project/plan_file.hpp"
 #include "text/choices.hpp"
 #include "text/quantities.hpp"
+#include "text/shell.hpp"
 #include "text/strings.hpp"
+#include "variant/settings.hpp"
 
 namespace tandem {
 namespace {
@@ -227,6 +229,10 @@ void read_declaration(PlanFile file, Plan& plan) {
 Plan load_plan(const fs::path& build_dir, const std::string& config) {
   const auto folder = build_dir / "tandem" / "plan";
   if (std::error_code unreadable; !fs::exists(folder / "project", unreadable)) {
+    if (read_cmake_cache(build_dir).contains("TANDEM_BASELINE")) {
+      throw UsageError(fmt::format("{} is missing, or holds no declaration; run cmake again: cmake {}",
+                                   folder.string(), quote_word(build_dir.string())));
+    }
     throw UsageError(
         fmt::format("{} is not the build folder of a project that uses Tandem; configure one "
                     "with cmake, and name its top level with -B",

@@ -20,7 +20,7 @@ void write_cdash_measurements(std::ostream& out, const Results& results) {
   UniqueNames names;
   for (const auto& row : results.comparisons) {
     // Every row that can appear in one run appears in all, so that CDash can chart it.
-    if (!outline.is_main(row) && !row.metric.exact) {
+    if ((!outline.is_main(row) && !row.metric.exact) || !outline.is_measured(row)) {
       continue;
     }
     const auto title = names.claim(keep_start(outline.title(row), cdash_title_bytes));

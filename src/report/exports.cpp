@@ -42,8 +42,9 @@ std::string series_name(const Outline& outline, const Comparison& row) {
                         (outline.has_several_pairs(row.benchmark) ? " (" + row.new_variant + ")" : ""));
 }
 
-bool has_new_value(const Comparison& row) {
-  return row.new_value && row.verdict != Verdict::skipped && !(row.verdict == Verdict::error && row.fails);
+bool has_new_value(const Outline& outline, const Comparison& row) {
+  return row.new_value && outline.is_measured(row) && row.verdict != Verdict::skipped &&
+         !(row.verdict == Verdict::error && row.fails);
 }
 
 /// The interval of the change, as bounds around the new value.
@@ -100,7 +101,7 @@ void write_bencher(std::ostream& out, const Results& results) {
   const Outline outline(results);
   std::map<CaseKey, Rows> cases;
   for (const auto& row : results.comparisons) {
-    if (has_new_value(row)) {
+    if (has_new_value(outline, row)) {
       cases[case_key(row)].push_back(&row);
     }
   }
@@ -118,7 +119,7 @@ void write_github_benchmark(std::ostream& out, const Results& results, Better di
   UniqueNames names;
   boost::json::array entries;
   for (const auto& row : results.comparisons) {
-    if (!has_new_value(row) || row.metric.better != direction) {
+    if (!has_new_value(outline, row) || row.metric.better != direction) {
       continue;
     }
     const auto metric = row.metric.name == "time" ? "" : " [" + printable_line(row.metric.name) + "]";

@@ -176,6 +176,12 @@ std::vector<Comparison> junit_stand_ins(const Outline& outline) {
     if (run.interrupted) {
       rows.push_back(junit_stand_in(run, "interrupted", true, "the run was interrupted; run it again"));
     }
+    for (const auto& part : run.uncompared) {
+      rows.push_back(junit_stand_in(run, "not compared", false, part));
+    }
+  }
+  if (outline.results().unfinished) {
+    rows.push_back(junit_stand_in({}, "unfinished", true, "the run did not reach its end; run it again"));
   }
   return rows;
 }

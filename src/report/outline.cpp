@@ -90,6 +90,11 @@ bool Outline::is_notable(const Comparison& row) const {
   return is_main(row) || (has_moved(row) && !repeats_time) || shown == Shown::always;
 }
 
+bool Outline::is_measured(const Comparison& row) const {
+  const bool was_run_here = benchmark(row.benchmark).spent > Seconds(0);
+  return !row.rounds.empty() || row.metric.exact || !was_run_here;
+}
+
 std::string Outline::title(const Comparison& row) const {
   std::string text = row.case_name.empty() ? row.benchmark : row.case_name;
   if (!row.metric.name.empty() && row.metric.name != "time") {

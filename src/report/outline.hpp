@@ -49,6 +49,9 @@ class Outline {
   /// rates that moved only as time did would repeat its row.
   bool is_notable(const Comparison& row) const;
 
+  /// Whether its values are fit for a history. Those of a survey's one cold run are not.
+  bool is_measured(const Comparison& row) const;
+
   /// Whether more than one pair of variants is compared, in the whole run or in one benchmark.
   bool has_several_pairs() const { return pairs_.size() > 1; }
   bool has_several_pairs(const std::string& benchmark) const { return several_pairs_.contains(benchmark); }

@@ -56,11 +56,16 @@ std::string_view passing_headline(const Outline& outline) {
   if (outline.count(Verdict::regressed) > 0) {
     return "Passed, with regressions that do not fail the run";
   }
+  if (!has_compared(outline.results())) {
+    return "Nothing was compared";
+  }
+  const auto& runs = outline.results().benchmarks;
+  if (outline.count(Verdict::error) > 0 ||
+      std::ranges::any_of(runs, [](const BenchmarkRun& run) { return !run.uncompared.empty(); })) {
+    return "Passed, but not everything was compared";
+  }
   if (outline.count(Verdict::inconclusive) > 0) {
     return "Passed, but not every case was decided";
-  }
-  if (outline.count(Verdict::unchanged) + outline.count(Verdict::improved) == 0) {
-    return "Passed, with no case on both sides to compare";
   }
   if (outline.count(Verdict::improved) > 0) {
     return "Passed";
@@ -123,7 +128,7 @@ std::string remarks_on(const Outline& outline, const Comparison& row) {
     remarks.emplace_back("does not fail the run");
   } else if (row.fails && regressed) {
     remarks.push_back("limit " + format_threshold(row.threshold));
-  } else if (row.fails && row.verdict == Verdict::inconclusive) {
+  } else if (row.fails && row.verdict != Verdict::error) {
     remarks.emplace_back("fails the run");
   }
   return join_parts(remarks, ", ");
@@ -254,6 +259,9 @@ Lines describe_benchmark_notes(const Results& results) {
   std::map<std::string, Lines> subjects;
   for (const auto& run : results.benchmarks) {
     Lines own = run.notes;
+    for (const auto& part : run.uncompared) {
+      own.push_back("warning: not compared: " + part);
+    }
     if (run.interrupted) {
       own.emplace_back("interrupted; only what had finished is reported");
     }

@@ -1,5 +1,7 @@
 #include "sampling/case.hpp"
 
+#include <algorithm>
+
 namespace tandem {
 
 Metric Case::main_metric() const {
@@ -14,11 +16,17 @@ Metric Case::main_metric() const {
 Order Case::live_sides() const {
   Order live;
   for (std::size_t side = 0; side < sides.size(); ++side) {
-    if (sides[side].presence == Presence::present && !sides[side].identical) {
+    if (sides[side].presence == Presence::present) {
       live.push_back(side);
     }
   }
   return live.size() > 1 && live[0] == 0 ? live : Order();
+}
+
+bool Case::is_identical() const {
+  const Order live = live_sides();
+  return !live.empty() &&
+         std::all_of(live.begin() + 1, live.end(), [&](std::size_t side) { return sides[side].identical; });
 }
 
 Seconds Case::first_cost() const {

@@ -22,7 +22,7 @@ enum class Presence { absent, present, skipped, failed };
 
 struct SideState {
   Presence presence = Presence::absent;
-  bool identical = false;         ///< To the first side, so that it needs no rounds.
+  bool identical = false;         ///< To the first side, in its code and in the files that it reads.
   Failure why;                    ///< It was skipped or failed.
   std::optional<Sighting> first;  ///< From the survey. Absent if measuring ended before that got to it.
 };
@@ -41,6 +41,9 @@ struct Case {
 
   /// The sides that a round runs: the first, and those still to be compared with it. Or none.
   Order live_sides() const;
+
+  /// Whether all those sides are identical to the first.
+  bool is_identical() const;
 
   /// What the survey's run cost on all those sides.
   Seconds first_cost() const;

@@ -213,7 +213,7 @@ Judgement judge(std::span<const Round> rounds, const Rule& rule, Look look, std:
   if (!positive && (result.old_value != 0 || result.new_value != 0)) {
     // Log ratios say nothing about the size of a change to, from or below zero.
     if (result.old_value != 0) {
-      result.change = result.new_value / result.old_value - 1;
+      result.change = (result.new_value - result.old_value) / std::abs(result.old_value);
     }
     return result;
   }

@@ -19,8 +19,8 @@ bool is_shown_beyond(const Summary& before, const Summary& after, double change,
 
 Judgement judge_unpaired(const Summary& before, const Summary& after, const Rule& rule, bool gated) {
   Judgement found{.old_value = before.mean, .new_value = after.mean};
-  if (before.mean > 0 || before.mean == after.mean) {
-    found.change = before.mean == after.mean ? 0 : after.mean / before.mean - 1;
+  if (before.mean != 0 || after.mean == 0) {
+    found.change = before.mean == after.mean ? 0 : (after.mean - before.mean) / std::abs(before.mean);
   }
   if (before.count < 2 || after.count < 2) {
     return found;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace tandem {
@@ -10,6 +11,13 @@ namespace {
 
 /// Beyond this, a first run is too dear to throw away as a warm-up, and too long to need one.
 constexpr Seconds longest_warm_up{5};
+
+/// Identical sides get this many rounds, or one if a round is dear.
+constexpr int brief_rounds = 3;
+constexpr Seconds dear_round{1};
+
+/// The first side is only the yardstick, so it gets another try after this many failures in a row.
+constexpr int most_forgiven_failures = 2;
 
 bool has_failed(const SideState& side) { return side.presence == Presence::failed; }
 
@@ -115,7 +123,12 @@ std::vector<Sighting*> Track::sight(Taken& taken, std::vector<SideState>& states
 
 void Track::adopt_failures(const std::vector<SideState>& states) {
   for (const std::size_t side : subject_.live_sides()) {
-    if (side < states.size() && has_failed(states[side])) {
+    if (side >= states.size() || !has_failed(states[side])) {
+      continue;
+    }
+    if (side == 0 && ++failures_in_a_row_ <= most_forgiven_failures) {
+      note_once(found_.notes, "a round was taken again, because the old side " + states[side].why.message);
+    } else {
       SideState& state = subject_.sides[side];
       state.presence = Presence::failed;
       state.why = states[side].why;
@@ -294,6 +307,7 @@ void Track::record(Sightings sightings, const Order& order, Depth depth) {
     }
   }
   ++(depth == Depth::quick ? rounds_.quick : rounds_.thorough);
+  failures_in_a_row_ = 0;
 }
 
 /// The rounds that see an occasional slow run are taken as far as the case's even share of the budget goes.
@@ -308,9 +322,20 @@ Terms Track::terms() const {
   return terms;
 }
 
+/// Identical sides need no more rounds while those so far hold no surprise.
+bool Track::has_had_brief_look() const {
+  return subject_.is_identical() && !given_.policy.rounds &&
+         rounds_.quick >= (quick_cost_ < dear_round ? brief_rounds : 1) &&
+         std::ranges::all_of(rounds_.series, [](const Series& series) {
+           return !series.gated || series.quick.empty() ||
+                  (!series.awaits && std::abs(worsening(series.quick, series.rule)) < 1);
+         });
+}
+
 void Track::plan_next_round() {
   const Terms now = terms();
   next_ = next_round(rounds_, now, given_.policy.rounds);
+  next_ = has_had_brief_look() ? std::nullopt : next_;
   looks_worse_ = false;
   double needed = given_.policy.rounds.value_or(now.calm_rounds);
   for (const Series& series : rounds_.series) {

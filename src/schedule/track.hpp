@@ -71,6 +71,7 @@ class Track {
   void take_probe(Taken& taken);
   void record(Sightings sightings, const Order& order, Depth depth);
   void follow(const Decision& decision);
+  bool has_had_brief_look() const;
   void plan_next_round();
   Terms terms() const;
 
@@ -87,6 +88,7 @@ class Track {
   Seconds quick_cost_{};
   double rounds_left_ = rounds_to_see_slow_runs;
   int epoch_ = 0;
+  int failures_in_a_row_ = 0;    ///< Of the first side.
   int struck_in_ = -1;           ///< The epoch in which it last waited or strayed.
   bool is_erratic_ = false;      ///< It did so in some rounds and not in others.
   bool must_be_vetted_ = false;  ///< Its survey waited, and only a run alone tells whether this case did.

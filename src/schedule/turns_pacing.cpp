@@ -29,9 +29,9 @@ class TurnsPacing : public Pacing {
         timing_(first[0]->observation.timing),
         quick_time_(timing_ == Timing::manual ? given.survey_sample_time : given.sample_time) {
     may_share_ = given.why_no_sharing.empty() && given.traits.short_samples &&
-                 value_of(first[0]->observation, "cpu-time") &&
-                 (is_asked() || (!needs_wall_time(first[0]->observation) && given.starts_cheaply() &&
-                                 given.traits.prints_on_request && obstacle_in_memory(given, first).empty()));
+                 value_of(first[0]->observation, "cpu-time") && !needs_wall_time(first[0]->observation) &&
+                 (is_asked() || (given.starts_cheaply() && given.traits.prints_on_request &&
+                                 obstacle_in_memory(given, first).empty()));
     in_step_ = timing_ == Timing::threads && given.why_no_lockstep.empty() && !bare &&
                obstacle_in_memory(given, first).empty();
     if (timing_ == Timing::threads) {

@@ -48,6 +48,7 @@ void list_fields(OfType<Policy> auto& policy, auto&& field) {
   field("shard", policy.shard);
   field("report_only", policy.report_only);
   field("fail_inconclusive", policy.fail_inconclusive);
+  field("fail_uncompared", policy.fail_uncompared);
   field("fail_fast", policy.fail_fast);
   field("accepted", policy.accepted);
 }
@@ -72,6 +73,7 @@ void list_fields(OfType<BenchmarkRun> auto& run, auto&& field) {
   field("seconds", run.spent);
   field("interrupted", run.interrupted);
   field("notes", run.notes);
+  field("uncompared", run.uncompared);
 }
 
 void list_fields(OfType<Failure> auto& failure, auto&& field) {
@@ -147,6 +149,7 @@ void list_fields(OfType<Comparison> auto& row, auto&& field) {
 void list_fields(OfType<Results> auto& results, auto&& field) {
   field("run", results.run);
   field("started", results.started);
+  field("unfinished", results.unfinished);
   field("machine", results.machine);
   field("benchmarks", results.benchmarks);
   field("comparisons", results.comparisons);

@@ -160,6 +160,7 @@ class Merger {
   }
 
   void add_context(Results& part) {
+    merged_.unfinished |= part.unfinished;
     if (merged_.run.empty()) {
       merged_.run = part.run;
     }

@@ -67,14 +67,24 @@ Revision first_parent(const Git& git, const std::string& head, const std::string
   return {parents[0], reason};
 }
 
-Revision on_default_branch(const Git& git, const std::string& head, const std::string& branch) {
-  if (git.modified()) {
-    return {head, fmt::format("HEAD, because tracked files are modified on {}", branch)};
+Revision on_default_branch(const Git& git, const std::string& head, const std::string& branch,
+                           bool as_if_clean) {
+  const auto modified = git.modified();
+  if (modified.empty()) {
+    return first_parent(git, head, fmt::format("HEAD~1, because no tracked file is modified on {}", branch));
   }
-  return first_parent(git, head, fmt::format("HEAD~1, because no tracked file is modified on {}", branch));
+  if (as_if_clean) {
+    return first_parent(
+        git, head,
+        fmt::format("HEAD~1, because only the project's own build modifies tracked files on {}", branch));
+  }
+  return {
+      head,
+      fmt::format("HEAD, because tracked files are modified on {}, such as {}", branch, *modified.begin()),
+      modified};
 }
 
-Revision automatic_baseline(const Git& git) {
+Revision automatic_baseline(const Git& git, bool as_if_clean) {
   const auto head = git.commit("HEAD");
   if (!head) {
     return {"", "the repository has no commits"};
@@ -82,7 +92,7 @@ Revision automatic_baseline(const Git& git) {
   const auto checked_out = git.ask({"symbolic-ref", "--quiet", "HEAD"});
   const auto branch = find_default_branch(git);
   if (branch && checked_out == "refs/heads/" + branch->name) {
-    return on_default_branch(git, *head, branch->name);
+    return on_default_branch(git, *head, branch->name, as_if_clean);
   }
   if (branch) {
     // With both refs this is the newer merge base, so a stale local or remote branch does no harm.
@@ -90,7 +100,7 @@ Revision automatic_baseline(const Git& git) {
     query.insert(query.end(), branch->refs.begin(), branch->refs.end());
     if (const auto base = git.ask(query)) {
       // CI checks out the default branch by its hash.
-      return base == head && !checked_out ? on_default_branch(git, *head, branch->name)
+      return base == head && !checked_out ? on_default_branch(git, *head, branch->name, as_if_clean)
                                           : Revision{*base, "the merge base with " + branch->name};
     }
   }
@@ -132,11 +142,16 @@ std::optional<fs::path> baseline_folder(const Project& project) {
   return setting.is_absolute() ? std::optional(fs::weakly_canonical(setting)) : std::nullopt;
 }
 
-Revision choose_baseline(const Project& project, const Git& git) {
+Revision choose_baseline(const Project& project, const Git& git, bool as_if_clean) {
   const std::string ref(trimmed(project.baseline));
   // CI services give a hash of zeros as the previous commit of a new branch.
-  const bool unset = ref.empty() || (ref.size() >= 40 && ref.find_first_not_of('0') == std::string::npos);
-  return unset ? automatic_baseline(git) : named_revision(git, ref, "TANDEM_BASELINE");
+  const bool is_zeros = ref.size() >= 7 && ref.find_first_not_of('0') == std::string::npos;
+  if (!ref.empty() && !is_zeros) {
+    return named_revision(git, ref, "TANDEM_BASELINE");
+  }
+  Revision chosen = automatic_baseline(git, as_if_clean);
+  chosen.reason += is_zeros ? "; TANDEM_BASELINE is all zeros, which names no commit, so it was ignored" : "";
+  return chosen;
 }
 
 std::vector<std::string> accept_trailers(const Git& git, const std::string& since) {

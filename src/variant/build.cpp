@@ -2,27 +2,41 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
+#include "text/shell.hpp"
 #include "variant/baseline.hpp"
 #include "variant/checkout.hpp"
 #include "variant/cmake.hpp"
 #include "variant/own_build.hpp"
+#include "variant/own_sources.hpp"
 #include "variant/prebuilt.hpp"
+#include "variant/settings.hpp"
 #include "variant/store.hpp"
 
 namespace tandem {
 namespace {
 
-void use_commit(const Project& project, Build& build) {
+/// Equal for variants whose builds would write the same to their sources.
+std::string sources_key(const Project& project, const Recipe& recipe) {
+  const auto type = recipe.build_type.empty() ? project.config : recipe.build_type;
+  return join_words(std::vector<std::string>{
+      project.build_dir, recipe.source_dir, type, recipe.c_compiler, recipe.cxx_compiler,
+      join_words(recipe.flags), join_words(recipe.link_flags), join_words(recipe.cache),
+      recipe.build_dir.parent_path(), recipe.own_paths ? "own paths" : ""});
+}
+
+/// Returns the commit that it chose.
+Revision use_commit(const Project& project, Build& build, bool as_if_clean) {
   const auto& recipe = build.recipe;
   const auto git = Git::containing(project.source_dir);
-  const auto revision = recipe.at_baseline
-                            ? choose_baseline(project, git)
-                            : named_revision(git, recipe.git_ref, "the GIT_REF of " + recipe.name);
+  auto revision = recipe.at_baseline ? choose_baseline(project, git, as_if_clean)
+                                     : named_revision(git, recipe.git_ref, "the GIT_REF of " + recipe.name);
   build.info.commit = revision.commit;
   build.info.reason = revision.reason;
   build.source_dir.clear();
   if (revision.commit.empty()) {
-    return;
+    return revision;
   }
   // Spelt as CMake spells it, which may be through a symbolic link that git resolves.
   const auto below_top = fs::relative(project.source_dir, git.folder());
@@ -33,9 +47,13 @@ void use_commit(const Project& project, Build& build) {
     build.user_root = git.folder();
   }
 
-  build.source_root = Store(project).checkout_folder(revision.commit);
+  build.changed = git.changed_since(revision.commit);
+  build.sources_folder = build.source_root =
+      Store(project).sources_folder(revision.commit, sources_key(project, recipe));
   const auto lock = lock_folder(build.source_root);
-  check_out(git, revision.commit, build.source_root);
+  if (check_out(git, revision.commit, build.source_root)) {
+    forget_owner(build);
+  }
   const auto top = below_top == "." ? build.source_root : build.source_root / below_top;
   if (fs::exists(top / "CMakeLists.txt")) {
     build.source_dir = top;
@@ -43,26 +61,29 @@ void use_commit(const Project& project, Build& build) {
     build.notes.push_back(fmt::format("{} has no {}", variant_label(build),
                                       (below_top / "CMakeLists.txt").lexically_normal().string()));
   }
+  return revision;
 }
 
-void use_folder(Build& build) {
+void use_folder(const Project& project, Build& build) {
   const auto& folder = build.recipe.source_dir;
   if (!fs::exists(folder / "CMakeLists.txt")) {
     throw UsageError(
         fmt::format("variant {}: {} has no CMakeLists.txt; name the top folder of the project's sources",
                     build.recipe.name, folder.string()));
   }
-  build.source_dir = build.source_root = folder;
+  use_copy(project, folder, sources_key(project, build.recipe), build);
   build.info.reason = "the sources in " + folder.string();
 }
 
 void use_working_tree(const Project& project, Build& build) {
   build.info.reason = "the working tree";
-  try {
-    build.info.commit = Git(project.source_dir).commit("HEAD").value_or("");
-  } catch (const Error&) {
-    // The working tree needs no git; the commit is only for the report.
-    build.info.commit.clear();
+  // The working tree needs no git; the commit is only for the report.
+  if (const auto git = Git::try_containing(project.source_dir)) {
+    build.info.commit = git->commit("HEAD").value_or("");
+    build.info.reason += git->modified().empty() ? "" : ", with modified files";
+  }
+  if (build.recipe.needs_own_build(project)) {
+    use_copy(project, project.source_dir, sources_key(project, build.recipe), build);
   }
 }
 
@@ -76,8 +97,35 @@ void build_in_users_folder(const Project& project, const std::vector<std::string
   const auto folder = lock_folder(project.tandem_dir() / "current");
   write_atomically(build.log, "");
   compile_targets(project, build, names);
+  compile_if_possible(project, build, build.recipe.also);
   // Building may have run CMake again.
   describe_build(project, user_targets(project), targets, build);
+}
+
+/// Returns the revision if the sources are a commit.
+Revision place_sources(const Project& project, Build& build, bool as_if_clean) {
+  if (const auto folder = build.recipe.at_baseline ? baseline_folder(project) : std::nullopt) {
+    build.recipe.at_baseline = false;
+    build.recipe.source_dir = *folder;
+  }
+  if (build.recipe.needs_own_build(project)) {
+    build.in_use = Store(project).use();
+  }
+  if (build.recipe.is_commit()) {
+    return use_commit(project, build, as_if_clean);
+  }
+  if (!build.recipe.source_dir.empty()) {
+    use_folder(project, build);
+  } else {
+    use_working_tree(project, build);
+  }
+  return {};
+}
+
+/// Whether the build has modified, in its own checkout, every file that is modified in the user's.
+bool explains(const Build& build, const Revision& revision) {
+  return !revision.modified.empty() &&
+         std::ranges::includes(Git(build.source_root).modified(), revision.modified);
 }
 
 }  // namespace
@@ -90,37 +138,58 @@ Build unbuilt_variant(const Project& project, const Recipe& recipe) {
 
 Build check_out_variant(const Project& project, const Recipe& recipe) {
   auto build = unbuilt_variant(project, recipe);
-  if (const auto folder = recipe.at_baseline ? baseline_folder(project) : std::nullopt) {
-    build.recipe.at_baseline = false;
-    build.recipe.source_dir = *folder;
-  }
   if (!recipe.prebuilt_dir.empty()) {
     use_prebuilt(project, {}, build);
     return build;
   }
-  if (recipe.needs_own_build(project)) {
-    build.in_use = Store(project).use();
-  }
-  if (build.recipe.is_commit()) {
-    use_commit(project, build);
-  } else if (!build.recipe.source_dir.empty()) {
-    use_folder(build);
-  } else {
-    use_working_tree(project, build);
+  const Revision revision = place_sources(project, build, false);
+  if (!revision.modified.empty() && !build.source_dir.empty()) {
+    try {
+      // Only configuring shows whether the user modified those files.
+      Build configured = build;
+      build_in_own_folder(project, {}, configured);
+    } catch (const BuildError&) {
+      return build;
+    }
+    if (explains(build, revision)) {
+      place_sources(project, build = unbuilt_variant(project, recipe), true);
+    }
   }
   return build;
 }
 
 Build build_variant(const Project& project, const Recipe& recipe, const std::vector<std::string>& targets) {
-  auto build = check_out_variant(project, recipe);
+  auto build = unbuilt_variant(project, recipe);
   if (!recipe.prebuilt_dir.empty()) {
     use_prebuilt(project, targets, build);
-  } else if (!recipe.needs_own_build(project)) {
+    return build;
+  }
+  const Revision revision = place_sources(project, build, false);
+  if (!recipe.needs_own_build(project)) {
     build_in_users_folder(project, targets, build);
-  } else if (!build.source_dir.empty()) {
-    build_in_own_folder(project, targets, build);
+    return build;
+  }
+  const auto is_wrong_commit = [&] { return explains(build, revision); };
+  if (!build.source_dir.empty() && !build_in_own_folder(project, targets, build, is_wrong_commit)) {
+    place_sources(project, build = unbuilt_variant(project, recipe), true);
+    if (!build.source_dir.empty()) {
+      build_in_own_folder(project, targets, build);
+    }
   }
   return build;
+}
+
+void restore_plan(const fs::path& build_dir) {
+  if (fs::exists(build_dir / "tandem" / "plan" / "project")) {
+    return;
+  }
+  if (const auto cache = read_cmake_cache(build_dir);
+      cache.contains("TANDEM_BASELINE") && cache.contains("CMAKE_COMMAND")) {
+    const Project project{.build_dir = build_dir, .cmake = cache.at("CMAKE_COMMAND").value};
+    auto build = unbuilt_variant(project, {.name = "current"});
+    build.log = project.tandem_dir() / "current.log";
+    run_cmake(project, build, "configure", {build_dir});
+  }
 }
 
 void refresh_plan(const Project& project) {

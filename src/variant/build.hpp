@@ -2,6 +2,7 @@
 
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -42,6 +43,12 @@ struct Build {
   /// Where the whole tree that holds the sources is, for the user and for this variant.
   fs::path user_root;
   fs::path source_root;
+  fs::path sources_folder;  ///< In the store, and holds `source_root`. Empty if it has no sources of its own.
+  fs::path copied_from;     ///< What `source_root` is a copy of, if it is no checkout.
+  std::set<std::string> changed;        ///< The files below `user_root` that may differ from its commit's.
+  std::vector<std::string> uncompared;  ///< As in Job.
+  bool is_cached = false;               ///< An earlier run configured it.
+  bool in_own_folder = false;        ///< Its programs run in its own counterpart of their working directory.
   std::shared_ptr<FileLock> in_use;  ///< Keeps a cached build from being pruned.
 };
 
@@ -50,11 +57,14 @@ struct Build {
 /// Throws BuildError, and UsageError for a ref or folder that does not exist.
 Build build_variant(const Project& project, const Recipe& recipe, const std::vector<std::string>& targets);
 
-/// As build_variant, but stops once the sources are there: nothing is configured.
+/// As build_variant, but stops once the sources are there.
 Build check_out_variant(const Project& project, const Recipe& recipe);
 
 /// For a program from outside the project: only the variant's launcher and environment apply to it.
 Build unbuilt_variant(const Project& project, const Recipe& recipe);
+
+/// Runs CMake again if the build folder has lost Tandem's files. Throws BuildError.
+void restore_plan(const fs::path& build_dir);
 
 /// Has CMake run again in the user's build folder if the project has changed. Load the plan again afterwards.
 void refresh_plan(const Project& project);

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <set>
 
+#include "text/strings.hpp"
 #include "variant/store.hpp"
 
 namespace tandem {
@@ -30,6 +31,13 @@ std::string checksum_record(const fs::path& file) {
     sum = sum * 31 + std::hash<std::string_view>()({block.data(), static_cast<std::size_t>(in.gcount())});
   }
   return fmt::format("{} {}", sum, file.string());
+}
+
+/// The file's size and time, then its path.
+std::string time_record(const fs::path& file) {
+  std::error_code missing;
+  return fmt::format("{}@{} {}", fs::file_size(file, missing),
+                     fs::last_write_time(file, missing).time_since_epoch().count(), file.string());
 }
 
 }  // namespace
@@ -62,7 +70,7 @@ void BuildState::record_configuration(const fs::path& source_dir, const std::str
 
 void BuildState::begin_build() const { write_atomically(folder_ / "state", "building"); }
 
-void BuildState::end_build(const Build& build, bool succeeded) const {
+bool BuildState::end_build(const Build& build, bool succeeded) const {
   // Building one target can relink another that was recorded earlier.
   auto files = build_outputs(build);
   std::error_code missing;
@@ -70,14 +78,40 @@ void BuildState::end_build(const Build& build, bool succeeded) const {
     const auto record = read_bytes(entry.path()).value_or("");
     files.insert(record.substr(record.find(' ') + 1));
   }
+  bool any_new = false;
   for (const auto& file : files) {
     const auto record = checksum_file(file);
     // A file that is missing has the earliest time there is.
     if (fs::last_write_time(file, missing) >= fs::last_write_time(record, missing)) {
       write_atomically(record, checksum_record(file));
+      any_new = true;
     }
   }
   write_atomically(folder_ / "state", succeeded ? "built" : "failed");
+  return any_new;
+}
+
+bool BuildState::outside_inputs_intact() const {
+  const auto records = read_bytes(folder_ / "outside").value_or("");
+  return std::ranges::all_of(split_fields(records, '\n'), [](std::string_view record) {
+    return record.empty() || record == time_record(text_after(record, " ").value_or(""));
+  });
+}
+
+void BuildState::record_outside_inputs(const std::set<fs::path>& files) const {
+  write_atomically(folder_ / "outside", [&](std::ostream& out) {
+    for (const auto& file : files) {
+      out << time_record(file) << '\n';
+    }
+  });
+}
+
+bool BuildState::needs_all() const { return fs::exists(folder_ / "needs-all"); }
+
+void BuildState::record_need_for_all() const { write_atomically(folder_ / "needs-all", ""); }
+
+bool BuildState::is_new_failure(const std::string& failure) const {
+  return fs::create_directories(folder_ / "failures" / digest(failure));
 }
 
 fs::path BuildState::checksum_file(const fs::path& output) const {

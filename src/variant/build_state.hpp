@@ -23,7 +23,19 @@ class BuildState {
   void forget_configuration() const;
   void record_configuration(const fs::path& source_dir, const std::string& identity) const;
   void begin_build() const;
-  void end_build(const Build& build, bool succeeded) const;
+  /// Returns whether any output is new.
+  bool end_build(const Build& build, bool succeeded) const;
+
+  /// An installed package keeps the file times of its own build, so no build tool sees that it was upgraded.
+  bool outside_inputs_intact() const;
+  void record_outside_inputs(const std::set<fs::path>& files) const;
+
+  /// Its programs were seen to need files that only the target `all` makes.
+  bool needs_all() const;
+  void record_need_for_all() const;
+
+  /// True the first time that it is asked about this failure of the programs in this build.
+  bool is_new_failure(const std::string& failure) const;
 
  private:
   fs::path checksum_file(const fs::path& output) const;

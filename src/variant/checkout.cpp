@@ -68,12 +68,16 @@ void check_out_submodules(const Git& origin, const Git& copy) {
   }
 }
 
-void create_checkout(const Git& origin, const std::string& commit, const fs::path& folder) {
-  download_missing_files(origin, commit);
-  fs::create_directories(folder);
+/// An empty repository that reads the origin's objects, and has its tags.
+void borrow_objects(const Git& origin, const std::string& commit, const fs::path& folder) {
   const Git copy(folder);
   const bool sha256 = commit.size() == 64;
-  copy.run({"init", "--quiet", "--template=", sha256 ? "--object-format=sha256" : "--object-format=sha1"});
+  // Tags are written below as a plain file.
+  copy.run({"-c", "init.defaultRefFormat=files", "init", "--quiet",
+            "--template=", sha256 ? "--object-format=sha256" : "--object-format=sha1"});
+  // Projects install their hooks while they are configured.
+  fs::create_directories(folder / ".git/hooks");
+  fs::create_directories(folder / ".git/info");
   write_atomically(folder / ".git/objects/info/alternates", origin.git_path("objects").string() + "\n");
   if (const auto boundary = read_bytes(origin.git_path("shallow"))) {
     write_atomically(folder / ".git/shallow", *boundary);
@@ -84,6 +88,13 @@ void create_checkout(const Git& origin, const std::string& commit, const fs::pat
   }
   copy.run({"config", "lfs.storage", origin.git_path("objects").replace_filename("lfs").string()});
   copy.run({"config", "lfs.skipDownloadErrors", "true"});
+}
+
+void create_checkout(const Git& origin, const std::string& commit, const fs::path& folder) {
+  download_missing_files(origin, commit);
+  fs::create_directories(folder);
+  borrow_objects(origin, commit, folder);
+  const Git copy(folder);
   copy.run({"checkout", "--quiet", "--detach", commit, "--"});
   // Git exits with 0 when it could not read a file's content.
   if (const auto missing = copy.run({"ls-files", "--deleted"}); !missing.empty()) {
@@ -100,29 +111,57 @@ std::string checkout_stamp(const Git& origin, const std::string& commit) {
                      origin.ask({"config", "--get-regexp", R"(^submodule\..*\.url$)"}).value_or(""));
 }
 
-/// Also puts back files that were changed since, whose new times then cause a rebuild.
-bool restore_checkout(const fs::path& folder) {
-  const auto git_dir = "--git-dir=" + (folder / ".git").string();
-  const Git copy(folder);
-  // Naming the git folder keeps a damaged one from letting git find the user's, further up.
-  const auto changed =
-      copy.ask({git_dir, "status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"});
-  return changed && (changed->empty() || (!fs::exists(folder / ".gitmodules") &&
-                                          copy.ask({git_dir, "reset", "--quiet", "--hard"})));
+/// Naming the git folder keeps a damaged one from letting git find the user's, further up.
+std::optional<std::string> ask_checkout(const fs::path& folder, std::vector<std::string> arguments) {
+  arguments.insert(arguments.begin(), "--git-dir=" + (folder / ".git").string());
+  return Git(folder).ask(arguments);
 }
+
+/// Absent if the checkout is damaged.
+std::optional<std::string> modifications_of(const fs::path& folder) {
+  return ask_checkout(folder, {"diff", "--no-ext-diff", "--no-textconv", "--no-color", "--submodule=diff",
+                               "--ignore-submodules=untracked", "HEAD", "--"});
+}
+
+fs::path accepted_file(const fs::path& folder) { return folder / ".git" / "tandem-modifications"; }
 
 }  // namespace
 
-void check_out(const Git& origin, const std::string& commit, const fs::path& folder) {
+bool check_out(const Git& origin, const std::string& commit, const fs::path& folder) {
   const auto stamp_file = folder / ".git" / "tandem-complete";
   const auto stamp = checkout_stamp(origin, commit);
-  if (read_bytes(stamp_file) == stamp && restore_checkout(folder)) {
-    return;
+  if (read_bytes(stamp_file) == stamp) {
+    if (modifications_of(folder) == read_bytes(accepted_file(folder)).value_or("")) {
+      return false;
+    }
+    fs::remove(accepted_file(folder));
+    // The new times of the files that this puts back cause a rebuild.
+    if (ask_checkout(folder, {"reset", "--quiet", "--hard"}) && modifications_of(folder) == "") {
+      return true;
+    }
   }
   fs::remove(stamp_file);
   fs::remove_all(folder);
   create_checkout(origin, commit, folder);
   write_atomically(stamp_file, stamp);
+  return true;
+}
+
+void accept_modifications(const fs::path& folder) {
+  write_atomically(accepted_file(folder), modifications_of(folder).value_or(""));
+}
+
+void imitate_repository(const Git& origin, const fs::path& folder) {
+  const auto head = origin.commit("HEAD");
+  const auto stamp_file = folder / ".git" / "tandem-complete";
+  if (!head || read_bytes(stamp_file) == head) {
+    return;
+  }
+  fs::remove_all(folder / ".git");
+  borrow_objects(origin, *head, folder);
+  write_atomically(folder / ".git/HEAD", *head + "\n");
+  ask_checkout(folder, {"read-tree", "HEAD"});
+  write_atomically(stamp_file, *head);
 }
 
 }  // namespace tandem

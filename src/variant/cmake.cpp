@@ -9,6 +9,7 @@
 #include "text/lines.hpp"
 #include "text/strings.hpp"
 #include "variant/git.hpp"
+#include "variant/paths.hpp"
 #include "variant/settings.hpp"
 
 namespace tandem {
@@ -20,16 +21,20 @@ bool reports_an_error(std::string_view line) {
 }
 
 /// The last lines, after the first error if that came earlier: a parallel build goes on for a while.
-std::string log_excerpt(const fs::path& log) {
+std::string log_excerpt(const Build& build) {
   // With the first error and the log's path, this must fit in the last 20 lines, which the briefest reports
   // show.
   constexpr std::size_t shown_lines = 16;
   constexpr std::size_t shown_width = 400;
-  LineReader reader(log);
+  LineReader reader(build.log);
   std::deque<std::string> tail;
   std::string first_error;
   while (const auto line = reader.next()) {
-    tail.emplace_back(line->substr(0, shown_width));
+    // The user should edit the original, not the copy.
+    const auto original = [&](const std::string& below) { return build.copied_from.string() + below; };
+    tail.push_back((build.copied_from.empty() ? std::string(*line)
+                                              : redirect_mentions(*line, build.source_root, original))
+                       .substr(0, shown_width));
     if (tail.size() > shown_lines) {
       if (first_error.empty() && reports_an_error(tail.front())) {
         first_error = fmt::format("  {}\n  ...\n", tail.front());
@@ -46,7 +51,8 @@ std::string log_excerpt(const fs::path& log) {
 
 std::string build_advice(const Project& project, const Build& build) {
   if (build.recipe.at_baseline) {
-    return "set TANDEM_BASELINE to a commit that builds with this configuration";
+    return "set TANDEM_BASELINE to a commit that builds with this configuration, or, if this change repairs "
+           "it, add the trailer 'Tandem-Accept: <benchmark>'";
   }
   if (build.build_dir == project.build_dir) {
     return "fix the build and try again";
@@ -78,7 +84,7 @@ void run_cmake(const Project& project, const Build& build, const std::string& st
   }
   if (!run_tool_logged(command, build.log).succeeded()) {
     throw BuildError(fmt::format("cannot {} {}; {}\n{}the whole log is {}", step, variant_label(build),
-                                 build_advice(project, build), log_excerpt(build.log), build.log.string()));
+                                 build_advice(project, build), log_excerpt(build), build.log.string()));
   }
 }
 
@@ -96,6 +102,17 @@ void compile_targets(const Project& project, const Build& build, const std::vect
   arguments.emplace_back("--target");
   arguments.insert(arguments.end(), targets.begin(), targets.end());
   run_cmake(project, build, "build", arguments);
+}
+
+void compile_if_possible(const Project& project, const Build& build,
+                         const std::vector<std::string>& targets) {
+  for (const auto& target : targets) {
+    try {
+      compile_targets(project, build, {target});
+    } catch (const BuildError&) {
+      continue;
+    }
+  }
 }
 
 std::vector<std::string> describe_build(const Project& project, const Targets& described,

@@ -16,6 +16,9 @@ void run_cmake(const Project& project, const Build& build, const std::string& st
 /// Builds these targets, by their real names, on all cores. Does nothing for none. Throws BuildError.
 void compile_targets(const Project& project, const Build& build, const std::vector<std::string>& targets);
 
+/// For targets that were only seen to be used: one that is missing or does not build is left out.
+void compile_if_possible(const Project& project, const Build& build, const std::vector<std::string>& targets);
+
 /// Fills in the build's compilers, build type and settings, and those of the wanted targets that it has.
 /// Returns their real names.
 std::vector<std::string> describe_build(const Project& project, const Targets& described,

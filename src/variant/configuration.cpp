@@ -8,7 +8,7 @@
 #include "process/system.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
-#include "variant/defaults.hpp"
+#include "variant/own_sources.hpp"
 #include "variant/settings.hpp"
 #include "variant/targets.hpp"
 
@@ -32,27 +32,8 @@ std::string cmake_list(const std::vector<std::string>& items) {
   return list;
 }
 
-/// Leaves it to an old commit to give its own default where the user has the new one.
-void drop_new_defaults(CMakeCache& settings, Build& build) {
-  for (const auto& [name, value] : changed_defaults(Git(build.user_root), build.info.commit)) {
-    const auto entry = settings.find(name);
-    const bool chosen = std::ranges::any_of(build.recipe.cache, [&name = name](const std::string& given) {
-      return given.substr(0, given.find_first_of(":=")) == name;
-    });
-    if (entry != settings.end() && entry->second.value == value && !chosen) {
-      settings.erase(entry);
-      build.notes.push_back(
-          fmt::format("the default of {} has changed, so {} has its own", name, build.recipe.name));
-    }
-  }
-}
-
 /// The script for `cmake -C`, with a mark where the build folder goes.
-std::string initial_cache(const Project& project, Build& build) {
-  auto settings = variant_settings(project, build);
-  if (build.recipe.is_commit()) {
-    drop_new_defaults(settings, build);
-  }
+std::string initial_cache(const Project& project, const Build& build, CMakeCache settings) {
   const auto scripts = project.modules_dir.string() + "/scripts/";
   std::vector<std::string> injected = {scripts + "Variant.cmake"};
   injected.insert(injected.end(), build.recipe.includes.begin(), build.recipe.includes.end());
@@ -72,9 +53,15 @@ std::string initial_cache(const Project& project, Build& build) {
   internal("_TANDEM_INCLUDES", cmake_list(injected));
   internal("_TANDEM_FETCHED_CONTENT", cmake_list(project.fetched_content));
   // GCC takes the last map that matches, and the build folder may lie inside the source folder.
+  const char* kind = build.recipe.own_paths ? "debug" : "file";
   const std::vector<std::string> maps = {
-      fmt::format("-ffile-prefix-map={}={}", build.source_root.string(), build.user_root.string()),
-      fmt::format("-ffile-prefix-map={}={}", variant_build_mark, project.build_dir.string())};
+      fmt::format("-f{}-prefix-map={}={}", kind, build.source_root.string(), build.user_root.string()),
+      fmt::format("-f{}-prefix-map={}={}", kind, variant_build_mark, project.build_dir.string())};
+  const fs::path up = fs::path("/").lexically_relative(build_dir_in("/", project, build));
+  // The phases of a PGO variant share their sources.
+  internal("_TANDEM_OWN_FOLDERS",
+           cmake_list({variant_build_mark / up,
+                       build.recipe.build_dir.empty() ? build.source_root : variant_build_mark}));
   internal("_TANDEM_PREFIX_MAPS", words(maps));
   // CMake 4 refuses a project that asks for less.
   settings.emplace("CMAKE_POLICY_VERSION_MINIMUM", CacheEntry{"STRING", "3.5"});
@@ -101,7 +88,7 @@ std::vector<std::string> generator_arguments(const Project& project) {
 }
 
 /// What a build depends on that neither its settings nor its build tool would notice changing.
-std::string describe_tools(const Project& project, const Recipe& recipe) {
+std::string describe_tools(const Project& project, const Recipe& recipe, CMakeCache settings) {
   auto text = fmt::format("{} {}\n", project.cmake_version, join_words(generator_arguments(project)));
   for (const auto& [language, compiler] : user_targets(project).compilers()) {
     text += fmt::format("{} {} {}\n", compiler.path.string(), compiler.id, compiler.version);
@@ -111,17 +98,19 @@ std::string describe_tools(const Project& project, const Recipe& recipe) {
       text += fmt::format("{} {}\n", fs::canonical(*path).string(), fs::file_size(*path));
     }
   }
-  text += read_bytes(read_cmake_cache(project.build_dir)["CMAKE_TOOLCHAIN_FILE"].value).value_or("");
+  text += read_bytes(settings["CMAKE_TOOLCHAIN_FILE"].value).value_or("");
   return text + to_shell({{"cmake"}, recipe.build_environment});
 }
 
 }  // namespace
 
-Configuration::Configuration(const Project& project, Build& build)
-    : script_(initial_cache(project, build)),
-      generator_(generator_arguments(project)),
-      identity_(fmt::format("{}\n{}\n{}", build.source_dir.string(), script_,
-                            describe_tools(project, build.recipe))) {}
+Configuration::Configuration(const Project& project, const Build& build, const CMakeCache& choices)
+    : generator_(generator_arguments(project)) {
+  const CMakeCache settings = variant_settings(project, build, choices);
+  script_ = initial_cache(project, build, settings);
+  identity_ = fmt::format("{}\n{}\n{}", build.source_dir.string(), script_,
+                          describe_tools(project, build.recipe, settings));
+}
 
 std::vector<std::string> Configuration::prepare(const Build& build) const {
   const std::string_view mark = variant_build_mark;

@@ -3,15 +3,15 @@
 #include <string>
 #include <vector>
 
-#include "variant/build.hpp"
+#include "variant/settings.hpp"
 
 namespace tandem {
 
 /// How to configure a variant whose sources are in place.
 class Configuration {
  public:
-  /// Adds to the build's notes what it does not take from the user's configuration.
-  Configuration(const Project& project, Build& build);
+  /// `choices` are the entries that it takes from the user's cache.
+  Configuration(const Project& project, const Build& build, const CMakeCache& choices);
 
   /// Two variants with the same identity can share a build folder.
   const std::string& identity() const { return identity_; }

@@ -4,16 +4,19 @@
 #include <string>
 #include <string_view>
 
-#include "variant/git.hpp"
+#include "variant/build.hpp"
 
 namespace tandem {
 
-/// The defaults that CMake code gives with option() and set(CACHE), as they are written.
-std::map<std::string, std::string> declared_defaults(std::string_view code);
+using Defaults = std::map<std::string, std::string>;
 
-/// The cache entries whose default differs between the commit and the working tree, with the working tree's.
-/// The cache cannot tell a default from a user's choice, and forwarding a new default to the old commit would
-/// hide the very change, be it a flipped option or the version of a dependency.
-std::map<std::string, std::string> changed_defaults(const Git& git, const std::string& commit);
+/// The defaults that CMake code gives with option() and set(CACHE), as they are written.
+Defaults declared_defaults(std::string_view code);
+
+/// Those in all the CMake files of a folder of sources.
+Defaults defaults_in_tree(const fs::path& folder);
+
+/// The old and the new default of each entry for which the build's commit and the working tree differ.
+std::map<std::string, std::pair<std::string, std::string>> changed_defaults(const Build& build);
 
 }  // namespace tandem

@@ -94,7 +94,7 @@ std::optional<std::string> describe_differences(const Build& first, const Build&
   if (found.empty()) {
     return std::nullopt;
   }
-  auto text = fmt::format("{} and {} differ in: {}", first.recipe.name, second.recipe.name, found[0]);
+  auto text = fmt::format("{} and {} differ in: {}", first.info.name, second.info.name, found[0]);
   for (std::size_t index = 1; index < std::min(found.size(), most_shown); ++index) {
     text += "; " + found[index];
   }

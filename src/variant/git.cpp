@@ -33,8 +33,9 @@ ToolOutput run_git(const fs::path& folder, const std::vector<std::string>& argum
 
 Environment without_git_variables() {
   Environment environment;
-  for (const char* name : {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX",
-                           "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE"}) {
+  for (const char* name :
+       {"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX", "GIT_OBJECT_DIRECTORY",
+        "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE", "GIT_DEFAULT_REF_FORMAT"}) {
     environment[name] = std::nullopt;
   }
   return environment;
@@ -58,6 +59,14 @@ Git Git::containing(const fs::path& folder) {
                                  folder.string(), alternatives));
   }
   return Git(top.out);
+}
+
+std::optional<Git> Git::try_containing(const fs::path& folder) {
+  try {
+    return containing(folder);
+  } catch (const UsageError&) {
+    return std::nullopt;
+  }
 }
 
 std::string Git::run(const std::vector<std::string>& arguments) const {
@@ -106,8 +115,22 @@ fs::path Git::git_path(const std::string& name) const {
 
 bool Git::shallow() const { return run({"rev-parse", "--is-shallow-repository"}) == "true"; }
 
-bool Git::modified() const {
-  return !run({"status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked"}).empty();
+std::set<std::string> Git::modified() const {
+  std::set<std::string> paths;
+  for (const auto& entry : list({"-c", "core.fileMode=false", "status", "--porcelain", "-z", "--no-renames",
+                                 "--untracked-files=no", "--ignore-submodules=untracked"},
+                                '\0')) {
+    paths.insert(entry.substr(std::string_view("XY ").size()));
+  }
+  return paths;
+}
+
+std::set<std::string> Git::changed_since(const std::string& commit) const {
+  // `git diff` would refresh the user's index.
+  auto paths = modified();
+  std::ranges::move(list({"diff-tree", "-r", "-z", "--name-only", commit, "HEAD", "--"}, '\0'),
+                    std::inserter(paths, paths.end()));
+  return paths;
 }
 
 std::optional<std::string> Git::remote() const {

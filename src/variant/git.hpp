@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -18,6 +19,9 @@ class Git {
 
   /// The work tree that holds the folder. Throws UsageError, with the alternatives to git, if there is none.
   static Git containing(const fs::path& folder);
+
+  /// The same, but absent if there is none.
+  static std::optional<Git> try_containing(const fs::path& folder);
 
   const fs::path& folder() const { return folder_; }
 
@@ -41,8 +45,11 @@ class Git {
 
   bool shallow() const;
 
-  /// Whether tracked files differ from HEAD.
-  bool modified() const;
+  /// The tracked files and submodules whose content differs from HEAD's.
+  std::set<std::string> modified() const;
+
+  /// Those that may differ between the commit and the working tree.
+  std::set<std::string> changed_since(const std::string& commit) const;
 
   /// "origin", or else the first remote.
   std::optional<std::string> remote() const;

@@ -4,8 +4,13 @@
 
 #include "process/system.hpp"
 #include "variant/build_state.hpp"
+#include "variant/checkout.hpp"
+#include "variant/choices.hpp"
 #include "variant/cmake.hpp"
 #include "variant/configuration.hpp"
+#include "variant/manifests.hpp"
+#include "variant/outside_inputs.hpp"
+#include "variant/own_sources.hpp"
 #include "variant/store.hpp"
 
 namespace tandem {
@@ -30,33 +35,40 @@ void check_compilers(const Build& build) {
 class OwnBuild {
  public:
   OwnBuild(const Project& project, const Configuration& configuration,
-           const std::vector<std::string>& targets, Build& build)
+           const std::vector<std::string>& targets, fs::path folder, Build& build)
       : project_(project),
         configuration_(configuration),
         targets_(targets),
+        folder_(std::move(folder)),
         build_(build),
-        state_(build.build_dir) {}
+        state_(build.build_dir) {
+    targets_.insert(targets_.end(), build.recipe.also.begin(), build.recipe.also.end());
+  }
 
-  void run() {
+  void prepare() {
     // A killed compiler can leave half an object file. Ninja's log tells it so, but to make it is up to date.
     const bool resumable = project_.generator.starts_with("Ninja");
-    const bool trusted =
-        state_.configured_for(build_.source_dir) && (resumable || !state_.last_build_was_cut_short());
+    const bool trusted = !build_.recipe.afresh && state_.configured_for(build_.source_dir) &&
+                         (resumable || !state_.last_build_was_cut_short()) && state_.outside_inputs_intact();
     const bool reusable = trusted && is_configured();
-    if (!reusable || !state_.outputs_intact(build_)) {
-      configure(/*from_nothing=*/reusable || !trusted);
-      compile();
-      return;
+    const bool intact = reusable && state_.outputs_intact(build_);
+    build_.is_cached = reusable ? intact : trusted;
+    if (!intact || !is_owner(build_)) {
+      configure(/*from_nothing=*/!build_.is_cached);
     }
+  }
+
+  void build() {
     // A commit never changes, so if it stops building, the folder is at fault.
-    const bool may_retry =
-        build_.recipe.is_commit() && (state_.last_build_succeeded() || state_.last_build_was_cut_short());
+    const bool may_retry = build_.is_cached && build_.recipe.is_commit() &&
+                           (state_.last_build_succeeded() || state_.last_build_was_cut_short());
     try {
       compile();
     } catch (const BuildError&) {
       if (!may_retry) {
         throw;
       }
+      build_.is_cached = false;
       configure(/*from_nothing=*/true);
       compile();
     }
@@ -77,9 +89,13 @@ class OwnBuild {
 
   void configure(bool from_nothing) {
     state_.forget_configuration();
-    fs::remove_all(from_nothing ? build_.build_dir : build_.build_dir / "CMakeCache.txt");
+    fs::remove_all(from_nothing ? folder_ : build_.build_dir / "CMakeCache.txt");
+    surround();
     fs::remove_all(build_.build_dir / "tandem" / "plan");
+    forget_owner(build_);
     run_cmake(project_, build_, "configure", configuration_.prepare(build_));
+    keep_sources();
+    become_owner(build_);
     if (!describe()) {
       throw BuildError(
           fmt::format("cannot list the targets of {}, whose project replaces "
@@ -96,23 +112,51 @@ class OwnBuild {
       step({"tandem-plan"});
       describe();
     }
+    if (build_.recipe.whole || state_.needs_all()) {
+      state_.record_need_for_all();
+      compile_if_possible(project_, build_, {"all"});
+    }
     step(names_);
+    if (build_.recipe.build_dir.empty()) {
+      link_sources(project_, build_, folder_);
+    }
+  }
+
+  /// In a build among the sources, the links would be in the way of what CMake writes.
+  void surround() const {
+    if (build_.build_dir != folder_) {
+      link_sources(project_, build_, folder_);
+    }
+  }
+
+  void keep_sources() const {
+    if (build_.recipe.is_commit()) {
+      accept_modifications(build_.source_root);
+    }
   }
 
   void step(const std::vector<std::string>& names) {
+    if (names.empty()) {
+      return;
+    }
     state_.begin_build();
     try {
       compile_targets(project_, build_, names);
     } catch (const BuildError&) {
+      keep_sources();
       state_.end_build(build_, /*succeeded=*/false);
       throw;
     }
-    state_.end_build(build_, /*succeeded=*/true);
+    keep_sources();
+    if (state_.end_build(build_, /*succeeded=*/true)) {
+      state_.record_outside_inputs(outside_inputs(project_, build_));
+    }
   }
 
   const Project& project_;
   const Configuration& configuration_;
-  const std::vector<std::string>& targets_;
+  std::vector<std::string> targets_;
+  fs::path folder_;  ///< Holds the build folder, or is it.
   Build& build_;
   BuildState state_;
   std::vector<std::string> names_;
@@ -120,19 +164,32 @@ class OwnBuild {
 
 }  // namespace
 
-void build_in_own_folder(const Project& project, const std::vector<std::string>& targets, Build& build) {
-  const Configuration configuration(project, build);
-  const auto& recipe = build.recipe;
-  const auto family = fmt::format("{} {} {}", project.build_dir.string(), recipe.name,
-                                  recipe.build_type.empty() ? project.config : recipe.build_type);
-  build.build_dir = recipe.build_dir.empty()
-                        ? Store(project).build_folder(family, configuration.identity(), build.source_root)
-                        : recipe.build_dir;
-  build.log = build.build_dir.string() + ".log";
+bool build_in_own_folder(const Project& project, const std::vector<std::string>& targets, Build& build,
+                         const std::function<bool()>& should_stop) {
   const auto machine = lock_this_machine(FileLock::Mode::shared);
-  const auto folder = lock_folder(build.build_dir);
+  const Configuration configuration(project, build, user_choices(project, build));
+  const auto& recipe = build.recipe;
+  const auto family =
+      fmt::format("{} {} {} {}", project.build_dir.string(), recipe.name,
+                  recipe.build_type.empty() ? project.config : recipe.build_type, recipe.own_paths);
+  const fs::path folder =
+      recipe.build_dir.empty()
+          ? Store(project).build_folder(family, configuration.identity(), build.sources_folder)
+          : recipe.build_dir;
+  build.build_dir = build_dir_in(folder, project, build);
+  build.log = folder.string() + ".log";
+  const auto sources = lock_folder(build.sources_folder);
+  const auto building = lock_folder(folder);
+  const LoansRecalled recalled(build);
   write_atomically(build.log, "");
-  OwnBuild(project, configuration, targets, build).run();
+  OwnBuild own(project, configuration, targets, folder, build);
+  own.prepare();
+  if (should_stop && should_stop()) {
+    return false;
+  }
+  own.build();
+  report_manifests(build);
+  return !should_stop || !should_stop();
 }
 
 }  // namespace tandem

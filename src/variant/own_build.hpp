@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -7,8 +8,10 @@
 
 namespace tandem {
 
-/// Configures and builds checked-out sources in a folder of their own, and completes the build's fields.
-/// An interrupted or damaged folder is started afresh.
-void build_in_own_folder(const Project& project, const std::vector<std::string>& targets, Build& build);
+/// Configures and builds a variant's own sources in a folder of their own, and completes the build's fields.
+/// An interrupted, damaged or stale folder is started afresh. `should_stop` is asked after configuring and
+/// after building; returns false if it said so.
+bool build_in_own_folder(const Project& project, const std::vector<std::string>& targets, Build& build,
+                         const std::function<bool()>& should_stop = {});
 
 }  // namespace tandem

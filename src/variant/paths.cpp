@@ -22,6 +22,15 @@ bool is_inside(const fs::path& path, const fs::path& folder) {
   return !relative.empty() && *relative.begin() != "..";
 }
 
+bool holds_a_build(const fs::path& folder) {
+  const auto has_cache = [](const fs::path& place) {
+    std::error_code ignored;
+    return fs::exists(place / "CMakeCache.txt", ignored);
+  };
+  return folder.filename() == "CMakeFiles" || has_cache(folder) ||
+         (folder.filename() == "tandem" && has_cache(folder.parent_path()));
+}
+
 bool mentions(std::string_view text, const fs::path& folder) {
   bool found = false;
   redirect_mentions(text, folder, [&](const std::string&) {

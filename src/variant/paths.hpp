@@ -12,6 +12,9 @@ namespace tandem {
 /// Whether the path is the folder or lies in it, by spelling alone.
 bool is_inside(const fs::path& path, const fs::path& folder);
 
+/// Whether it is a build folder, or CMake's or Tandem's own part of one.
+bool holds_a_build(const fs::path& folder);
+
 /// Whether the folder, or a path in it, occurs in a word such as -I/folder/include or a list of paths.
 bool mentions(std::string_view text, const fs::path& folder);
 

@@ -31,6 +31,12 @@ struct Recipe {
   fs::path build_dir;
   Environment build_environment;  ///< For CMake and the compilers.
 
+  // These follow from what the programs were seen to do; see variant/separation.hpp.
+  std::vector<std::string> also;  ///< More targets to build, as far as they exist.
+  bool whole = false;             ///< Build the target `all` too.
+  bool own_paths = false;         ///< __FILE__ names the variant's own files, not the user's.
+  bool afresh = false;            ///< Do not trust an earlier build.
+
   std::vector<std::string> launcher;
   Environment environment;
 

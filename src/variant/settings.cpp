@@ -34,15 +34,9 @@ bool is_left_out(const Project& project, const Recipe& recipe, const std::string
   return !is_visible(name, entry) || std::ranges::count(project.not_forwarded, name) > 0 ||
          (other_compiler && follows_compiler(name)) ||
          is_one_of(name, {"FETCHCONTENT_BASE_DIR", "CMAKE_DEFAULT_BUILD_TYPE", "CMAKE_DEFAULT_CONFIGS",
-                          "CMAKE_CROSS_CONFIGS", "CMAKE_BUILD_TYPE", "CMAKE_CONFIGURATION_TYPES"});
-}
-
-/// These describe the machine rather than the project, so an old commit's copy would be a second difference.
-bool names_the_toolchain(const std::string& name) {
-  return is_one_of(name, {"CMAKE_TOOLCHAIN_FILE", "CMAKE_PREFIX_PATH", "CMAKE_PROJECT_TOP_LEVEL_INCLUDES",
-                          "CMAKE_MAKE_PROGRAM", "CMAKE_SYSROOT", "CMAKE_FIND_ROOT_PATH", "Tandem_DIR",
-                          "Tandem_ROOT"}) ||
-         (name.starts_with("CMAKE_") && (name.ends_with("_COMPILER") || name.ends_with("_LAUNCHER")));
+                          "CMAKE_CROSS_CONFIGS", "CMAKE_CONFIGURATION_TYPES"}) ||
+         // vcpkg makes its folder match the manifest, which may be an old one.
+         (name.ends_with("VCPKG_INSTALLED_DIR") && fs::exists(project.source_dir / "vcpkg.json"));
 }
 
 bool names_output(const std::string& name) {
@@ -58,15 +52,37 @@ bool names_input(const std::string& name, const CacheEntry& entry) {
          entry.help.starts_with("The directory containing a CMake configuration");
 }
 
+/// A toolchain file in the sources is part of the commit. But folders of packages and submodules of tools
+/// hold much that git does not, so a variant uses its own only if they have changed.
+bool has_own_tool(const Build& build, const std::string& below) {
+  const fs::path path = fs::path(below).relative_path();
+  bool in_submodule = false;
+  for (fs::path parent = path; !parent.empty(); parent = parent.parent_path()) {
+    in_submodule |= fs::exists(build.user_root / parent / ".git");
+  }
+  const bool changed = std::ranges::any_of(
+      build.changed, [&](const std::string& file) { return is_inside(file, path) || is_inside(path, file); });
+  const fs::path own = build.source_root / path;
+  return fs::exists(own) && (changed || (fs::is_regular_file(own) && !in_submodule));
+}
+
 /// The entry's value for the variant; absent leaves it to the variant to work out.
 std::optional<std::string> forwarded_value(const Project& project, const Build& build,
                                            const std::string& name, const CacheEntry& entry) {
   const auto& user_build = project.build_dir;
   const bool in_build = mentions(entry.value, user_build);
-  if (names_the_toolchain(name) || (!in_build && !mentions(entry.value, build.user_root))) {
+  if (name.starts_with("Tandem_") || (!in_build && !mentions(entry.value, build.user_root))) {
     return entry.value;
   }
-  if (names_output(name)) {
+  if (names_the_toolchain(name)) {
+    return redirect_mentions(entry.value, build.user_root, [&](const std::string& below) {
+      const bool is_built =
+          user_build != build.user_root && is_inside(build.user_root.string() + below, user_build);
+      return !is_built && has_own_tool(build, below) ? std::optional(build.source_root.string() + below)
+                                                     : std::nullopt;
+    });
+  }
+  if (names_output(name) && (in_build || !build.recipe.build_dir.empty())) {
     return redirect_mentions(entry.value, in_build ? user_build : build.user_root,
                              [](const std::string& below) { return variant_build_mark + below; });
   }
@@ -78,14 +94,17 @@ std::optional<std::string> forwarded_value(const Project& project, const Build& 
     const auto own = build.source_root.string() + below;
     std::error_code ignored;
     // An input that git does not track is only in the user's tree.
-    return input && !fs::exists(own, ignored) ? std::nullopt : std::optional(own);
+    return input && !names_output(name) && !fs::exists(own, ignored) ? std::nullopt : std::optional(own);
   });
 }
 
 void apply_recipe(const Project& project, const Recipe& recipe, CMakeCache& settings) {
   const bool multi_config = project.multi_config;
-  settings[multi_config ? "CMAKE_CONFIGURATION_TYPES" : "CMAKE_BUILD_TYPE"] = {
-      "STRING", recipe.build_type.empty() ? project.config : recipe.build_type};
+  if (multi_config || !recipe.build_type.empty()) {
+    settings.erase("CMAKE_BUILD_TYPE");
+    settings[multi_config ? "CMAKE_CONFIGURATION_TYPES" : "CMAKE_BUILD_TYPE"] = {
+        "STRING", recipe.build_type.empty() ? project.config : recipe.build_type};
+  }
   if (!recipe.c_compiler.empty()) {
     settings["CMAKE_C_COMPILER"] = {"STRING", recipe.c_compiler};
   }
@@ -146,12 +165,28 @@ std::map<std::string, std::string> visible_settings(const CMakeCache& cache) {
   return settings;
 }
 
-CMakeCache variant_settings(const Project& project, const Build& build) {
+CMakeCache forwardable_settings(const Project& project, const Recipe& recipe) {
+  auto cache = read_cmake_cache(project.build_dir);
+  std::erase_if(cache,
+                [&](const auto& entry) { return is_left_out(project, recipe, entry.first, entry.second); });
+  return cache;
+}
+
+bool names_the_toolchain(const std::string& name) {
+  return is_one_of(name, {"CMAKE_TOOLCHAIN_FILE", "CMAKE_PREFIX_PATH", "CMAKE_PROJECT_TOP_LEVEL_INCLUDES",
+                          "CMAKE_MAKE_PROGRAM", "CMAKE_SYSROOT", "CMAKE_FIND_ROOT_PATH", "Tandem_DIR",
+                          "Tandem_ROOT"}) ||
+         (name.starts_with("CMAKE_") && (name.ends_with("_COMPILER") || name.ends_with("_LAUNCHER")));
+}
+
+bool reaches_users_build(const Project& project, const std::string& name, const CacheEntry& entry) {
+  return mentions(entry.value, project.build_dir) && !names_the_toolchain(name) && !names_output(name) &&
+         names_input(name, entry) && !contains(entry.value, "/CMakeFiles/");
+}
+
+CMakeCache variant_settings(const Project& project, const Build& build, const CMakeCache& choices) {
   CMakeCache settings;
-  for (const auto& [name, entry] : read_cmake_cache(project.build_dir)) {
-    if (is_left_out(project, build.recipe, name, entry)) {
-      continue;
-    }
+  for (const auto& [name, entry] : choices) {
     if (const auto value = forwarded_value(project, build, name, entry)) {
       settings[name] = {entry.type, *value};
     }

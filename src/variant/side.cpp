@@ -8,6 +8,7 @@
 #include "process/system.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
+#include "variant/counterparts.hpp"
 #include "variant/git.hpp"
 #include "variant/libraries.hpp"
 #include "variant/paths.hpp"
@@ -37,7 +38,11 @@ class SideMaker {
   Side make(bool on_device) {
     side_.info = build_.info;
     side_.absent = build_.source_dir.empty();
+    on_device_ = on_device;
     auto& command = side_.command;
+    const auto own_folder =
+        build_.in_own_folder ? own_counterpart(project_, build_, program_.directory) : std::nullopt;
+    command.directory = own_folder && fs::is_directory(*own_folder) ? *own_folder : program_.directory;
     if (const auto& name = program_.target; !name.empty()) {
       const auto target = build_.targets.find(name);
       side_.absent = target == build_.targets.end();
@@ -55,15 +60,14 @@ class SideMaker {
       word = with_own_targets(word);
     }
     for (const auto& word : program_.args) {
-      command.argv.push_back(with_own_targets(word));
+      command.argv.push_back(with_shared_input(with_own_targets(word)));
     }
     for (const auto& assignment : program_.environment) {
-      add_to_environment({with_own_targets(assignment)}, command.environment);
+      add_to_environment({with_shared_input(with_own_targets(assignment))}, command.environment);
     }
     for (const auto& [name, value] : build_.recipe.environment) {
       command.environment[name] = value;
     }
-    command.directory = program_.directory;
     if (!side_.absent && !on_device) {
       bind_libraries(build_, side_);
     }
@@ -105,7 +109,55 @@ class SideMaker {
       const auto users = user_.find(user_.real_name(name)).value_or(BuiltTarget()).file;
       word = redirect_mentions(word, users, [&](const std::string&) { return own_target_file(users); });
     }
-    return word;
+    const auto to_own = [&](const fs::path& tree) {
+      return [&](const std::string& below) { return own_product(tree.string() + below); };
+    };
+    word = redirect_mentions(word, project_.build_dir, to_own(project_.build_dir));
+    return redirect_mentions(word, build_.user_root, to_own(build_.user_root));
+  }
+
+  /// The variant's counterpart of a path that is, links to or holds the file of a target that the program
+  /// needs.
+  std::optional<std::string> own_product(const fs::path& users) const {
+    const auto own = on_device_ ? std::nullopt : own_counterpart(project_, build_, users);
+    const auto leads_to = [&](const fs::path& file) {
+      std::error_code ignored;
+      const bool is_output_folder =
+          own && (is_inside(*own, build_.build_dir) || fs::equivalent(*own, file.parent_path(), ignored));
+      return own && !file.empty() &&
+             (fs::equivalent(*own, file, ignored) || (is_output_folder && is_inside(file, *own)));
+    };
+    const bool is_product = std::ranges::any_of(build_.targets, [&](const auto& entry) {
+      const bool is_named =
+          entry.first != program_.target || std::ranges::count(program_.depends, entry.first) > 0;
+      return is_named && leads_to(entry.second.file);
+    });
+    return is_product ? std::optional(own->string()) : std::nullopt;
+  }
+
+  /// An input that the user names by a relative path stays the user's, wherever the program runs.
+  std::string with_shared_input(const std::string& word) const {
+    const std::size_t start = word.find('=') + 1;
+    const fs::path named = word.substr(start);
+    const fs::path users = (program_.directory / named).lexically_normal();
+    if (named.empty() || named.is_absolute() || side_.command.directory == program_.directory ||
+        own_product(users)) {
+      return word;
+    }
+    std::error_code ignored;
+    const fs::path own = side_.command.directory / named;
+    const auto is_made = [&] {
+      const auto described = Targets::read(build_.build_dir, build_.info.build_type);
+      return described && !described->maker_of(own.lexically_normal()).empty();
+    };
+    const bool differs =
+        fs::is_regular_file(users, ignored)
+            ? !is_made() && !same_code(users, own)
+            : fs::is_directory(users, ignored) &&
+                  std::ranges::any_of(build_.changed, [&](const std::string& file) {
+                    return is_inside(build_.user_root / file, users) && !is_inside(program_.directory, users);
+                  });
+    return differs ? word.substr(0, start) + users.string() : word;
   }
 
   std::string own_program(const std::string& word) {
@@ -154,6 +206,7 @@ class SideMaker {
   const Build& build_;
   Targets user_;
   Side side_;
+  bool on_device_ = false;
 };
 
 /// The other executables that are built for the program, any of which it may start.
@@ -177,7 +230,9 @@ Need program_needs(const Project& project, const Program& program) {
   if (!program.target.empty() || !program.depends.empty() || any_mentions(project.build_dir)) {
     return Need::build;
   }
-  return any_mentions(project.source_dir) ? Need::sources : Need::nothing;
+  const bool runs_in_sources =
+      is_inside(program.directory, project.source_dir) && !is_inside(program.directory, project.build_dir);
+  return any_mentions(project.source_dir) || runs_in_sources ? Need::sources : Need::nothing;
 }
 
 Side make_side(const Project& project, const Program& program, const Build& build, bool on_device) {

@@ -13,8 +13,9 @@ enum class Need { nothing, sources, build };
 
 Need program_needs(const Project& project, const Program& program);
 
-/// The declared program as this variant has it; `absent` if it does not. Only the program differs between
-/// variants: TARGET, the paths in COMMAND, and the files of DEPENDS wherever they are mentioned.
+/// The declared program as this variant has it; `absent` if it does not. These are its own: TARGET, the
+/// paths in COMMAND, the files and folders of DEPENDS wherever they are mentioned, and perhaps its working
+/// directory. Other files that the user names are shared.
 Side make_side(const Project& project, const Program& program, const Build& build, bool on_device);
 
 /// Whether both sides of a TARGET run the same code in the same way.

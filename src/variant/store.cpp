@@ -47,7 +47,7 @@ void discard(const fs::path& folder) {
   fs::rename(folder, doomed, failed);
   fs::remove_all(doomed, failed);
   if (!failed) {
-    for (const char* extension : {".lock", ".log", ".used"}) {
+    for (const char* extension : {".files", ".loans", ".lock", ".log", ".owner", ".used"}) {
       fs::remove(beside(folder, extension), failed);
     }
   }
@@ -63,16 +63,17 @@ std::shared_ptr<FileLock> Store::use() const {
   return std::make_shared<FileLock>(root_ / "in-use.lock", FileLock::Mode::shared);
 }
 
-fs::path Store::checkout_folder(const std::string& commit) const {
-  auto folder = root_ / "sources" / short_hash(commit);
+fs::path Store::sources_folder(const std::string& commit, std::string_view key) const {
+  auto folder =
+      root_ / "sources" / fmt::format("{}-{}", commit.empty() ? "copy" : short_hash(commit), digest(key));
   write_atomically(beside(folder, ".used"), "");
   return folder;
 }
 
 fs::path Store::build_folder(std::string_view family, std::string_view identity,
-                             const fs::path& checkout) const {
+                             const fs::path& sources) const {
   auto folder = root_ / "builds" / digest(identity);
-  write_atomically(beside(folder, ".used"), digest(family) + checkout.string());
+  write_atomically(beside(folder, ".used"), digest(family) + sources.string());
   return folder;
 }
 
@@ -100,18 +101,11 @@ void Store::prune() const {
   }
 }
 
-FileLock lock_folder(const fs::path& folder) {
-  return FileLock(beside(folder, ".lock"), FileLock::Mode::exclusive, [&] {
-    fmt::print(stderr, "tandem: waiting for another run's work in {}\n", folder.string());
-  });
-}
+FileLock lock_folder(const fs::path& folder) { return FileLock(beside(folder, ".lock")); }
 
 FileLock lock_this_machine(FileLock::Mode mode) {
   // Not under TMPDIR, which differs between the users and CI jobs of one machine.
-  const fs::path path = environment_variable("TANDEM_LOCK").value_or("/tmp/tandem.lock");
-  return FileLock(path, mode, [&] {
-    fmt::print(stderr, "tandem: waiting for another run on this machine to release {}\n", path.string());
-  });
+  return FileLock(environment_variable("TANDEM_LOCK").value_or("/tmp/tandem.lock"), mode);
 }
 
 std::string digest(std::string_view text) {

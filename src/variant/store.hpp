@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "model/project.hpp"
-#include "process/files.hpp"
+#include "process/file_lock.hpp"
 
 namespace tandem {
 
@@ -19,15 +19,18 @@ class Store {
 
   // Each marks the folder as just used, and does not create it.
 
-  fs::path checkout_folder(const std::string& commit) const;
+  /// A build may write to its sources, so each variant has its own. `key` tells the variants apart.
+  fs::path sources_folder(const std::string& commit, std::string_view key) const;
 
   /// `family` describes what the builds that replace each other over time have in common, and `identity`
   /// everything that this one depends on.
-  fs::path build_folder(std::string_view family, std::string_view identity, const fs::path& checkout) const;
+  fs::path build_folder(std::string_view family, std::string_view identity, const fs::path& sources) const;
 
-  /// Keeps the last three builds of each family, for thirty days after their last use, and their checkouts.
+  /// Keeps the last three builds of each family, for thirty days after their last use, and their sources.
   /// Does nothing while the store is in use.
   void prune() const;
+
+  const fs::path& root() const { return root_; }
 
  private:
   fs::path root_;

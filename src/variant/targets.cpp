@@ -41,6 +41,16 @@ std::optional<BuiltTarget> Targets::find(const std::string& name) const {
   return target;
 }
 
+std::string Targets::maker_of(const fs::path& file) const {
+  for (const auto& [key, values] : fields_) {
+    if (const auto name = text_after(key, "FILE ");
+        name && key.starts_with("FILE ") && fs::path(values.front()).lexically_normal() == file) {
+      return std::string(*name);
+    }
+  }
+  return "";
+}
+
 std::vector<fs::path> Targets::files_needed_by(const std::string& name,
                                                const std::set<std::string>& types) const {
   std::vector<fs::path> files;

@@ -23,6 +23,9 @@ class Targets {
   /// Absent if this build has no such target.
   std::optional<BuiltTarget> find(const std::string& name) const;
 
+  /// The target whose file this is; empty if there is none.
+  std::string maker_of(const fs::path& file) const;
+
   /// The files of the targets of these CMake types that a target depends on, directly or not.
   std::vector<fs::path> files_needed_by(const std::string& name, const std::set<std::string>& types) const;
 

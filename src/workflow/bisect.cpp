@@ -90,7 +90,7 @@ BisectOutcome run_bisect(Workshop& workshop, const Plan& plan, const BisectReque
         fmt::format("no regression was found between {} and {}, so there is nothing to bisect; name an older "
                     "commit with --good{}",
                     short_hash(range.good), short_hash(range.bad),
-                    git.modified() ? ", or look at the changes that are not committed" : "")};
+                    !git.modified().empty() ? ", or look at the changes that are not committed" : "")};
   }
   comparer.focus_on(*regression);
   const auto show = [&](const std::string& commit, const Step& step) {

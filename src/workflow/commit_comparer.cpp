@@ -8,6 +8,7 @@
 #include "process/signals.hpp"
 #include "project/command_lines.hpp"
 #include "project/variants.hpp"
+#include "workflow/apart.hpp"
 
 namespace tandem {
 
@@ -34,18 +35,21 @@ Build CommitComparer::build(const std::string& commit) {
   auto recipe = variant_recipe(plan_, settings_.variant.value_or(benchmark_.variants.back()), config_);
   recipe.extend({.git_ref = commit});
   auto built = workshop_.build(plan_, benchmark_.program, recipe);
-  built.recipe.name = built.info.name = short_hash(commit);
+  built.info.name = short_hash(commit);
   built.info.reason.clear();
   // A variant with a fixed build folder holds one commit at a time.
   return built.recipe.build_dir.empty() ? builds_[commit] = built : built;
 }
 
 Results CommitComparer::compare(const std::string& old_commit, const std::string& new_commit) {
-  const std::vector<Build> builds = {build(old_commit), build(new_commit)};
+  std::vector<Build> builds = {build(old_commit), build(new_commit)};
   if (builds[0].build_dir == builds[1].build_dir && builds[0].build_dir != plan_.project.build_dir) {
     throw UsageError("this variant cannot be built at two commits at once; choose another with --variant");
   }
-  auto job = workshop_.job_on(plan_, benchmark_, builds, config_);
+  return measure_apart(workshop_, plan_, benchmark_, builds, config_, [&](Job& job) { return measure(job); });
+}
+
+Results CommitComparer::measure(Job& job) {
   job.sides[0].info.name = "before";
   job.sides[1].info.name = "after";
   job.policy.seed += comparisons_++;  // a confirmation must not repeat the layouts of a step

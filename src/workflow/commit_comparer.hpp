@@ -45,6 +45,7 @@ class CommitComparer {
 
  private:
   Build build(const std::string& commit);
+  Results measure(Job& job);
   const Comparison* focused_row(const Results& results) const;
 
   Workshop& workshop_;

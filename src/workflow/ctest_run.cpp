@@ -1,16 +1,21 @@
 #include "workflow/ctest_run.hpp"
 
+#include <algorithm>
+#include <bit>
 #include <set>
 
-#include "process/files.hpp"
+#include "process/file_lock.hpp"
 #include "process/lineage.hpp"
 #include "process/signals.hpp"
+#include "report/html.hpp"
 #include "report/junit.hpp"
 #include "schema/results_json.hpp"
 #include "schema/results_merge.hpp"
 
 namespace tandem {
 namespace {
+
+constexpr std::string_view run_prefix = "ctest-";
 
 std::set<fs::path> subfolders(const fs::path& parent) {
   std::set<fs::path> folders;
@@ -21,6 +26,21 @@ std::set<fs::path> subfolders(const fs::path& parent) {
     }
   }
   return folders;
+}
+
+std::optional<Results> merge_tests(const fs::path& run_folder) {
+  std::vector<Results> parts;
+  for (const auto& test : subfolders(run_folder)) {
+    if (fs::exists(test / "results.json")) {
+      parts.push_back(read_results(test / "results.json"));
+    }
+  }
+  if (parts.empty()) {
+    return std::nullopt;
+  }
+  Results all = merge_results(std::move(parts), ExpectedShards::any);
+  all.unfinished = fs::exists(run_folder / "unfinished");
+  return all;
 }
 
 }  // namespace
@@ -46,34 +66,63 @@ void CtestRun::join() const {
   fs::create_directories(folder_);
 }
 
-void CtestRun::restart() const {
+void CtestRun::begin() const {
   fs::remove_all(folder_);
   join();
+  write_atomically(folder_ / "unfinished", "");
 }
 
-fs::path CtestRun::record(const std::string& place, Results results) const {
+void CtestRun::record(const std::string& place, Results results) const {
   const Uninterruptible finishing;
-  results.run = "ctest-" + id_;
+  results.run = std::string(run_prefix) + id_;
   const FileLock lock(file("results.lock"));
   write_atomically(folder_ / place / "results.json",
                    [&](std::ostream& out) { write_results_json(out, results); });
-  const auto all = this->results().value_or(results);
-  write_atomically(file("results.json"), [&](std::ostream& out) { write_results_json(out, all); });
-  write_atomically(file("junit.xml"), [&](std::ostream& out) { write_junit(out, all); });
   write_atomically(folder_ / "unshown", "");
-  return folder_ / place;
+  write_atomically(folder_ / "unreported", "");
+  // Merging at each doubling keeps a run's cost linear. CTest may stop at the first failure.
+  const std::size_t records = read_bytes(folder_ / "records").value_or("").size() + 1;
+  write_atomically(folder_ / "records", std::string(records, '.'));
+  const bool has_failed = std::ranges::any_of(results.comparisons, &Comparison::fails);
+  const bool is_first_failure = has_failed && fs::create_directory(folder_ / "failed");
+  if (std::has_single_bit(records) || is_first_failure || is_interrupt_pending() ||
+      !fs::exists(folder_ / "unfinished")) {
+    publish(merge_tests(folder_).value_or(results));
+  }
 }
 
-std::optional<Results> CtestRun::results() const {
-  std::vector<Results> parts;
-  for (const auto& test : subfolders(folder_)) {
-    if (fs::exists(test / "results.json")) {
-      parts.push_back(read_results(test / "results.json"));
-    }
+std::optional<Results> CtestRun::finish(bool ended) const {
+  const FileLock lock(file("results.lock"));
+  // A run that stops at a failed benchmark has said all that it was asked to.
+  if (ended || fs::exists(folder_ / "failed")) {
+    fs::remove(folder_ / "unfinished");
   }
-  return parts.empty() ? std::nullopt : std::optional(merge_results(std::move(parts), ExpectedShards::any));
+  auto all = results();
+  if (all) {
+    publish(*all);
+    write_atomically(file("report.html"), [&](std::ostream& out) { write_html(out, *all); });
+  }
+  return all;
 }
+
+void CtestRun::publish(const Results& results) const {
+  write_atomically(file("results.json"), [&](std::ostream& out) { write_results_json(out, results); });
+  write_atomically(file("junit.xml"), [&](std::ostream& out) { write_junit(out, results); });
+}
+
+std::optional<Results> CtestRun::results() const { return merge_tests(folder_); }
 
 bool CtestRun::take_unshown() const { return fs::remove(folder_ / "unshown"); }
+
+bool CtestRun::take_unreported() const { return fs::remove(folder_ / "unreported"); }
+
+Results read_latest_results(const fs::path& file) {
+  Results results = read_results(file);
+  if (results.unfinished && results.run.starts_with(run_prefix)) {
+    const auto id = fs::path(results.run.substr(run_prefix.size())).filename();
+    return merge_tests(file.parent_path() / "runs" / id).value_or(results);
+  }
+  return results;
+}
 
 }  // namespace tandem

@@ -85,8 +85,7 @@ ExplainOutcome run_explain(Workshop& workshop, const ExplainRequest& request) {
   if (const auto why = why_not_explained(job)) {
     throw Error(*why);
   }
-  const auto alone =
-      request.subject.builds.empty() ? std::nullopt : workshop.lock_machine(job, FileLock::Mode::exclusive);
+  const auto alone = workshop.lock_machine(job, FileLock::Mode::exclusive);
   ExplainOutcome outcome{.results = workshop.measure(job)};
   const std::vector<Comparison> rows = rows_to_explain(outcome.results);
   if (rows.empty()) {

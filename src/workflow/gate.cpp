@@ -11,6 +11,7 @@
 #include "text/regex.hpp"
 #include "text/strings.hpp"
 #include "variant/baseline.hpp"
+#include "workflow/apart.hpp"
 #include "workflow/pgo/summary.hpp"
 
 namespace tandem {
@@ -29,11 +30,11 @@ std::string accept_pattern(const std::string& written) {
   }
 }
 
-std::vector<std::string> accepted_patterns(const Project& project, const Build& first,
+std::vector<std::string> accepted_patterns(const Project& project, const std::string& since,
                                            const std::string& exported) {
   std::vector<std::string> written;
-  if (first.recipe.is_commit() && !first.info.commit.empty()) {
-    written = accept_trailers(Git(project.source_dir), first.info.commit);
+  if (!since.empty()) {
+    written = accept_trailers(Git(project.source_dir), since);
   }
   for (const auto line : split_fields(exported, '\n')) {
     if (!line.empty()) {
@@ -61,6 +62,14 @@ std::optional<Seconds> explain_limit(const Project& project) {
   const bool on =
       setting.empty() || setting == "on" || setting == "1" || setting == "true" || setting == "yes";
   return on ? Seconds(30) : parse_seconds(setting, "TANDEM_EXPLAIN, unless it is ON or OFF,");
+}
+
+const Benchmark& requested_benchmark(const Plan& plan, const GateRequest& request) {
+  const auto benchmark = std::ranges::find(plan.benchmarks, request.benchmark, &Benchmark::id);
+  if (benchmark == plan.benchmarks.end()) {
+    throw UsageError("this benchmark is no longer declared, which CTest did not know yet; run ctest again");
+  }
+  return *benchmark;
 }
 
 class GateTest {
@@ -94,6 +103,7 @@ class GateTest {
       throw;
     } catch (const std::exception& error) {
       outcome_.results = failed(variants_, error);
+      accept_repair();
     }
     return outcome_;
   }
@@ -106,6 +116,8 @@ class GateTest {
       } catch (const Error& error) {
         if (builds_.empty()) {
           blame_working_tree_first(error);
+          unbuildable_ =
+              dynamic_cast<const BuildError*>(&error) != nullptr ? commit_of(variant) : std::nullopt;
           throw;
         }
         auto results = failed({variants_.front(), variant}, error);
@@ -123,15 +135,44 @@ class GateTest {
     }
   }
 
+  /// Absent if the variant is no commit.
+  std::optional<std::string> commit_of(const std::string& variant) const {
+    const Recipe recipe = variant_recipe(plan_, variant, request_.config);
+    const auto git = recipe.is_commit() ? Git::try_containing(plan_.project.source_dir) : std::nullopt;
+    if (!git || baseline_folder(plan_.project)) {
+      return std::nullopt;
+    }
+    return (recipe.at_baseline ? choose_baseline(plan_.project, *git)
+                               : named_revision(*git, recipe.git_ref, "GIT_REF"))
+        .commit;
+  }
+
+  /// A change that makes the project build again has nothing to be compared with.
+  void accept_repair() {
+    const auto patterns = unbuildable_ ? accepted_patterns(plan_.project, *unbuildable_, request_.accepted)
+                                       : std::vector<std::string>();
+    const auto matches = [&](const std::string& pattern) {
+      return Regex(pattern).search(job_.name + "/" + job_.name);
+    };
+    for (Comparison& row : outcome_.results.comparisons) {
+      row.accepted = std::ranges::any_of(patterns, matches);
+      decide_failure(row, job_.policy);
+    }
+  }
+
   Build build(const std::string& variant) const {
     return workshop_.build(plan_, benchmark_.program, variant_recipe(plan_, variant, request_.config));
   }
 
-  Results compare() const {
-    auto job = workshop_.job_on(plan_, benchmark_, builds_, request_.config);
-    job.policy.shard = job_.policy.shard;
-    job.policy.accepted = accepted_patterns(plan_.project, builds_.front(), request_.accepted);
-    Results results = measure_and_explain(job, explain_limit(plan_.project));
+  Results compare() {
+    const Build& first = builds_.front();
+    const auto accepted = accepted_patterns(plan_.project, first.recipe.is_commit() ? first.info.commit : "",
+                                            request_.accepted);
+    Results results = measure_apart(workshop_, plan_, benchmark_, builds_, request_.config, [&](Job& job) {
+      job.policy.shard = job_.policy.shard;
+      job.policy.accepted = accepted;
+      return measure_and_explain(job, explain_limit(plan_.project));
+    });
     for (const auto& built : builds_) {
       if (pgo_of(plan_, built.info.name) != nullptr) {
         results.pgo.push_back(saved_pgo_summary(built));
@@ -183,6 +224,7 @@ class GateTest {
   Job job_;
   std::vector<Build> builds_;
   Results unbuilt_;
+  std::optional<std::string> unbuildable_;  ///< The first variant's commit, if only that failed to build.
   GateOutcome outcome_;
 };
 
@@ -193,19 +235,26 @@ ExitStatus GateOutcome::status() const {
     return ExitStatus::usage;
   }
   const ExitStatus found = exit_status(results);
-  // A shard to which no case fell passes, and CTest should show that it did nothing.
-  return found == ExitStatus::passed && results.comparisons.empty() ? ExitStatus::skipped : found;
+  return found == ExitStatus::passed && !has_compared(results) ? ExitStatus::skipped : found;
+}
+
+GateOutcome pending_outcome(const Plan& plan, const GateRequest& request) {
+  const Benchmark& benchmark = requested_benchmark(plan, request);
+  const BenchmarkRun run{.name = job_name(plan, benchmark, request.config),
+                         .group = benchmark.group,
+                         .config = request.config,
+                         .policy = {.shard = request.part},
+                         .interrupted = true};
+  return {
+      .results = {.benchmarks = {run}},
+      .place = fmt::format("{:06}-{:02}-{:03}", &benchmark - plan.benchmarks.data(),
+                           std::ranges::find(benchmark.configs, request.config) - benchmark.configs.begin(),
+                           request.part.index)};
 }
 
 GateOutcome run_gate(Workshop& workshop, const Plan& plan, const GateRequest& request) {
-  const auto benchmark = std::ranges::find(plan.benchmarks, request.benchmark, &Benchmark::id);
-  if (benchmark == plan.benchmarks.end()) {
-    throw UsageError("this benchmark is no longer declared, which CTest did not know yet; run ctest again");
-  }
-  GateOutcome outcome = GateTest(workshop, plan, *benchmark, request).run();
-  outcome.place = fmt::format(
-      "{:06}-{:02}-{:03}", benchmark - plan.benchmarks.begin(),
-      std::ranges::find(benchmark->configs, request.config) - benchmark->configs.begin(), request.part.index);
+  GateOutcome outcome = GateTest(workshop, plan, requested_benchmark(plan, request), request).run();
+  outcome.place = pending_outcome(plan, request).place;
   return outcome;
 }
 

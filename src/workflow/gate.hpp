@@ -22,9 +22,12 @@ struct GateOutcome {
   std::string place;           ///< Sorts as the tests were declared.
   bool misconfigured = false;  ///< An error row is about a declaration or a setting, not about the code.
 
-  /// What to tell CTest.
+  /// What to tell CTest. A test that compared nothing is skipped.
   ExitStatus status() const;
 };
+
+/// What the test amounts to until it has ended: an interrupted run. Throws as run_gate does.
+GateOutcome pending_outcome(const Plan& plan, const GateRequest& request);
 
 /// Builds a benchmark's variants and compares them. Whatever goes wrong becomes an `error` row, and the
 /// variants that did build are still compared. Throws UsageError if the benchmark is not declared.

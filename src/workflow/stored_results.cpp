@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 
-#include "schema/results_json.hpp"
 #include "text/choices.hpp"
+#include "workflow/ctest_run.hpp"
 
 namespace tandem {
 namespace {
@@ -32,7 +32,7 @@ Results merge_stored_results(const std::vector<std::string>& places, ExpectedSha
   std::vector<Comparison> empty_runs;
   for (const auto& place : places) {
     try {
-      parts.push_back(read_results(results_file(place)));
+      parts.push_back(read_latest_results(results_file(place)));
     } catch (const Error& error) {
       throw UsageError(error.what());
     }

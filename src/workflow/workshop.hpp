@@ -7,7 +7,7 @@
 #include <span>
 
 #include "executor/executor.hpp"
-#include "process/files.hpp"
+#include "process/file_lock.hpp"
 #include "project/plan.hpp"
 #include "sampling/findings.hpp"
 #include "variant/build.hpp"

@@ -1,9 +1,12 @@
 """Runs the built driver the way a user does."""
 
+import functools
 import json
 import os
 import shlex
 import subprocess
+import tempfile
+import uuid
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
@@ -13,9 +16,16 @@ DATA = SOURCE / "tests" / "data"
 SANITIZED = TANDEM.exists() and b"libasan" in TANDEM.read_bytes()
 
 
+@functools.cache
+def lock_folder():
+    return tempfile.TemporaryDirectory(prefix="tandem-locks-")
+
+
 def environment(**extra):
     """The caller's environment without anything that steers Tandem or git."""
     kept = {k: v for k, v in os.environ.items() if not k.startswith(("TANDEM_", "GIT_", "GITHUB_"))}
+    # A lock of its own, so that tests can run side by side.
+    kept["TANDEM_LOCK"] = str(Path(lock_folder().name) / uuid.uuid4().hex)
     return kept | {k: str(v) for k, v in extra.items()}
 
 

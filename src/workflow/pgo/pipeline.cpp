@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "process/files.hpp"
+#include "process/file_lock.hpp"
 #include "process/run.hpp"
 #include "project/variants.hpp"
 #include "text/strings.hpp"

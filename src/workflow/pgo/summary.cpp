@@ -10,6 +10,7 @@
 #include "process/files.hpp"
 #include "schema/results_json.hpp"
 #include "text/strings.hpp"
+#include "variant/paths.hpp"
 
 namespace tandem {
 namespace {
@@ -36,6 +37,14 @@ void require_proven(const Proof& proof, const PgoSettings& settings, const Check
         "the profile {} is stale: {:.3g}% of its functions have changed since it was made; {}, or allow this "
         "with MAX_STALE\n{}",
         profile.path.string(), 100 * share, profile.cure, trimmed(details)));
+  }
+}
+
+void name_original_files(std::vector<HotBlock>& blocks, const Build& build) {
+  const auto original = [&](const std::string& below) { return build.copied_from.string() + below; };
+  for (HotBlock& block : build.copied_from.empty() ? std::span<HotBlock>() : blocks) {
+    block.file = redirect_mentions(block.file, build.source_root, original);
+    block.statement = redirect_mentions(block.statement, build.source_root, original);
   }
 }
 
@@ -84,7 +93,9 @@ void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, c
     text += "note: a profile gains nothing unless the build optimises; add BUILD_TYPE Release\n";
   }
   if (settings.declared.hot_blocks) {
-    const auto found = find_hot_blocks(build.build_dir, *settings.declared.hot_blocks);
+    auto found = find_hot_blocks(build.build_dir, *settings.declared.hot_blocks);
+    name_original_files(found.pre_optimized, build);
+    name_original_files(found.optimized, build);
     write_hot_blocks(found, settings.output_dir);
     text += describe_hot_blocks(found, entries_on_terminal);
     summary.hot_blocks = hottest_lines(found.pre_optimized, blocks_in_results);

@@ -42,7 +42,8 @@ BOOST_AUTO_TEST_CASE(inputs_stay_and_outputs_move) {
   const std::string build_dir = source + "/build";
   write_atomically(root + "/old/data/file", "");
   write_atomically(build_dir + "/CMakeCache.txt",
-                   "# A comment: with=signs\n\"odd:name\":STRING='ends in a blank '\nSECRET:INTERNAL=1\n"
+                   "# A comment: with=signs\n\"odd:name\":STRING='ends in a blank "
+                   "'\nSECRET:INTERNAL=1\nCMAKE_BUILD_TYPE:STRING=Release\n"
                    "DATA:PATH=" +
                        source + "/data\nVENDOR_ROOT:PATH=" + source +
                        "/untracked\n"
@@ -56,8 +57,8 @@ BOOST_AUTO_TEST_CASE(inputs_stay_and_outputs_move) {
                        build_dir + "/conan\n");
   const Project project{.source_dir = source, .build_dir = build_dir, .config = "Release"};
   std::map<std::string, std::string> values;
-  for (const auto& [name, entry] :
-       variant_settings(project, {.user_root = source, .source_root = root + "/old"})) {
+  for (const auto& [name, entry] : variant_settings(
+           project, {.user_root = source, .source_root = root + "/old"}, forwardable_settings(project, {}))) {
     values[name] = entry.value;
   }
   const std::map<std::string, std::string> expected = {

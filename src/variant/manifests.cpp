@@ -1,0 +1,38 @@
+#include "variant/manifests.hpp"
+
+#include <fmt/core.h>
+#include <algorithm>
+
+#include "text/regex.hpp"
+#include "variant/paths.hpp"
+#include "variant/settings.hpp"
+
+namespace tandem {
+namespace {
+
+bool installs_its_own(const Build& build, const std::string& manifest) {
+  auto cache = read_cmake_cache(build.build_dir);
+  if (manifest.starts_with("vcpkg")) {
+    return is_inside(cache["VCPKG_INSTALLED_DIR"].value, build.build_dir);
+  }
+  return manifest.starts_with("conan") && (cache.contains("CONAN_COMMAND") || cache.contains("CONAN_CMD"));
+}
+
+}  // namespace
+
+void report_manifests(Build& build) {
+  static const Regex manifest(
+      R"(^(conanfile\.(txt|py)|conan\.lock|conandata\.yml|vcpkg(-configuration)?\.json|spack\.(yaml|lock)|pixi\.(toml|lock)|environment\.ya?ml|flake\.lock)$)");
+  for (const fs::path file : build.changed) {
+    const auto name = file.filename().string();
+    const bool applies = is_inside(build.source_dir, (build.source_root / file).parent_path());
+    if (applies && manifest.search(name) && !installs_its_own(build, name)) {
+      build.uncompared.push_back(
+          fmt::format("{} has changed, but {} is built with the dependencies that are installed now; to "
+                      "compare them, build it yourself and name it with BUILD_DIR",
+                      file.string(), build.recipe.name));
+    }
+  }
+}
+
+}  // namespace tandem

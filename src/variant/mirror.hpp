@@ -1,0 +1,16 @@
+#pragma once
+
+#include "model/command.hpp"
+
+namespace tandem {
+
+struct Mirror {
+  fs::path source_dir;
+  bool reset = false;  ///< A file that a configure step had changed was put back.
+};
+
+/// Keeps a copy of the sources in `folder`, for a variant whose build may write to them. Only what has
+/// changed is copied. Build folders and `store` are left out, and what lies around the sources is linked.
+Mirror mirror_sources(const fs::path& source_dir, const fs::path& folder, const fs::path& store);
+
+}  // namespace tandem

@@ -1,0 +1,63 @@
+#include "variant/outside_inputs.hpp"
+
+#include <algorithm>
+#include "process/files.hpp"
+#include "process/run.hpp"
+#include "text/strings.hpp"
+#include "variant/paths.hpp"
+#include "variant/settings.hpp"
+#include "variant/store.hpp"
+
+namespace tandem {
+namespace {
+
+void add_full_paths(std::string_view text, std::set<std::string>& paths) {
+  for (const auto line : split_fields(text, '\n')) {
+    for (const auto word : split_blanks(line)) {
+      if (word.starts_with('/')) {
+        paths.emplace(word);
+      }
+    }
+  }
+}
+
+bool is_header_or_library(const fs::path& file) {
+  std::error_code ignored;
+  const auto name = file.filename().string();
+  const bool is_program =
+      (fs::status(file, ignored).permissions() & fs::perms::owner_exec) != fs::perms::none &&
+      !contains(name, ".");
+  return fs::is_regular_file(file, ignored) && !is_program && !contains(name, ".cmake") &&
+         !name.ends_with(".in");
+}
+
+}  // namespace
+
+std::set<fs::path> outside_inputs(const Project& project, const Build& build) {
+  std::set<std::string> paths;
+  const bool is_ninja = project.generator.starts_with("Ninja");
+  if (is_ninja) {
+    Command deps{
+        {read_cmake_cache(build.build_dir)["CMAKE_MAKE_PROGRAM"].value, "-C", build.build_dir, "-t", "deps"}};
+    add_full_paths(run_tool(deps).out, paths);
+  }
+  std::error_code ignored;
+  for (const auto& entry : fs::recursive_directory_iterator(build.build_dir, ignored)) {
+    const fs::path& file = entry.path();
+    if (is_ninja ? file.extension() == ".ninja" : file.extension() == ".d" || file.filename() == "link.txt") {
+      add_full_paths(read_bytes(file).value_or(""), paths);
+    }
+  }
+  const std::vector<fs::path> own{Store(project).root(), build.user_root, project.build_dir,
+                                  project.modules_dir};
+  std::set<fs::path> files;
+  for (const fs::path file : paths) {
+    if (std::ranges::none_of(own, [&](const fs::path& folder) { return is_inside(file, folder); }) &&
+        is_header_or_library(file)) {
+      files.insert(file);
+    }
+  }
+  return files;
+}
+
+}  // namespace tandem

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <set>
+
+#include "variant/build.hpp"
+
+namespace tandem {
+
+/// The headers and libraries from outside the project that a build has used, as its build tool recorded them.
+std::set<fs::path> outside_inputs(const Project& project, const Build& build);
+
+}  // namespace tandem

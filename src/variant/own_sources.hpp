@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string_view>
+
+#include "variant/build.hpp"
+
+namespace tandem {
+
+// A variant's own sources in the store, and how they stand to its build folder and to the user's files.
+
+/// Makes a copy of the folder the build's sources. `key` is as for Store::sources_folder.
+void use_copy(const Project& project, const fs::path& folder, std::string_view key, Build& build);
+
+/// The owner is the build folder whose configure step last wrote to the sources.
+bool is_owner(const Build& build);
+void become_owner(const Build& build);
+void forget_owner(const Build& build);
+
+/// A variant's folder in the store stands for the nearest one that holds both the user's sources and the
+/// user's build folder. This is where its build folder goes.
+fs::path build_dir_in(const fs::path& folder, const Project& project, const Build& build);
+
+/// Links the sources into that folder, so that relative paths between the two work as they do for the user.
+void link_sources(const Project& project, const Build& build, const fs::path& folder);
+
+/// Gives the variant one of the user's files that it lacks, at `own`.
+void lend_file(const Build& build, const fs::path& users, const fs::path& own);
+
+/// While one exists the variant has no lent file, so that its build cannot write to one.
+class LoansRecalled {
+ public:
+  explicit LoansRecalled(const Build& build);
+  LoansRecalled(const LoansRecalled&) = delete;
+  LoansRecalled& operator=(const LoansRecalled&) = delete;
+  ~LoansRecalled();
+
+ private:
+  std::vector<std::pair<fs::path, fs::path>> loans_;  ///< The user's file, and the link to it.
+};
+
+}  // namespace tandem
