@@ -5,6 +5,7 @@ macro(_tandem_job_keywords)
   set(job_options
       REPORT_ONLY
       FAIL_INCONCLUSIVE
+      FAIL_UNCOMPARED
       FAIL_FAST
       TOGETHER
       CACHE_COUNTERS)

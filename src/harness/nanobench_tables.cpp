@@ -67,13 +67,15 @@ bool NanobenchTables::take_markdown_header(std::string_view line) {
            line[bar_before(cell) + 1] == ' ';
   };
   const auto timing = std::find_if(cells.begin() + 1, cells.end() - 1, [&](std::string_view cell) {
-    return (time_column_scale(cell) || cell.ends_with("/s")) && !is_digit(cell.front()) && is_column(cell);
+    return (time_column_scale(cell) || cell.ends_with("/s")) && !is_digit(cell.front()) &&
+           (is_column(cell) || contains(line, "err%"));
   });
   if (timing == cells.end() - 1) {
     return false;
   }
   auto first = timing;
-  while (first - 1 != cells.begin() && is_column(first[-1])) {
+  while (first - 1 != cells.begin() &&
+         (is_column(first[-1]) || first[-1] == "relative" || first[-1] == "complexityN")) {
     --first;
   }
   const auto last = std::find_if_not(timing + 1, cells.end() - 1, is_measurement);

@@ -32,10 +32,10 @@ void launch_and_blame(Outcome& outcome, std::span<const std::string> selectors, 
     return;
   }
   constexpr std::size_t parts = 8;
-  const std::size_t failures_before = outcome.failures.size();
+  const std::size_t failures_before = outcome.failures.size() + outcome.crashes_explained;
   const std::size_t size = (selectors.size() + parts - 1) / parts;
   const auto blame_if_none_failed = [&] {
-    if (outcome.failures.size() == failures_before) {
+    if (outcome.failures.size() + outcome.crashes_explained == failures_before) {
       blame_unfinished(outcome, selectors, *failure);
     }
   };

@@ -79,12 +79,13 @@ Attempt Launcher::prepare_solo(std::size_t side, const Batch& batch, std::span<c
   return attempt;
 }
 
-/// Replaces the trial if the case turns out to skip, which crashed the harness for want of its companions.
-void Launcher::try_with_companions(std::size_t side, const Batch& batch, const std::string& selector,
+/// Replaces the trial, and returns true, if the case turns out to skip, which crashed the harness for want of
+/// its companions.
+bool Launcher::try_with_companions(std::size_t side, const Batch& batch, const std::string& selector,
                                    Trial& trial) {
   const auto companions = stage_.runners[side]->companions(selector);
   if (companions.size() < 2) {
-    return;
+    return false;
   }
   Attempt attempt = prepare_solo(side, batch, companions);
   Output output = stage_.executor.run(attempt.launch);
@@ -92,9 +93,11 @@ void Launcher::try_with_companions(std::size_t side, const Batch& batch, const s
   std::erase_if(again.observation, [&](const CaseObservation& seen) {
     return seen.selector != selector || seen.status == CaseStatus::measured;
   });
-  if (!again.observation.empty()) {
-    trial = std::move(again);
+  if (again.observation.empty()) {
+    return false;
   }
+  trial = std::move(again);
+  return true;
 }
 
 void Launcher::run_side(std::size_t side, const Batch& batch, Outcome& outcome) {
@@ -106,8 +109,9 @@ void Launcher::run_side(std::size_t side, const Batch& batch, Outcome& outcome) 
       outcome.timed_out |= trial.output.ending == Ending::timed_out;
       return trial.failure;
     }
-    if (trial.output.ending == Ending::signalled) {
-      try_with_companions(side, batch, selectors.front(), trial);
+    if (trial.output.ending == Ending::signalled &&
+        try_with_companions(side, batch, selectors.front(), trial)) {
+      ++outcome.crashes_explained;
     }
     attempts_.add(outcome, selectors, std::move(trial));
     return std::optional<Failure>();

@@ -55,7 +55,7 @@ class Launcher : public Sampler {
   };
 
   Attempt prepare_solo(std::size_t side, const Batch& batch, std::span<const std::string> selectors);
-  void try_with_companions(std::size_t side, const Batch& batch, const std::string& selector, Trial& trial);
+  bool try_with_companions(std::size_t side, const Batch& batch, const std::string& selector, Trial& trial);
   std::vector<Launch> prepare_flight(std::size_t lane, Flight& flight);
   Taken land(std::size_t lane, Flight flight, std::vector<Output> outputs);
   void land_shared(Flight& flight, std::vector<Output>& outputs, Taken& taken);

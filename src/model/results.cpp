@@ -27,7 +27,8 @@ void decide_failure(Comparison& comparison, const Policy& policy, bool uncompare
 
 bool has_compared(const Results& results) {
   return std::ranges::any_of(results.comparisons, [](const Comparison& row) {
-    return has_moved(row) || row.verdict == Verdict::unchanged || row.verdict == Verdict::inconclusive;
+    return row.gated &&
+           (has_moved(row) || row.verdict == Verdict::unchanged || row.verdict == Verdict::inconclusive);
   });
 }
 

@@ -150,7 +150,7 @@ bool has_moved(const Comparison& row);
 /// the old side is broken; that fails only on request.
 void decide_failure(Comparison& comparison, const Policy& policy, bool uncompared = false);
 
-/// Whether any case was measured on two sides.
+/// Whether any gate was measured on two sides.
 bool has_compared(const Results& results);
 
 bool was_interrupted(const Results& results);

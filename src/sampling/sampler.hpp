@@ -46,6 +46,7 @@ class Outcome {
   std::map<std::string, Failure> failures;  ///< By selector.
   Failure last_launch;                      ///< Its command and output, for failures found later.
   bool matched_nothing = false;             ///< The harness knows none of the selectors.
+  std::size_t crashes_explained = 0;        ///< By a case that only skips, and so is no failure.
   bool timed_out = false;
 
   void add(Sighting sighting);

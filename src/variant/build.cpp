@@ -8,6 +8,7 @@
 #include "variant/baseline.hpp"
 #include "variant/checkout.hpp"
 #include "variant/cmake.hpp"
+#include "variant/mirror.hpp"
 #include "variant/own_build.hpp"
 #include "variant/own_sources.hpp"
 #include "variant/prebuilt.hpp"
@@ -48,11 +49,13 @@ Revision use_commit(const Project& project, Build& build, bool as_if_clean) {
   }
 
   build.changed = git.changed_since(revision.commit);
-  build.sources_folder = build.source_root =
-      Store(project).sources_folder(revision.commit, sources_key(project, recipe));
-  const auto lock = lock_folder(build.source_root);
+  const Store store(project);
+  build.sources_folder = store.sources_folder(revision.commit, sources_key(project, recipe));
+  build.source_root = build.sources_folder / (git.folder().has_filename() ? git.folder().filename() : "top");
+  const auto lock = lock_folder(build.sources_folder);
   if (check_out(git, revision.commit, build.source_root)) {
     forget_owner(build);
+    link_siblings(git.folder(), build.source_root, store.root());
   }
   const auto top = below_top == "." ? build.source_root : build.source_root / below_top;
   if (fs::exists(top / "CMakeLists.txt")) {
@@ -82,7 +85,9 @@ void use_working_tree(const Project& project, Build& build) {
     build.info.commit = git->commit("HEAD").value_or("");
     build.info.reason += git->modified().empty() ? "" : ", with modified files";
   }
-  if (build.recipe.needs_own_build(project)) {
+  if (build.recipe.in_place) {
+    build.sources_folder = Store(project).sources_folder("", "in place " + project.build_dir.string());
+  } else if (build.recipe.needs_own_build(project)) {
     use_copy(project, project.source_dir, sources_key(project, build.recipe), build);
   }
 }

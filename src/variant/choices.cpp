@@ -5,7 +5,10 @@
 
 #include "text/regex.hpp"
 #include "text/strings.hpp"
+#include "variant/counterparts.hpp"
 #include "variant/defaults.hpp"
+#include "variant/manifests.hpp"
+#include "variant/paths.hpp"
 #include "variant/presets.hpp"
 #include "variant/probe.hpp"
 
@@ -16,6 +19,18 @@ bool may_steer_cmake(const std::string& file) {
   static const Regex inert(
       R"((?i)\.(c|cc|cpp|cxx|c\+\+|cu|h|hh|hpp|hxx|inl|ipp|tcc|md|rst|adoc)$|(^|/)\.git(hub|lab|ignore))");
   return !inert.search(file);
+}
+
+/// A package that lies among the sources without being in git is one that a checkout cannot find for itself.
+bool was_found_untracked(const Project& project, const Build& build, const CacheEntry& entry) {
+  const bool was_found =
+      entry.help.starts_with("Path to a ") || entry.help.starts_with("The directory containing a CMake");
+  const auto own = was_found && !is_inside(entry.value, project.build_dir)
+                       ? own_counterpart(project, build, entry.value)
+                       : std::nullopt;
+  return own && !fs::exists(*own) && std::ranges::none_of(build.changed, [&](const fs::path& file) {
+           return is_manifest(file) || is_inside(build.source_root / file, *own);
+         });
 }
 
 /// A default may also lie in a script for `cmake -C`, which no probe runs. And a build folder keeps an old
@@ -51,9 +66,11 @@ CMakeCache user_choices(const Project& project, Build& build) {
       choices, [&](const auto& entry) { return reaches_users_build(project, entry.first, entry.second); });
   if (!steering.empty() || reaches_build || !build.recipe.source_dir.empty()) {
     if (const auto given = find_given_settings(project, build.user_root, steering)) {
-      std::erase_if(choices, [&](const auto& entry) { return !given->contains(entry.first); });
+      std::erase_if(choices, [&](const auto& entry) {
+        return !given->contains(entry.first) && !was_found_untracked(project, build, entry.second);
+      });
       for (auto& [name, entry] : choices) {
-        entry.value = given->at(name);
+        entry.value = given->contains(name) ? given->at(name) : entry.value;
       }
     } else {
       build.uncompared.push_back(

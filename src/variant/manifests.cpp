@@ -20,13 +20,17 @@ bool installs_its_own(const Build& build, const std::string& manifest) {
 
 }  // namespace
 
-void report_manifests(Build& build) {
+bool is_manifest(const fs::path& file) {
   static const Regex manifest(
       R"(^(conanfile\.(txt|py)|conan\.lock|conandata\.yml|vcpkg(-configuration)?\.json|spack\.(yaml|lock)|pixi\.(toml|lock)|environment\.ya?ml|flake\.lock)$)");
+  return manifest.search(file.filename().string());
+}
+
+void report_manifests(Build& build) {
   for (const fs::path file : build.changed) {
     const auto name = file.filename().string();
     const bool applies = is_inside(build.source_dir, (build.source_root / file).parent_path());
-    if (applies && manifest.search(name) && !installs_its_own(build, name)) {
+    if (applies && is_manifest(file) && !installs_its_own(build, name)) {
       build.uncompared.push_back(
           fmt::format("{} has changed, but {} is built with the dependencies that are installed now; to "
                       "compare them, build it yourself and name it with BUILD_DIR",

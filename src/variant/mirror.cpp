@@ -126,6 +126,8 @@ class Copier {
   bool reset_ = false;
 };
 
+}  // namespace
+
 void link_siblings(const fs::path& original, const fs::path& copy, const fs::path& store) {
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(original.parent_path(), ignored)) {
@@ -134,8 +136,6 @@ void link_siblings(const fs::path& original, const fs::path& copy, const fs::pat
     }
   }
 }
-
-}  // namespace
 
 Mirror mirror_sources(const fs::path& source_dir, const fs::path& folder, const fs::path& store) {
   const fs::path from = fs::canonical(source_dir);

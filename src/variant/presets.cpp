@@ -21,7 +21,7 @@ using Presets = std::map<std::string, Preset>;
 
 /// CMake resolves includes, inheritance and macros, and with -N only prints the outcome.
 Preset read_preset(const Project& project, const fs::path& source_dir, const std::string& name) {
-  static const Regex variable(R"re((?m)^  ([^\s:=]+)(?::(\w+))?="(.*)"$)re");
+  static const Regex variable(R"re((?m)^  ([^\s:=]+)(?::(\w+))?="([^\n]*)"$)re");
   const TemporaryDirectory unused;
   const auto printed = run_tool({{project.cmake, "-S", source_dir, "-B", unused.path(), "--preset", name,
                                   "-N", "--log-level=VERBOSE"}})

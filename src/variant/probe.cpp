@@ -119,12 +119,18 @@ class Probe {
     }
   }
 
-  std::string as_users(const std::string& value) const {
-    const auto moved = redirect_mentions(value, build_.build_dir, [&](const std::string& below) {
-      return project_.build_dir.string() + below;
-    });
-    return redirect_mentions(moved, build_.source_root,
-                             [&](const std::string& below) { return project_.source_dir.string() + below; });
+  std::string as_users(std::string value) const {
+    const auto rename = [&](const fs::path& own, const fs::path& users) {
+      value = redirect_mentions(value, own, [&](const std::string& below) { return users.string() + below; });
+    };
+    rename(build_.build_dir, project_.build_dir);
+    // The folders around the copy stand for those around the sources.
+    fs::path users = project_.source_dir;
+    for (fs::path own = build_.source_root; is_inside(own, build_.sources_folder);
+         own = own.parent_path(), users = users.parent_path()) {
+      rename(own, users);
+    }
+    return value;
   }
 
   /// Gives the first kind of entries that came out otherwise than the user's. Returns whether to probe again.
@@ -163,7 +169,7 @@ std::string inputs_of(const Project& project, const fs::path& root,
                       const std::vector<std::string>& steering) {
   std::string text;
   for (const auto& [name, entry] : forwardable_settings(project, {})) {
-    text += fmt::format("{}={}\n", name, entry.value);
+    text += fmt::format("{}={} {}\n", name, entry.value, entry.help);
   }
   for (const auto& file : steering) {
     std::error_code missing;

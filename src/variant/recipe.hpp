@@ -29,6 +29,7 @@ struct Recipe {
   /// Build here instead of in the cache. When the rest of the recipe changes the folder is configured afresh,
   /// and the build tool decides what to recompile.
   fs::path build_dir;
+  bool in_place = false;          ///< Compile the working tree itself, not a copy.
   Environment build_environment;  ///< For CMake and the compilers.
 
   // These follow from what the programs were seen to do; see variant/separation.hpp.

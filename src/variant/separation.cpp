@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "binary/code.hpp"
+#include "text/regex.hpp"
 #include "text/strings.hpp"
 #include "variant/build_state.hpp"
 #include "variant/counterparts.hpp"
@@ -27,6 +28,13 @@ void add_folders(const fs::path& top, const fs::path& store, std::set<fs::path>&
       add_folders(path, store, folders);
     }
   }
+}
+
+/// Other drivers, CTest and editors read these at any time.
+bool belongs_to_cmake(const fs::path& file) {
+  static const Regex name(
+      R"(^(CMake(Cache|Lists)\.txt|CTest.*|Makefile|compile_commands\.json|\.git(ignore|attributes|modules)|\.ninja_.*|.*\.(cmake|ninja))$|^LastTest)");
+  return name.search(file.filename().string());
 }
 
 bool is_same_file(const fs::path& first, const fs::path& second) {
@@ -242,7 +250,11 @@ class Separation::Review {
     return true;
   }
 
-  bool stop_leaks() { return !leaked_.empty() && (move_to(true) || use_own_paths()); }
+  /// An editor or another build may have opened the file, so a leak counts only if a second survey shows it
+  /// too.
+  bool stop_leaks() {
+    return !leaked_.empty() && (move_to(true) || first_time("look again") || use_own_paths());
+  }
 
   /// Before a side counts as broken, everything that Tandem could have done to it is ruled out.
   bool cure_failure() {
@@ -305,7 +317,10 @@ Inspector Separation::inspector(const Job& job) {
       add_folders(top, store, folders);
     }
   }
-  const auto inspect = [this, &job](const std::vector<Conduct>& conduct, bool complete) {
+  const auto inspect = [this, &job](std::vector<Conduct> conduct, bool complete) {
+    for (Conduct& side : conduct) {
+      std::erase_if(side.read, belongs_to_cmake);
+    }
     Inspection found;
     bool rearranged = false;
     for (std::size_t side = 0; side < builds_.size(); ++side) {

@@ -45,10 +45,10 @@ bool names_output(const std::string& name) {
 
 /// Something that the build reads, such as a package that Conan or vcpkg put into the user's trees.
 bool names_input(const std::string& name, const CacheEntry& entry) {
-  return entry.type == "UNINITIALIZED" || entry.type == "FILEPATH" || contains(name, "FLAGS") ||
-         name.ends_with("_ROOT") || name.ends_with("_INCLUDE_DIR") || name == "CMAKE_MODULE_PATH" ||
-         name.starts_with("FETCHCONTENT_SOURCE_DIR_") || name.starts_with("CPM_SOURCE_") ||
-         name.starts_with("VCPKG_") ||
+  return entry.type == "UNINITIALIZED" || entry.type == "FILEPATH" || entry.help.starts_with("Path to a ") ||
+         contains(name, "FLAGS") || name.ends_with("_ROOT") || name.ends_with("_INCLUDE_DIR") ||
+         name == "CMAKE_MODULE_PATH" || name.starts_with("FETCHCONTENT_SOURCE_DIR_") ||
+         name.starts_with("CPM_SOURCE_") || name.starts_with("VCPKG_") ||
          entry.help.starts_with("The directory containing a CMake configuration");
 }
 

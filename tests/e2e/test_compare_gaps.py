@@ -38,8 +38,10 @@ def test_a_filter_that_misses_a_whole_program_is_an_error(tmp_path):
     assert compare_programs(tmp_path, "--filter", "^true$", "--rounds", 1, "true", "true")["rounds"] == 1
 
 
-def test_a_shell_operator_gets_a_note():
-    assert "no shell" in tandem("compare", "--rounds", 1, "true", "true && false").stdout
+def test_a_shell_operator_is_refused_unless_it_is_quoted():
+    for words in ("&& false", "< in", "<in", "2>/dev/null", "| cat", "; true", "&"):
+        assert "sh -c" in tandem("compare", "true", f"true {words}", status=2).stderr
+    tandem("compare", "--rounds", 1, "--report-only", "true", r"""true '<' "a | b" \; BM<int> a|b""")
     assert "no shell" not in tandem("compare", "--rounds", 1, "true '|'", "sh -c 'true && true'").stdout
 
 

@@ -56,6 +56,7 @@ def test_google_benchmark_with_awkward_cases(google, tmp_path):
         SCALED: "regressed", "twin/manual_time": "unchanged", "twin/manual_time #2": "regressed",
         "counted/manual_time": "unchanged", "summarised/repeats:3/manual_time": "unchanged",
         "broken/manual_time": "error"}
+    assert "paired by position" in rows["twin/manual_time"]["notes"][-1]
     assert rows["counted/manual_time"]["new_value"] == pytest.approx(4e5)
 
 
@@ -68,6 +69,44 @@ def test_google_benchmark_with_the_users_own_flags_and_variables(google, tmp_pat
     rows = compare(tmp_path, "google-benchmark", program, program, "--filter", "^[cs]", env=inherited)
     assert {case: row["verdict"] for case, row in rows.items()} == {SCALED: "unchanged"}
     assert (tmp_path / "mine.csv").read_text() == "kept"
+
+
+@pytest.fixture(scope="module")
+def quirks(google_flags, tmp_path_factory):
+    program = compiled(tmp_path_factory, "google_quirks.cpp", "-O1", *google_flags)
+    return program, f"SCALE=2 {program}"
+
+
+def test_manual_time_survives_a_shared_core_and_a_negative_counter_rises(quirks, tmp_path):
+    rows = compare(tmp_path, "google-benchmark", *quirks, "--filter=manual", "--schedule=shared", status=1)
+    assert rows["manual/manual_time"]["change"] == pytest.approx(1)
+    assert by_case(load(tmp_path / "results.json"), "balance")["manual/manual_time"]["change"] == 0.5
+
+
+def test_a_shard_need_not_have_a_case_with_the_gated_counter(quirks, tmp_path):
+    statuses = {tandem("compare", "--harness=google-benchmark", "--filter=manual|plain", "--metric=balance",
+                       f"--shard={shard}/2", *quirks, status=None).returncode for shard in (1, 2)}
+    assert statuses == {0, 1}
+
+
+def test_a_family_whose_chosen_cases_all_skip_does_not_crash(quirks, tmp_path):
+    rows = compare(tmp_path, "google-benchmark", *quirks, "--filter=family/[34]", status=3)
+    assert [row["failure"]["message"] for row in rows.values()] == ["new reported: too large"] * 2
+
+
+def test_aggregates_do_not_disturb_instructions(quirks, tmp_path):
+    compare(tmp_path, "google-benchmark", *quirks, "--filter=summary|repeated|plain", "--metric=instructions",
+            env={"TANDEM_SIMULATE": "1"}, status=1)
+    counts = {case: row["old_value"] for case, row in by_case(load(tmp_path / "results.json"), "instructions").items()}
+    assert counts == dict.fromkeys(["summary", "repeated/repeats:3", "plain"], pytest.approx(counts["plain"], rel=0.05))
+
+
+def test_catch2_may_skip_a_section_and_both_sides_get_one_seed(tmp_path_factory, tmp_path):
+    program = compiled(tmp_path_factory, "catch2_quirks.cpp", *newer_library("catch2/catch_test_macros.hpp"),
+                       "-lCatch2Main", "-lCatch2")
+    rows = compare(tmp_path, "catch2", program, program, "--rounds=2", "--schedule=turns", "--report-only",
+                   "--metric=time", "--metric=max-rss")
+    assert {case: row["rounds"] for case, row in rows.items()} == {"partly/works/seed": 2, "seeded/1": 2}
 
 
 def test_catch2_runs_hidden_benchmarks_and_selects_them_again(catch2, tmp_path):

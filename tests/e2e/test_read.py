@@ -26,6 +26,8 @@ EXPECTED = {
     "nanobench/4.6.0-json.txt": {ODD: [1767.7425, 1377.517, 1367.266], "find": [0.581565, 2.914844, 0.579419],
                                  "sort/10": [21.43224, 22.7205, 23.11002],
                                  "sort/1000": [2258.504, 1907.712, 9291.1875]},
+    "nanobench/own-columns.txt": {"push/threads:4": [361.14], "push/threads:8": [354.67], "pop": [376.67],
+                                  "peek": [1e9 / 2685183.32], "swap": [371.76]},
     "nanobench/results.csv": {"insert; sorted": [31.25], "find": [25]},
     "jmh/results.json": {"demo.Maps.insert:kind=tree,size=10": [41250, 41750, 41000, 42000],
                          "demo.Maps.find (thrpt)": ("ops/ms", [520, 521]),

@@ -30,7 +30,7 @@ def test_golden_reports(form, name):
 @pytest.mark.parametrize("rows, outcome", [
     ([comparison("a")], "Passed, no significant change: 1 unchanged."),
     ([comparison("a", verdict="inconclusive")], "Passed, but not every case was decided: 1 inconclusive."),
-    ([unmeasured("a", "added")], "Passed, with no case on both sides to compare: 1 added."),
+    ([unmeasured("a", "added")], "Nothing was compared: 1 added."),
     ([comparison("a", 0.2, "regressed", accepted=True)],
      "Passed, with regressions that do not fail the run: 1 regressed."),
     ([comparison("a"), comparison("a", 0.2, "regressed", metric="cycles", gated=False)],
@@ -212,7 +212,7 @@ def test_bencher_has_the_new_side_s_values():
     assert metrics["parser/BM_Parse/64"]["latency"] == pytest.approx(
         {"value": 1333.42, "lower_value": 1309.22, "upper_value": 1357.62})
     assert metrics["zip"]["code-size"] == {"value": 82944}
-    assert metrics["parser/BM_New"] == {"latency": {"value": 310}}
+    assert "parser/BM_New" not in metrics  # It had only one cold run.
     assert not {"parser/BM_Old", "parser/BM_Crash", "parser/BM_Avx512"} & set(metrics)
 
 

@@ -1,13 +1,11 @@
 """Checkouts as CI really has them, and the cache of their builds."""
 
-import os
 import re
 import shutil
-from pathlib import Path
 
 import pytest
-from driver import run, script
-from project import APP, FAILED, Project, benchmark, git, prefix, score_program, scored_project
+from driver import script
+from project import APP, FAILED, Project, benchmark, git, newer_tools, prefix, score_program, scored_project
 
 
 def slow_down(project, score=150, message="Slow down"):
@@ -198,15 +196,7 @@ def test_no_git(tmp_path):
     expect(project, 100, 150, env={"PATH": tools, "TANDEM_BASELINE": tmp_path / "old"})
 
 
-def cmake_4():
-    tools = Path(os.environ.get("TANDEM_TEST_TOOLS", "/nonexistent"), "bin")
-    if not (tools / "cmake").exists():
-        pytest.skip("conda-forge's cmake is not in $TANDEM_TEST_TOOLS")
-    assert int(run(tools / "cmake", "--version").stdout.split()[2].split(".")[0]) >= 4
-    return tools
-
-
-@pytest.mark.parametrize("tools", [str, cmake_4], ids=["system", "cmake-4"])
+@pytest.mark.parametrize("tools", [str, newer_tools], ids=["system", "cmake-4"])
 def test_a_dependency_is_fetched_once_and_a_bump_is_seen(tmp_path, tools):
     def declare(tag):
         project.cmake("include(FetchContent)",
@@ -236,7 +226,7 @@ def test_a_dependency_is_fetched_once_and_a_bump_is_seen(tmp_path, tools):
 
 def test_cmake_4_builds_a_commit_from_before_3_5_and_runs_opt_in_tests(tmp_path):
     project = scored_project(tmp_path)
-    project.tools = cmake_4()
+    project.tools = newer_tools()
     project.write("CMakeLists.txt", f"cmake_minimum_required(VERSION 2.8)\nproject(old C)\n{APP}\n")
     project.commit()
     project.cmake(APP, benchmark(keywords="OPT_IN"))
@@ -251,8 +241,8 @@ def test_a_damaged_cache_is_repaired(tmp_path):
     slow_down(project)
     project.configure()
     expect(project, 100, 150)
-    build, = project.cached_builds()
-    source = next(path for path in project.build.glob("tandem/variants/sources/*") if path.is_dir())
+    build = project.cached_builds()[0] / project.build.name
+    source = next(path for path in project.build.glob("tandem/variants/sources/*/project"))
     status = project.git("status", "--porcelain")
     for damaged in (build / "app", build / "build.ninja", build / "CMakeCache.txt", source / "main.c",
                     source / ".git/HEAD"):

@@ -72,4 +72,6 @@ def test_a_plan_of_another_version_or_cut_short_is_refused(tmp_path):
     plan.write_bytes(text[:-20])
     assert "run cmake again" in project.tandem("bisect", status=2).stderr
     plan.unlink()
+    assert "run cmake again" in project.tandem("bisect", status=2).stderr
+    (project.build / "CMakeCache.txt").unlink()
     assert "not the build folder" in project.tandem("bisect", status=2).stderr

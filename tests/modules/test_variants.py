@@ -198,8 +198,7 @@ int main(int count, char** words) {
     project.write("main.c", score_program(50))
     project.configure()
     project.ctest()
-    assert project.scores() == dict.fromkeys(declarations, (100, 50)) | {"relative": (50, 50)}
-    assert project.notes().count("names nothing that DEPENDS builds") == 1
+    assert project.scores() == dict.fromkeys(declarations, (100, 50))
 
 
 def test_a_preset_with_a_toolchain_file_and_ccache_reaches_the_baseline(tmp_path):

@@ -12,10 +12,12 @@
 
 import atexit
 import functools
+import os
 import shutil
 import tempfile
 from pathlib import Path
 
+import pytest
 from driver import BUILD, load, run
 
 FAILED = 8  # ctest's exit status when a test fails
@@ -40,6 +42,15 @@ def prefix():
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     run("cmake", "--install", BUILD, "--prefix", folder)
     return folder
+
+
+def newer_tools():
+    """The folder with conda-forge's CMake and git."""
+    tools = Path(os.environ.get("TANDEM_TEST_TOOLS", "/nonexistent"), "bin")
+    if not (tools / "cmake").exists():
+        pytest.skip("conda-forge's cmake is not in $TANDEM_TEST_TOOLS")
+    assert int(run(tools / "cmake", "--version").stdout.split()[2].split(".")[0]) >= 4
+    return tools
 
 
 def score_program(score, declarations=""):

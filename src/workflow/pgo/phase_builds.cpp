@@ -84,6 +84,9 @@ Build PhaseBuilds::build(const std::string& phase, const PgoFlags& flags,
     write_atomically(variables, code);
   }
   Recipe recipe = recipe_;
+  // A profile that was made elsewhere may name functions by their files' paths. With the user's own settings,
+  // the build writes nothing new to the sources.
+  recipe.in_place = !settings_.declared.profile.empty() && !recipe.needs_own_build(project_);
   recipe.build_dir = settings_.home / phase;
   recipe.includes.push_back(variables);
   recipe.includes.push_back(project_.modules_dir / "scripts" / "PgoBuild.cmake");

@@ -62,8 +62,17 @@ BOOST_AUTO_TEST_CASE(catch2_finds_hidden_benchmarks_unless_the_user_chose) {
   const std::string output = " --benchmark-no-analysis --order decl -r xml -o R";
   BOOST_TEST(launched(*harness, "b -r console --rng-seed 4 -s") ==
              "b --rng-seed 4 -s [!benchmark],~[.]" + output);
-  BOOST_TEST(launched(*harness, "b -s [fast] --out=mine") == "b -s [fast]" + output);
-  BOOST_TEST(launched(*harness, "b [a],[b]", {.selectors = {"x, y", "z"}}) == R"(b * x\, y,z)" + output);
+  BOOST_TEST(launched(*harness, "b -s [fast] --out=mine") == "b -s [fast] --rng-seed 1" + output);
+  BOOST_TEST(launched(*harness, "b [a],[b]", {.selectors = {"x, y", "z"}}) ==
+             R"(b * x\, y,z --rng-seed 1)" + output);
+  BOOST_TEST(launched(*harness, "b --rng-seed time [a]") == "b [a] --rng-seed 1" + output);
+}
+
+BOOST_AUTO_TEST_CASE(jmh_understands_joined_values_and_lists_whatever_the_output_options) {
+  const auto harness = make_harness({"jmh"});
+  BOOST_TEST(launched(*harness, "b -f1") == "b -f1 -foe true -tu s -rf json -rff R");
+  const Command program{split_words("b -o log -v SILENT -olog -vSILENT -opi 4")};
+  BOOST_TEST(join_words(harness->list_command(program).value_or(Command()).argv) == "b -opi 4 -l");
 }
 
 BOOST_AUTO_TEST_CASE(swift_replaces_the_users_selection_with_part_of_it) {

@@ -225,6 +225,32 @@ BOOST_AUTO_TEST_CASE(a_failure_that_does_not_repeat_is_not_taken_for_dependence)
   BOOST_TEST((suite.cases[1].sides[1].presence == Presence::present));
 }
 
+BOOST_AUTO_TEST_CASE(the_old_side_may_fail_now_and_then_but_not_for_ever) {
+  for (const int period : {6, 1}) {
+    Suite suite(1, [period, calls = 0](const Run& run) mutable {
+      return run.side == 1 ? 2 * microsecond : ++calls > 1 && calls % period == 0 ? -1 : microsecond;
+    });
+    const Findings findings = suite.run();
+    BOOST_TEST((suite.cases[0].sides[0].presence == Presence::failed) == (period == 1));
+    BOOST_TEST((period == 1 || verdict_of(findings, 0) == "regressed"));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_slow_start_up_does_not_make_cheap_cases_wait_for_dear_ones) {
+  Suite suite(2000, [](const Run& run) { return run.index < 10 ? 0.2 * second : microsecond; });
+  suite.given.startup = Seconds(0.3);
+  suite.run();
+  BOOST_TEST(batches_with(suite, 0).front() > batches_with(suite, 1999).front() + 10);
+}
+
+BOOST_AUTO_TEST_CASE(threads_that_read_five_times_apart_are_not_probed_for_dependence) {
+  Suite suite(3, [calls = 0](const Run&) mutable { return ++calls > 6 ? microsecond : 5 * microsecond; });
+  suite.amend = [](std::size_t, Sighting& seen) { seen.observation.timing = Timing::threads; };
+  suite.run();
+  BOOST_TEST(std::ranges::none_of(suite.batches,
+                                  [](const Batch& b) { return b.pace.company == Company::predecessors; }));
+}
+
 BOOST_AUTO_TEST_CASE(one_crash_in_lockstep_is_never_forgotten) {
   for (const int crashing_launch : {1, 3}) {
     for (const bool names_culprits : {true, false}) {
