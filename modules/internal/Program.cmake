@@ -41,7 +41,8 @@ endmacro()
 
 # Adds to DEPENDS the project's targets whose files <keyword> names.
 macro(_tandem_depend_on_mentions keyword)
-  string(REGEX MATCHALL "[$]<TARGET_(SONAME_|LINKER_)?FILE(_DIR|_NAME)?:[^$>]+>" _mentions "${arg_${keyword}}")
+  string(REGEX MATCHALL "[$]<TARGET_(SONAME_|LINKER_)?FILE(_DIR|_NAME)?:[^$>]+>"
+               _mentions "${arg_${keyword}}")
   list(TRANSFORM _mentions REPLACE "^[$]<[A-Z_]+:(.*)>$" "\\1")
   foreach(mention IN LISTS _mentions)
     _tandem_is_imported(_imported "${mention}")

@@ -26,8 +26,7 @@ function(_tandem_finish_tests)
 endfunction()
 
 # CTest shows nothing of a test that passes, so a command after the tests prints the table. It also ends a
-# run that --stop-on-failure cut short. Only the top-level CTestCustom file can name such a command, and CTest
-# reads the .cmake file if there is one and else the .ctest file.
+# run that --stop-on-failure cut short. Only the top-level CTestCustom file can name such a command.
 function(_tandem_add_summary)
   _tandem_driver(driver)
   set(command "\"${driver}\" ctest-summary --build-dir \"${CMAKE_BINARY_DIR}\"")
@@ -40,6 +39,9 @@ function(_tandem_add_summary)
   endif()
   set(script "${CMAKE_BINARY_DIR}/tandem/Summary.cmake")
   file(WRITE "${script}"
+       "if(DEFINED _tandem_summary)\n"
+       "  return()\n"
+       "endif()\n"
        "set(_tandem_summary ${wanted})\n"
        "if(EXISTS ${driver} AND (_tandem_summary OR DEFINED ENV{TANDEM_SUMMARY}))\n"
        "  list(APPEND CTEST_CUSTOM_POST_TEST ${command})\n"
@@ -47,14 +49,13 @@ function(_tandem_add_summary)
        "  list(APPEND CTEST_CUSTOM_POST_TEST ${quiet})\n"
        "endif()\n")
 
+  # Without this file CTest would search the whole build folder for CTestCustom.ctest, variants and all.
   set(custom "${CMAKE_BINARY_DIR}/CTestCustom.cmake")
   if(NOT EXISTS "${custom}")
-    set(custom "${CMAKE_BINARY_DIR}/CTestCustom.ctest")
+    _tandem_quote(older "${CMAKE_BINARY_DIR}/CTestCustom.ctest")
+    file(WRITE "${custom}" "include(${older} OPTIONAL)\n")
   endif()
-  set(text "")
-  if(EXISTS "${custom}")
-    file(READ "${custom}" text)
-  endif()
+  file(READ "${custom}" text)
   if(NOT text MATCHES "/tandem/Summary[.]cmake")
     _tandem_quote(script "${script}")
     file(APPEND "${custom}" "\ninclude(${script} OPTIONAL)\n")

@@ -124,11 +124,17 @@ class RowMaker {
       add_broken_old_side(subject, side, std::move(row));
     } else if (before.presence == Presence::absent) {
       add(std::move(row), Verdict::added);
-    } else if (after.identical && !has_moved_on(subject, side)) {
+    } else if (after.identical && held_no_surprise(subject, side)) {
       add_identical(subject, side);
     } else {
       add_measured(subject, side);
     }
+  }
+
+  bool held_no_surprise(const Case& subject, std::size_t side) const {
+    return std::ranges::all_of(found(subject).series, [&](const Series& series) {
+      return series.side != side || !series.gated || looks_unchanged(series);
+    });
   }
 
   bool has_moved_on(const Case& subject, std::size_t side) const {

@@ -37,7 +37,7 @@ Side side_from_line(const std::string& line, std::string name) {
 /// The program would get a shell's operator as an argument, and so do other work than the user meant.
 void refuse_shell_operators(const std::string& line) {
   static const Regex token(R"((?:[^\s'"\\]|\\.|'[^']*'|"(?:[^"\\]|\\.)*")+)");
-  static const Regex shell_operator(R"(^(?:[0-9&]?[<>]|\||&&|[;&]$))");
+  static const Regex shell_operator(R"(^(?:[0-9&]?[<>](?!\w+>)|\||&&|&$|[\w./]+(?:;$|>|<(?!.*>))|;$))");
   for (const auto& word : token.all_captures(line)) {
     if (shell_operator.search(word[0])) {
       throw UsageError(

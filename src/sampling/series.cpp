@@ -178,6 +178,12 @@ std::optional<RoundKind> next_round(CaseRounds& rounds, const Terms& terms, std:
   return awaited.value_or(RoundKind::quick);
 }
 
+bool looks_unchanged(const Series& series) {
+  const Judgement& so_far = series.judgement;
+  return so_far.old_value == so_far.new_value ||
+         (so_far.change && std::abs(*so_far.change) < series.rule.threshold);
+}
+
 bool is_worth_judging(const CaseRounds& rounds) {
   const int all = rounds.quick + rounds.thorough;
   return all % (1 + all / 64) == 0;

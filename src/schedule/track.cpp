@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <utility>
 
 namespace tandem {
@@ -327,8 +326,7 @@ bool Track::has_had_brief_look() const {
   return subject_.is_identical() && !given_.policy.rounds &&
          rounds_.quick >= (quick_cost_ < dear_round ? brief_rounds : 1) &&
          std::ranges::all_of(rounds_.series, [](const Series& series) {
-           return !series.gated || series.quick.empty() ||
-                  (!series.awaits && std::abs(worsening(series.quick, series.rule)) < 1);
+           return !series.gated || series.quick.empty() || (!series.awaits && looks_unchanged(series));
          });
 }
 

@@ -39,15 +39,8 @@ Revision use_commit(const Project& project, Build& build, bool as_if_clean) {
   if (revision.commit.empty()) {
     return revision;
   }
-  // Spelt as CMake spells it, which may be through a symbolic link that git resolves.
   const auto below_top = fs::relative(project.source_dir, git.folder());
-  for (const auto& part : below_top) {
-    build.user_root = part == "." ? build.user_root : build.user_root.parent_path();
-  }
-  if (!fs::equivalent(build.user_root, git.folder())) {
-    build.user_root = git.folder();
-  }
-
+  build.user_root = top_as_spelt(project.source_dir, git);
   build.changed = git.changed_since(revision.commit);
   const Store store(project);
   build.sources_folder = store.sources_folder(revision.commit, sources_key(project, recipe));
@@ -103,6 +96,7 @@ void build_in_users_folder(const Project& project, const std::vector<std::string
   write_atomically(build.log, "");
   compile_targets(project, build, names);
   compile_if_possible(project, build, build.recipe.also);
+  compile_if_possible(project, build, std::vector<std::string>(build.recipe.whole ? 1 : 0, "all"));
   // Building may have run CMake again.
   describe_build(project, user_targets(project), targets, build);
 }

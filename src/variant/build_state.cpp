@@ -35,9 +35,7 @@ std::string checksum_record(const fs::path& file) {
 
 /// The file's size and time, then its path.
 std::string time_record(const fs::path& file) {
-  std::error_code missing;
-  return fmt::format("{}@{} {}", fs::file_size(file, missing),
-                     fs::last_write_time(file, missing).time_since_epoch().count(), file.string());
+  return stamp_of(fs::weakly_canonical(file)) + ":" + file.string();
 }
 
 }  // namespace
@@ -92,18 +90,15 @@ bool BuildState::end_build(const Build& build, bool succeeded) const {
 }
 
 bool BuildState::outside_inputs_intact() const {
-  const auto records = read_bytes(folder_ / "outside").value_or("");
-  return std::ranges::all_of(split_fields(records, '\n'), [](std::string_view record) {
-    return record.empty() || record == time_record(text_after(record, " ").value_or(""));
+  return std::ranges::all_of(read_list(folder_ / "outside"), [](const std::string& record) {
+    return record == time_record(text_after(record, ":").value_or(""));
   });
 }
 
 void BuildState::record_outside_inputs(const std::set<fs::path>& files) const {
-  write_atomically(folder_ / "outside", [&](std::ostream& out) {
-    for (const auto& file : files) {
-      out << time_record(file) << '\n';
-    }
-  });
+  std::vector<std::string> records;
+  std::ranges::transform(files, std::back_inserter(records), time_record);
+  write_list(folder_ / "outside", records);
 }
 
 bool BuildState::needs_all() const { return fs::exists(folder_ / "needs-all"); }

@@ -5,6 +5,7 @@
 
 #include "text/regex.hpp"
 #include "text/strings.hpp"
+#include "variant/cmake_code.hpp"
 #include "variant/counterparts.hpp"
 #include "variant/defaults.hpp"
 #include "variant/manifests.hpp"
@@ -15,10 +16,16 @@
 namespace tandem {
 namespace {
 
-bool may_steer_cmake(const std::string& file) {
-  static const Regex inert(
+/// The changed files that may alter what the configure step computes.
+std::vector<std::string> steering_files(const Build& build) {
+  static const Regex code(
       R"((?i)\.(c|cc|cpp|cxx|c\+\+|cu|h|hh|hpp|hxx|inl|ipp|tcc|md|rst|adoc)$|(^|/)\.git(hub|lab|ignore))");
-  return !inert.search(file);
+  const std::string reading = build.changed.empty() ? "" : reading_commands(cmake_code_in(build.user_root));
+  std::vector<std::string> files;
+  std::ranges::copy_if(build.changed, std::back_inserter(files), [&](const std::string& file) {
+    return !code.search(file) || names_file(reading, fs::path(file).filename());
+  });
+  return files;
 }
 
 /// A package that lies among the sources without being in git is one that a checkout cannot find for itself.
@@ -45,13 +52,27 @@ void follow_changed_defaults(CMakeCache& choices, Build& build) {
     if (entry == choices.end() || is_in_recipe || name == "CMAKE_BUILD_TYPE") {
       continue;
     }
-    if (entry->second.value == values.second) {
-      choices.erase(entry);
-    } else if (entry->second.value == values.first) {
+    if (entry->second.value == values.before) {
       build.uncompared.push_back(
           fmt::format("the default of {0} has changed, but your build folder has the old value, {1}; unless "
                       "you chose that, run: cmake -U{0} <build folder>",
-                      name, values.first));
+                      name, entry->second.value));
+    } else if (entry->second.value == values.now && values.before && !contains(*values.before, "$")) {
+      entry->second.value = *values.before;
+    } else if (entry->second.value == values.now) {
+      choices.erase(entry);
+    }
+  }
+}
+
+/// Such as a toolchain file that the change has renamed.
+void report_new_files(const CMakeCache& choices, Build& build) {
+  for (const auto& file : build.changed) {
+    const auto entry = std::ranges::find_if(
+        choices, [&](const auto& choice) { return mentions(choice.second.value, build.user_root / file); });
+    if (entry != choices.end() && !fs::exists(build.source_root / file)) {
+      build.uncompared.push_back(fmt::format("{} names {}, which {} does not have, so it is built with yours",
+                                             entry->first, file, build.recipe.name));
     }
   }
 }
@@ -60,8 +81,7 @@ void follow_changed_defaults(CMakeCache& choices, Build& build) {
 
 CMakeCache user_choices(const Project& project, Build& build) {
   CMakeCache choices = forwardable_settings(project, build.recipe);
-  std::vector<std::string> steering;
-  std::ranges::copy_if(build.changed, std::back_inserter(steering), may_steer_cmake);
+  const std::vector<std::string> steering = steering_files(build);
   const bool reaches_build = std::ranges::any_of(
       choices, [&](const auto& entry) { return reaches_users_build(project, entry.first, entry.second); });
   if (!steering.empty() || reaches_build || !build.recipe.source_dir.empty()) {
@@ -81,7 +101,22 @@ CMakeCache user_choices(const Project& project, Build& build) {
   }
   follow_changed_defaults(choices, build);
   follow_changed_presets(project, choices, build);
+  report_new_files(choices, build);
   return choices;
+}
+
+void report_lost_choices(const Project& project, const CMakeCache& choices, Build& build) {
+  for (const auto& name : newly_forced(build)) {
+    const auto own = build.settings.find(name);
+    if (own != build.settings.end() && !choices.contains(name) &&
+        (own->second == read_cmake_cache(project.build_dir)[name].value ||
+         (name == "CMAKE_BUILD_TYPE" && own->second.empty()))) {
+      build.uncompared.push_back(
+          fmt::format("the change forces {0}, which hides any value that you passed; if you did, give it to "
+                      "{1} through a variant with AT_BASELINE CACHE {0}=<value>",
+                      name, build.recipe.name));
+    }
+  }
 }
 
 }  // namespace tandem

@@ -2,6 +2,7 @@
 
 #include "process/files.hpp"
 #include "text/regex.hpp"
+#include "variant/cmake_code.hpp"
 
 namespace tandem {
 namespace {
@@ -10,8 +11,12 @@ std::string without_quotes(std::string_view word) {
   return std::string(word.starts_with('"') ? word.substr(1, word.size() - 2) : word);
 }
 
-bool is_cmake_code(const fs::path& file) {
-  return file.filename() == "CMakeLists.txt" || file.extension() == ".cmake";
+std::string changed_code(const Build& build, const fs::path& root) {
+  std::string code;
+  for (const auto& file : build.changed) {
+    code += is_cmake_code(file) ? read_bytes(root / file).value_or("") + "\n" : "";
+  }
+  return code;
 }
 
 }  // namespace
@@ -32,34 +37,32 @@ Defaults declared_defaults(std::string_view code) {
   return defaults;
 }
 
-Defaults defaults_in_tree(const fs::path& folder) {
-  Defaults defaults;
-  std::error_code ignored;
-  for (const auto& entry :
-       fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied, ignored)) {
-    if (is_cmake_code(entry.path())) {
-      defaults.merge(declared_defaults(read_bytes(entry.path()).value_or("")));
-    }
-  }
-  return defaults;
-}
-
-std::map<std::string, std::pair<std::string, std::string>> changed_defaults(const Build& build) {
-  Defaults before;
-  Defaults now;
-  for (const auto& file : build.changed) {
-    if (is_cmake_code(file)) {
-      before.merge(declared_defaults(read_bytes(build.source_root / file).value_or("")));
-      now.merge(declared_defaults(read_bytes(build.user_root / file).value_or("")));
-    }
-  }
-  std::map<std::string, std::pair<std::string, std::string>> changed;
-  for (const auto& [name, value] : now) {
-    if (const auto old = before.find(name); old != before.end() && old->second != value) {
-      changed[name] = {old->second, value};
+std::map<std::string, ChangedDefault> changed_defaults(const Build& build) {
+  const Defaults before = declared_defaults(changed_code(build, build.source_root));
+  std::map<std::string, ChangedDefault> changed;
+  for (const auto& [name, value] : declared_defaults(changed_code(build, build.user_root))) {
+    if (const auto old = before.find(name); old == before.end() || old->second != value) {
+      changed[name] = {old == before.end() ? std::nullopt : std::optional(old->second), value};
     }
   }
   return changed;
+}
+
+std::set<std::string> newly_forced(const Build& build) {
+  static const Regex forcing(R"((?im)^[ \t]*set\s*\(\s*([\w.+-]+)\s[^)]*\sCACHE\s[^)]*\sFORCE\s*\))");
+  const auto forced_in = [&](const fs::path& root) {
+    const std::string code = changed_code(build, root);
+    std::set<std::string> names;
+    for (const auto& found : forcing.all_captures(code)) {
+      names.emplace(found[1]);
+    }
+    return names;
+  };
+  auto names = forced_in(build.user_root);
+  for (const auto& name : forced_in(build.source_root)) {
+    names.erase(name);
+  }
+  return names;
 }
 
 }  // namespace tandem

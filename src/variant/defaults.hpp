@@ -13,10 +13,15 @@ using Defaults = std::map<std::string, std::string>;
 /// The defaults that CMake code gives with option() and set(CACHE), as they are written.
 Defaults declared_defaults(std::string_view code);
 
-/// Those in all the CMake files of a folder of sources.
-Defaults defaults_in_tree(const fs::path& folder);
+struct ChangedDefault {
+  std::optional<std::string> before;
+  std::string now;
+};
 
-/// The old and the new default of each entry for which the build's commit and the working tree differ.
-std::map<std::string, std::pair<std::string, std::string>> changed_defaults(const Build& build);
+/// The entries whose default differs between the build's commit and the working tree.
+std::map<std::string, ChangedDefault> changed_defaults(const Build& build);
+
+/// The entries that only the working tree sets with FORCE.
+std::set<std::string> newly_forced(const Build& build);
 
 }  // namespace tandem

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <algorithm>
 
+#include "process/files.hpp"
 #include "text/regex.hpp"
 #include "variant/paths.hpp"
 #include "variant/settings.hpp"
@@ -18,6 +19,15 @@ bool installs_its_own(const Build& build, const std::string& manifest) {
   return manifest.starts_with("conan") && (cache.contains("CONAN_COMMAND") || cache.contains("CONAN_CMD"));
 }
 
+bool is_conan_profile(const Build& build, const fs::path& file) {
+  static const Regex section(R"((?m)^\[(settings|options|conf|buildenv|tool_requires)\]\s*$)");
+  constexpr std::uintmax_t largest_profile = 65536;
+  std::error_code missing;
+  return (fs::exists(build.source_dir / "conanfile.txt") || fs::exists(build.source_dir / "conanfile.py")) &&
+         fs::file_size(build.user_root / file, missing) <= largest_profile && file.extension() != ".md" &&
+         section.search(read_bytes(build.user_root / file).value_or(""));
+}
+
 }  // namespace
 
 bool is_manifest(const fs::path& file) {
@@ -28,9 +38,10 @@ bool is_manifest(const fs::path& file) {
 
 void report_manifests(Build& build) {
   for (const fs::path file : build.changed) {
-    const auto name = file.filename().string();
+    const bool is_profile = is_conan_profile(build, file);
+    const auto name = is_profile ? "conan" : file.filename().string();
     const bool applies = is_inside(build.source_dir, (build.source_root / file).parent_path());
-    if (applies && is_manifest(file) && !installs_its_own(build, name)) {
+    if ((is_profile || (applies && is_manifest(file))) && !installs_its_own(build, name)) {
       build.uncompared.push_back(
           fmt::format("{} has changed, but {} is built with the dependencies that are installed now; to "
                       "compare them, build it yourself and name it with BUILD_DIR",

@@ -2,56 +2,73 @@
 
 #include <fmt/core.h>
 #include <map>
-#include <sstream>
 
 #include "model/error.hpp"
-#include "process/files.hpp"
 #include "process/signals.hpp"
-#include "process/system.hpp"
 #include "text/strings.hpp"
 #include "variant/checkout.hpp"
+#include "variant/cmake_code.hpp"
 #include "variant/paths.hpp"
+#include "variant/store.hpp"
 
 namespace tandem {
 namespace {
 
-/// A larger file is taken to be data, and is linked.
-constexpr std::uintmax_t largest_copy = std::uintmax_t{16} << 20;
+/// What is not in git and goes past either of these is taken to be data.
+constexpr std::uintmax_t most_bytes_copied = std::uintmax_t{256} << 20;
+constexpr std::size_t most_files_copied = 5000;
 
-/// Changes whenever the file does; empty if there is none.
-std::string stamp_of(const fs::path& file) {
-  std::error_code missing;
-  if (fs::is_symlink(file, missing)) {
-    return fs::read_symlink(file, missing);
+bool is_large(const fs::path& path) {
+  std::error_code error;
+  std::uintmax_t bytes = fs::is_regular_file(path, error) ? fs::file_size(path, error) : 0;
+  std::size_t files = 0;
+  for (fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error),
+       end;
+       entry != end && bytes <= most_bytes_copied && ++files <= most_files_copied; entry.increment(error)) {
+    bytes += entry->is_regular_file(error) ? entry->file_size(error) : 0;
   }
-  const auto size = fs::file_size(file, missing);
-  return missing ? ""
-                 : fmt::format("{} {}", size, fs::last_write_time(file, missing).time_since_epoch().count());
+  return bytes > most_bytes_copied || files > most_files_copied;
+}
+
+/// A folder stands for all that it holds.
+std::set<fs::path> untracked_in(const Git& git, bool only_ignored) {
+  std::vector<std::string> query{"ls-files", "-z", "--others", "--directory"};
+  if (only_ignored) {
+    query.insert(query.end(), {"--ignored", "--exclude-standard"});
+  }
+  std::set<fs::path> paths;
+  for (const auto& name : git.list(query, '\0')) {
+    paths.insert(git.folder() / name.substr(0, name.size() - (name.ends_with('/') ? 1 : 0)));
+  }
+  return paths;
+}
+
+bool leads_to_a_build(const fs::path& folder, const fs::path& store) {
+  return is_inside(store, folder) || holds_a_build(folder);
 }
 
 class Copier {
  public:
   Copier(fs::path from, fs::path to, fs::path record, fs::path store)
       : from_(std::move(from)), to_(std::move(to)), record_(std::move(record)), store_(std::move(store)) {
-    const auto bytes = read_bytes(record_).value_or("");
-    std::istringstream fields(bytes);
-    std::string name;
-    for (Stamps stamps; std::getline(fields, name, '\0') && std::getline(fields, stamps.original, '\0') &&
-                        std::getline(fields, stamps.copy, '\0');) {
-      before_[name] = stamps;
+    const auto fields = read_list(record_);
+    for (std::size_t at = 0; at + 2 < fields.size(); at += 3) {
+      before_[fields[at]] = {fields[at + 1], fields[at + 2]};
     }
   }
 
-  /// Returns Mirror::reset.
   bool run() {
     // A copy that was cut short cannot tell its own files from the variant's.
     fs::remove(record_);
-    copy_folder({});
+    copy_folder({}, false);
     for (const auto& [name, stamps] : before_) {
-      std::error_code ignored;
-      fs::remove(to_ / name, ignored);
+      // Its folder may have become a link, which leads to the user's files.
+      if (std::error_code ignored;
+          fs::weakly_canonical((to_ / name).parent_path(), ignored) == (to_ / name).parent_path()) {
+        fs::remove(to_ / name, ignored);
+      }
     }
-    write_atomically(record_, now_);
+    write_list(record_, now_);
     return reset_;
   }
 
@@ -61,7 +78,7 @@ class Copier {
     std::string copy;
   };
 
-  void copy_folder(const fs::path& below) {
+  void copy_folder(const fs::path& below, bool tracked) {
     check_interrupt();
     std::error_code ignored;
     if (!fs::is_directory(fs::symlink_status(to_ / below, ignored))) {
@@ -69,49 +86,64 @@ class Copier {
       fs::create_directories(to_ / below);
       before_.erase(below);
     }
+    if (const auto git =
+            fs::exists(from_ / below / ".git") ? Git::try_containing(from_ / below) : std::nullopt) {
+      imitate_repository(*git, to_ / below);
+      untracked_.merge(untracked_in(*git, false));
+      tracked = true;
+    }
     for (const auto& entry : fs::directory_iterator(from_ / below, ignored)) {
       const auto name = below / entry.path().filename();
-      if (name.filename() == ".git") {
-        imitate_repository(Git(from_ / below), to_ / below);
-      } else if (name == "CMakeCache.txt") {
-        continue;  // of a build among the sources
-      } else if (entry.is_symlink(ignored) || entry.is_regular_file(ignored)) {
-        copy_file(name);
-      } else if (entry.is_directory(ignored) && entry.path() != store_ && !holds_a_build(entry.path())) {
-        copy_folder(name);
+      const bool is_untracked = untracked_.contains(entry.path());
+      const bool is_folder = !entry.is_symlink(ignored) && entry.is_directory(ignored);
+      // CMakeCache.txt belongs to a build among the sources.
+      if (name.filename() == ".git" || name == "CMakeCache.txt" || entry.is_other(ignored) ||
+          (is_folder && (entry.path() == store_ || holds_a_build(entry.path())))) {
+        continue;
+      }
+      if (is_untracked && !entry.is_symlink(ignored) && !leads_to_a_build(entry.path(), store_) &&
+          is_large(entry.path())) {
+        link(name);
+      } else if (is_folder) {
+        copy_folder(name, tracked && !is_untracked);
+      } else {
+        copy_file(name, tracked && !is_untracked);
       }
     }
   }
 
+  /// One that the variant has made for itself stays.
+  void link(const fs::path& name) {
+    std::error_code exists;
+    fs::create_symlink(from_ / name, to_ / name, exists);
+    std::erase_if(before_, [&](const auto& entry) { return is_inside(entry.first, name); });
+  }
+
   /// What the variant has made or changed stays, unless git says that it is a source.
-  void copy_file(const fs::path& name) {
+  void copy_file(const fs::path& name, bool tracked) {
     const auto known = before_.extract(name);
     Stamps stamps = known ? known.mapped() : Stamps();
     if (const auto original = stamp_of(from_ / name); original != stamps.original) {
       const bool is_variants = stamp_of(to_ / name) != stamps.copy;
-      if (!is_variants || is_tracked(from_ / name)) {
+      if (!is_variants || tracked) {
         replace(from_ / name, to_ / name);
+        // The user's build may have generated it, and then the variant's must do so again.
+        if (std::error_code ignored; !known && !tracked && !fs::is_symlink(to_ / name)) {
+          fs::last_write_time(to_ / name, fs::file_time_type::clock::now() - std::chrono::years(20), ignored);
+        }
         stamps.copy = stamp_of(to_ / name);
         reset_ |= is_variants;
       }
       stamps.original = original;
     }
-    now_ += name.string() + '\0' + stamps.original + '\0' + stamps.copy + '\0';
-  }
-
-  static bool is_tracked(const fs::path& file) {
-    return find_program("git") &&
-           Git(file.parent_path()).ask({"ls-files", "--error-unmatch", "--", file.filename()});
+    now_.insert(now_.end(), {name, stamps.original, stamps.copy});
   }
 
   static void replace(const fs::path& original, const fs::path& copy) {
     fs::remove_all(copy);
     std::error_code error;
-    if (fs::is_symlink(original)) {
-      fs::copy_symlink(original, copy);
-    } else if (fs::file_size(original, error) > largest_copy) {
-      fs::create_symlink(original, copy);
-    } else if (!fs::copy_file(original, copy, error) && error != std::errc::permission_denied) {
+    fs::copy(original, copy, fs::copy_options::copy_symlinks, error);
+    if (error && error != std::errc::permission_denied) {
       throw Error(fmt::format("cannot copy {} to {}: {}; check the free space", original.string(),
                               copy.string(), error.message()));
     }
@@ -121,41 +153,55 @@ class Copier {
   fs::path to_;
   fs::path record_;
   fs::path store_;
+  std::set<fs::path> untracked_;
   std::map<std::string, Stamps> before_;  ///< Files of the last copy that have not been met again.
-  std::string now_;
+  std::vector<std::string> now_;
   bool reset_ = false;
 };
 
 }  // namespace
 
 void link_siblings(const fs::path& original, const fs::path& copy, const fs::path& store) {
+  const std::string code = cmake_code_in(copy);
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(original.parent_path(), ignored)) {
-    if (entry.path().filename() != ".git" && !is_inside(store, entry.path())) {
-      fs::create_symlink(entry.path(), copy.parent_path() / entry.path().filename(), ignored);
+    const std::string name = entry.path().filename();
+    if (name != ".git" && contains(code, "/" + name) && names_file(code, name) &&
+        !leads_to_a_build(entry.path(), store)) {
+      fs::create_symlink(entry.path(), copy.parent_path() / name, ignored);
     }
   }
 }
 
-Mirror mirror_sources(const fs::path& source_dir, const fs::path& folder, const fs::path& store) {
-  const fs::path from = fs::canonical(source_dir);
-  const auto git = Git::try_containing(from);
-  const fs::path top = git ? git->folder() : from;
-  const fs::path to = folder / from.lexically_relative(top.parent_path());
-  const fs::path record = folder.string() + ".files";
-  if (!fs::exists(record) || !fs::exists(to)) {
+bool mirror_sources(const fs::path& original, const fs::path& copy, const fs::path& store) {
+  const fs::path record = copy.parent_path().string() + ".files";
+  if (!fs::exists(record) || !fs::exists(copy)) {
     fs::remove(record);
-    fs::remove_all(folder);
+    fs::remove_all(copy.parent_path());
   }
-  const bool reset = Copier(from, to, record, store).run();
-  for (fs::path original = from, copy = to; copy != folder;
-       original = original.parent_path(), copy = copy.parent_path()) {
-    link_siblings(original, copy, store);
-    if (original == top && original != from) {
-      imitate_repository(Git(top), copy);
+  const bool reset = Copier(original, copy, record, store).run();
+  link_siblings(original, copy, store);
+  return reset;
+}
+
+std::string copy_ignored_folders(const fs::path& original, const fs::path& checkout, const fs::path& store) {
+  const std::string code = cmake_code_in(checkout);
+  std::string names;
+  for (const fs::path& folder : untracked_in(Git(original), true)) {
+    const auto name = folder.lexically_relative(original);
+    if (!fs::is_directory(folder) || fs::exists(checkout / name) || leads_to_a_build(folder, store) ||
+        !names_file(code, name.filename())) {
+      continue;
     }
+    fs::create_directories((checkout / name).parent_path());
+    if (is_large(folder)) {
+      fs::create_symlink(folder, checkout / name);
+    } else {
+      fs::copy(folder, checkout / name, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+    }
+    names += (names.empty() ? "" : ", ") + name.string();
   }
-  return {to, reset};
+  return names;
 }
 
 }  // namespace tandem

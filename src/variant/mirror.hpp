@@ -4,16 +4,17 @@
 
 namespace tandem {
 
-struct Mirror {
-  fs::path source_dir;
-  bool reset = false;  ///< A file that a configure step had changed was put back.
-};
-
-/// Puts links to what lies beside the original beside its copy, for projects that reach out of their folder.
+/// Puts links beside the copy to what lies beside the original and is named in the copy's CMake code, for
+/// projects that reach out of their repository.
 void link_siblings(const fs::path& original, const fs::path& copy, const fs::path& store);
 
-/// Keeps a copy of the sources in `folder`, for a variant whose build may write to them. Only what has
-/// changed is copied. Build folders and `store` are left out, and what lies around the sources is linked.
-Mirror mirror_sources(const fs::path& source_dir, const fs::path& folder, const fs::path& store);
+/// Keeps `copy` a copy of the sources, for a variant whose build may write to them. Only what has changed is
+/// copied. Build folders and `store` are left out, and what is large and not in git is linked.
+/// Returns whether a file that a configure step had changed was put back.
+bool mirror_sources(const fs::path& original, const fs::path& copy, const fs::path& store);
+
+/// Copies into a checkout the folders that git ignores, the checkout lacks and its CMake code names, such as
+/// one of downloaded dependencies. Returns their names.
+std::string copy_ignored_folders(const fs::path& original, const fs::path& checkout, const fs::path& store);
 
 }  // namespace tandem

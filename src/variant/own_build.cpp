@@ -3,13 +3,14 @@
 #include <fmt/core.h>
 
 #include "process/system.hpp"
+#include "variant/build_files.hpp"
 #include "variant/build_state.hpp"
 #include "variant/checkout.hpp"
 #include "variant/choices.hpp"
 #include "variant/cmake.hpp"
 #include "variant/configuration.hpp"
 #include "variant/manifests.hpp"
-#include "variant/outside_inputs.hpp"
+#include "variant/mirror.hpp"
 #include "variant/own_sources.hpp"
 #include "variant/store.hpp"
 
@@ -113,7 +114,6 @@ class OwnBuild {
       describe();
     }
     if (build_.recipe.whole || state_.needs_all()) {
-      state_.record_need_for_all();
       compile_if_possible(project_, build_, {"all"});
     }
     step(names_);
@@ -167,7 +167,8 @@ class OwnBuild {
 bool build_in_own_folder(const Project& project, const std::vector<std::string>& targets, Build& build,
                          const std::function<bool()>& should_stop) {
   const auto machine = lock_this_machine(FileLock::Mode::shared);
-  const Configuration configuration(project, build, user_choices(project, build));
+  const CMakeCache choices = user_choices(project, build);
+  const Configuration configuration(project, build, choices);
   const auto& recipe = build.recipe;
   const auto family =
       fmt::format("{} {} {} {}", project.build_dir.string(), recipe.name,
@@ -182,13 +183,29 @@ bool build_in_own_folder(const Project& project, const std::vector<std::string>&
   const auto building = lock_folder(folder);
   const LoansRecalled recalled(build);
   write_atomically(build.log, "");
-  OwnBuild own(project, configuration, targets, folder, build);
-  own.prepare();
-  if (should_stop && should_stop()) {
-    return false;
+  const auto attempt = [&] {
+    OwnBuild own(project, configuration, targets, folder, build);
+    own.prepare();
+    if (!should_stop || !should_stop()) {
+      own.build();
+    }
+  };
+  try {
+    attempt();
+  } catch (const BuildError&) {
+    const auto copied = recipe.is_commit()
+                            ? copy_ignored_folders(build.user_root, build.source_root, Store(project).root())
+                            : "";
+    if (copied.empty()) {
+      throw;
+    }
+    build.notes.push_back(
+        fmt::format("{} needs folders that git ignores, and got a copy of yours: {}", recipe.name, copied));
+    forget_owner(build);
+    attempt();
   }
-  own.build();
   report_manifests(build);
+  report_lost_choices(project, choices, build);
   return !should_stop || !should_stop();
 }
 

@@ -1,7 +1,6 @@
 #include "variant/own_sources.hpp"
 
 #include <algorithm>
-#include <sstream>
 
 #include "variant/mirror.hpp"
 #include "variant/paths.hpp"
@@ -41,14 +40,29 @@ void link_entries(const fs::path& sources, const fs::path& folder, const fs::pat
 
 }  // namespace
 
+fs::path top_as_spelt(const fs::path& folder, const Git& git) {
+  fs::path top = folder;
+  for (const auto& part : fs::relative(folder, git.folder())) {
+    top = part == "." ? top : top.parent_path();
+  }
+  return fs::equivalent(top, git.folder()) ? top : git.folder();
+}
+
 void use_copy(const Project& project, const fs::path& folder, std::string_view key, Build& build) {
   const Store store(project);
+  const auto git = Git::try_containing(folder);
+  const fs::path top = git ? git->folder() : fs::canonical(folder);
+  const fs::path below = fs::relative(folder, top);
   build.sources_folder = store.sources_folder("", key);
+  const fs::path copy = build.sources_folder / (top.has_filename() ? top.filename() : "top");
+  build.source_dir = below == "." ? copy : copy / below;
+  // Another folder stands for the user's project, not for the repository that it may be in.
+  const bool is_users = folder == project.source_dir;
+  build.source_root = is_users ? copy : build.source_dir;
+  build.copied_from = is_users && git ? top_as_spelt(folder, *git) : folder;
+  build.user_root = is_users ? build.copied_from : build.user_root;
   const auto lock = lock_folder(build.sources_folder);
-  const Mirror mirror = mirror_sources(folder, build.sources_folder, store.root());
-  build.source_dir = build.source_root = mirror.source_dir;
-  build.copied_from = folder;
-  if (mirror.reset) {
+  if (mirror_sources(top, copy, store.root())) {
     forget_owner(build);
   }
 }
@@ -79,16 +93,18 @@ void link_sources(const Project& project, const Build& build, const fs::path& fo
 
 void lend_file(const Build& build, const fs::path& users, const fs::path& own) {
   const auto lock = lock_folder(build.sources_folder);
-  const auto loans = record(build, ".loans");
-  write_atomically(loans, read_bytes(loans).value_or("") + users.string() + '\0' + own.string() + '\0');
+  auto loans = read_list(record(build, ".loans"));
+  loans.insert(loans.end(), {users, own});
+  write_list(record(build, ".loans"), loans);
   link_if_missing(users, own);
 }
 
 LoansRecalled::LoansRecalled(const Build& build) {
-  std::istringstream fields(read_bytes(record(build, ".loans")).value_or(""));
-  for (std::string users, own; std::getline(fields, users, '\0') && std::getline(fields, own, '\0');) {
-    if (std::error_code ignored; fs::read_symlink(own, ignored) == users && fs::remove(own, ignored)) {
-      loans_.emplace_back(users, own);
+  const auto loans = read_list(record(build, ".loans"));
+  for (std::size_t at = 0; at + 1 < loans.size(); at += 2) {
+    if (std::error_code ignored;
+        fs::read_symlink(loans[at + 1], ignored) == loans[at] && fs::remove(loans[at + 1], ignored)) {
+      loans_.emplace_back(loans[at], loans[at + 1]);
     }
   }
 }

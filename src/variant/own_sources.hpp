@@ -3,10 +3,14 @@
 #include <string_view>
 
 #include "variant/build.hpp"
+#include "variant/git.hpp"
 
 namespace tandem {
 
 // A variant's own sources in the store, and how they stand to its build folder and to the user's files.
+
+/// The top of the folder's repository as CMake spells it, which may be through a link that git resolves.
+fs::path top_as_spelt(const fs::path& folder, const Git& git);
 
 /// Makes a copy of the folder the build's sources. `key` is as for Store::sources_folder.
 void use_copy(const Project& project, const fs::path& folder, std::string_view key, Build& build);

@@ -6,8 +6,10 @@
 #include "process/files.hpp"
 #include "process/run.hpp"
 #include "text/regex.hpp"
+#include "text/shell.hpp"
 #include "text/strings.hpp"
 #include "variant/paths.hpp"
+#include "variant/store.hpp"
 
 namespace tandem {
 namespace {
@@ -19,13 +21,29 @@ struct Preset {
 
 using Presets = std::map<std::string, Preset>;
 
+/// What `cmake -S <sources> <words>` prints, which is kept for as long as the presets stay the same.
+std::string ask_cmake(const Project& project, const Build& build, const fs::path& source_dir,
+                      std::vector<std::string> words) {
+  std::string inputs = source_dir.string() + join_words(words) +
+                       stamp_of(source_dir / "CMakeUserPresets.json") +
+                       stamp_of(source_dir / "CMakePresets.json");
+  for (const fs::path file : build.changed) {
+    inputs += file.extension() == ".json" ? stamp_of(build.user_root / file) : "";
+  }
+  const fs::path saved = project.tandem_dir() / "probed" / digest(inputs);
+  if (!fs::exists(saved)) {
+    const TemporaryDirectory unused;
+    words.insert(words.begin(), {project.cmake, "-S", source_dir, "-B", unused.path()});
+    write_atomically(saved, run_tool({words}).out);
+  }
+  return read_bytes(saved).value_or("");
+}
+
 /// CMake resolves includes, inheritance and macros, and with -N only prints the outcome.
-Preset read_preset(const Project& project, const fs::path& source_dir, const std::string& name) {
+Preset read_preset(const Project& project, const Build& build, const fs::path& source_dir,
+                   const std::string& name) {
   static const Regex variable(R"re((?m)^  ([^\s:=]+)(?::(\w+))?="([^\n]*)"$)re");
-  const TemporaryDirectory unused;
-  const auto printed = run_tool({{project.cmake, "-S", source_dir, "-B", unused.path(), "--preset", name,
-                                  "-N", "--log-level=VERBOSE"}})
-                           .out;
+  const auto printed = ask_cmake(project, build, source_dir, {"--preset", name, "-N", "--log-level=VERBOSE"});
   const auto text = redirect_mentions(
       printed, source_dir, [&](const std::string& below) { return project.source_dir.string() + below; });
   const auto split = std::min(text.find("Preset environment variables:"), text.size());
@@ -36,12 +54,12 @@ Preset read_preset(const Project& project, const fs::path& source_dir, const std
   return preset;
 }
 
-Presets read_presets(const Project& project, const fs::path& source_dir) {
+Presets read_presets(const Project& project, const Build& build, const fs::path& source_dir) {
   static const Regex listed(R"re((?m)^  "([^"]+)")re");
-  const auto listing = run_tool({{project.cmake, "-S", source_dir, "--list-presets"}}).out;
+  const auto listing = ask_cmake(project, build, source_dir, {"--list-presets"});
   Presets presets;
   for (const auto& found : listed.all_captures(listing)) {
-    presets[std::string(found[1])] = read_preset(project, source_dir, std::string(found[1]));
+    presets[std::string(found[1])] = read_preset(project, build, source_dir, std::string(found[1]));
   }
   return presets;
 }
@@ -110,8 +128,8 @@ void follow_changed_presets(const Project& project, CMakeCache& choices, Build& 
   fs::copy_file(project.source_dir / "CMakeUserPresets.json", build.source_dir / "CMakeUserPresets.json",
                 fs::copy_options::update_existing, ignored);
   const CMakeCache users = read_cmake_cache(project.build_dir);
-  const Presets now = read_presets(project, project.source_dir);
-  const Presets before = read_presets(project, build.source_dir);
+  const Presets now = read_presets(project, build, project.source_dir);
+  const Presets before = read_presets(project, build, build.source_dir);
   const auto used = likeliest(now, users);
   const auto stale = likeliest(before, users);
   const bool is_stale = stale != before.end() && now.contains(stale->first) &&
@@ -121,6 +139,10 @@ void follow_changed_presets(const Project& project, CMakeCache& choices, Build& 
     build.uncompared.push_back(fmt::format(
         "the preset {0} has changed, but your build folder has its old values; run: cmake --preset {0}",
         stale->first));
+  } else if (used != now.end() && !before.contains(used->first) && !before.empty()) {
+    build.uncompared.push_back(fmt::format(
+        "your build folder follows the preset {}, which {} does not have, so it is built with your settings",
+        used->first, build.recipe.name));
   } else if (used == now.end() || !before.contains(used->first)) {
     build.notes.push_back(
         fmt::format("the presets have changed, but none that both commits have describes your build folder, "

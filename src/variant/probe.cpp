@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 #include <algorithm>
-#include <sstream>
 
 #include "text/strings.hpp"
 #include "variant/cmake.hpp"
+#include "variant/cmake_code.hpp"
 #include "variant/configuration.hpp"
 #include "variant/defaults.hpp"
 #include "variant/own_sources.hpp"
@@ -87,7 +87,7 @@ class Probe {
  private:
   /// Saves probes, and keeps them from fetching what the user has switched off.
   void guess() {
-    const Defaults declared = defaults_in_tree(build_.source_root);
+    const Defaults declared = declared_defaults(cmake_code_in(build_.copied_from));
     const bool has_toolchain_file = users_.contains("CMAKE_TOOLCHAIN_FILE");
     for (const auto& [name, entry] : users_) {
       const auto literal = declared.find(name);
@@ -125,7 +125,7 @@ class Probe {
     };
     rename(build_.build_dir, project_.build_dir);
     // The folders around the copy stand for those around the sources.
-    fs::path users = project_.source_dir;
+    fs::path users = build_.copied_from;
     for (fs::path own = build_.source_root; is_inside(own, build_.sources_folder);
          own = own.parent_path(), users = users.parent_path()) {
       rename(own, users);
@@ -172,9 +172,7 @@ std::string inputs_of(const Project& project, const fs::path& root,
     text += fmt::format("{}={} {}\n", name, entry.value, entry.help);
   }
   for (const auto& file : steering) {
-    std::error_code missing;
-    text += fmt::format("{} {} {}\n", file, fs::file_size(root / file, missing),
-                        fs::last_write_time(root / file, missing).time_since_epoch().count());
+    text += fmt::format("{} {}\n", file, stamp_of(root / file));
   }
   return digest(text);
 }
@@ -188,17 +186,19 @@ std::optional<std::map<std::string, std::string>> find_given_settings(
   const auto answers = project.tandem_dir() / "probed";
   const auto lock = lock_folder(answers);
   const auto file = answers / inputs_of(project, root, steering);
-  if (!fs::exists(file)) {
-    std::string text;
+  std::vector<std::string> answer = read_list(file);
+  std::error_code missing;
+  // A failure may have been the network's, but the other benchmarks of a run should not each try again.
+  if (answer.empty() &&
+      fs::last_write_time(file, missing) < fs::file_time_type::clock::now() - std::chrono::minutes(5)) {
     for (const auto& [name, entry] : Probe(project).run().value_or(CMakeCache())) {
-      text += name + '\0' + entry.value + '\0';
+      answer.insert(answer.end(), {name, entry.value});
     }
-    write_atomically(file, text);
+    write_list(file, answer);
   }
   std::map<std::string, std::string> given;
-  std::istringstream fields(read_bytes(file).value_or(""));
-  for (std::string name, value; std::getline(fields, name, '\0') && std::getline(fields, value, '\0');) {
-    given[name] = value;
+  for (std::size_t at = 0; at + 1 < answer.size(); at += 2) {
+    given[answer[at]] = answer[at + 1];
   }
   return given.empty() ? std::nullopt : std::optional(given);
 }

@@ -26,13 +26,26 @@ class Separation {
   bool take_need_to_rebuild(std::size_t side) { return to_rebuild_.erase(side) > 0; }
 
  private:
-  class Review;
+  class Remedies;
+
+  /// What has been done for one side. Each remedy is tried once, so that the surveys come to an end.
+  struct Tried {
+    bool own_folder = false;
+    bool shared_folder = false;
+    bool stays = false;  ///< In the shared folder, for the sake of a named input.
+    bool second_look = false;
+    bool afresh = false;
+    int loans = 0;
+    fs::path awaited;  ///< The file for which it has built `all`.
+  };
+
+  void build_all_everywhere();
 
   const Project& project_;
   const Program& program_;
   std::span<Build> builds_;
   std::set<std::size_t> to_rebuild_;
-  std::set<std::pair<std::size_t, std::string>> tried_;  ///< By side. No remedy is tried twice.
+  std::vector<Tried> tried_;
 };
 
 }  // namespace tandem

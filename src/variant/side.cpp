@@ -135,7 +135,7 @@ class SideMaker {
     return is_product ? std::optional(own->string()) : std::nullopt;
   }
 
-  /// An input that the user names by a relative path stays the user's, wherever the program runs.
+  /// A file that the user names by a relative path stays the user's, wherever the program runs.
   std::string with_shared_input(const std::string& word) const {
     const std::size_t start = word.find('=') + 1;
     const fs::path named = word.substr(start);
@@ -150,13 +150,9 @@ class SideMaker {
       const auto described = Targets::read(build_.build_dir, build_.info.build_type);
       return described && !described->maker_of(own.lexically_normal()).empty();
     };
-    const bool differs =
-        fs::is_regular_file(users, ignored)
-            ? !is_made() && !same_code(users, own)
-            : fs::is_directory(users, ignored) &&
-                  std::ranges::any_of(build_.changed, [&](const std::string& file) {
-                    return is_inside(build_.user_root / file, users) && !is_inside(program_.directory, users);
-                  });
+    // A plain word may only happen to be the name of a file.
+    const bool differs = named.native().find_first_of("./") != std::string::npos &&
+                         fs::is_regular_file(users, ignored) && !is_made() && !same_code(users, own);
     return differs ? word.substr(0, start) + users.string() : word;
   }
 

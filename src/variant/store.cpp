@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <set>
+#include <sstream>
 
 #include "process/system.hpp"
 #include "variant/git.hpp"
@@ -106,6 +107,33 @@ FileLock lock_folder(const fs::path& folder) { return FileLock(beside(folder, ".
 FileLock lock_this_machine(FileLock::Mode mode) {
   // Not under TMPDIR, which differs between the users and CI jobs of one machine.
   return FileLock(environment_variable("TANDEM_LOCK").value_or("/tmp/tandem.lock"), mode);
+}
+
+std::vector<std::string> read_list(const fs::path& file) {
+  std::istringstream text(read_bytes(file).value_or(""));
+  std::vector<std::string> items;
+  for (std::string item; std::getline(text, item, '\0');) {
+    items.push_back(item);
+  }
+  return items;
+}
+
+void write_list(const fs::path& file, const std::vector<std::string>& items) {
+  write_atomically(file, [&](std::ostream& out) {
+    for (const auto& item : items) {
+      out << item << '\0';
+    }
+  });
+}
+
+std::string stamp_of(const fs::path& file) {
+  std::error_code missing;
+  if (fs::is_symlink(file, missing)) {
+    return fs::read_symlink(file, missing);
+  }
+  const auto size = fs::file_size(file, missing);
+  return missing ? ""
+                 : fmt::format("{} {}", size, fs::last_write_time(file, missing).time_since_epoch().count());
 }
 
 std::string digest(std::string_view text) {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "model/project.hpp"
 #include "process/file_lock.hpp"
@@ -41,6 +42,13 @@ FileLock lock_folder(const fs::path& folder);
 
 /// Builds share it and a timing has it alone, so no driver on this machine disturbs another's measurement.
 FileLock lock_this_machine(FileLock::Mode mode);
+
+/// A list of any texts without a zero byte. A missing file is an empty list.
+std::vector<std::string> read_list(const fs::path& file);
+void write_list(const fs::path& file, const std::vector<std::string>& items);
+
+/// Changes whenever the file does; empty if there is none.
+std::string stamp_of(const fs::path& file);
 
 /// Twelve hexadecimal digits that depend on nothing but the text.
 std::string digest(std::string_view text);

@@ -30,16 +30,17 @@ Results measure_apart(Workshop& workshop, const Plan& plan, const Benchmark& ben
   }
   Separation separation(plan.project, benchmark.program, builds);
   for (;;) {
+    for (std::size_t side = 0; side < builds.size(); ++side) {
+      if (separation.take_need_to_rebuild(side)) {
+        rebuild(workshop, plan, benchmark, builds[side]);
+      }
+    }
     try {
       Job job = workshop.job_on(plan, benchmark, builds, config);
       job.inspector = separation.inspector(job);
       return measure(job);
     } catch (const SidesRearranged&) {
-      for (std::size_t side = 0; side < builds.size(); ++side) {
-        if (separation.take_need_to_rebuild(side)) {
-          rebuild(workshop, plan, benchmark, builds[side]);
-        }
-      }
+      continue;
     }
   }
 }

@@ -39,9 +39,9 @@ def test_a_filter_that_misses_a_whole_program_is_an_error(tmp_path):
 
 
 def test_a_shell_operator_is_refused_unless_it_is_quoted():
-    for words in ("&& false", "< in", "<in", "2>/dev/null", "| cat", "; true", "&"):
+    for words in ("&& false", "< in", "<in", "2>/dev/null", "| cat", "; true", "&", "a>out", "a<in", "a; b"):
         assert "sh -c" in tandem("compare", "true", f"true {words}", status=2).stderr
-    tandem("compare", "--rounds", 1, "--report-only", "true", r"""true '<' "a | b" \; BM<int> a|b""")
+    tandem("compare", "--rounds", 1, "--report-only", "true", r"""true '<' "a | b" \; BM<int> <html> a|b""")
     assert "no shell" not in tandem("compare", "--rounds", 1, "true '|'", "sh -c 'true && true'").stdout
 
 

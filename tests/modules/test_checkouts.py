@@ -216,8 +216,9 @@ def test_a_dependency_is_fetched_once_and_a_bump_is_seen(tmp_path, tools):
     project.commit()
     project.commit()
     project.configure()
+    dependency.source.rename(tmp_path / "away")
     assert "identical" in project.ctest().stdout
-    assert len(list(project.build.rglob("dep.c"))) == 1
+    (tmp_path / "away").rename(dependency.source)
 
     declare("v2")
     expect(project, 100, 150, env={"TANDEM_BASELINE": "HEAD~1"})

@@ -10,11 +10,17 @@ READER = """#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-char* in(const char* folder, const char* name) { char* path = malloc(4096); sprintf(path, "%%s/%%s", folder, name); return path; }
+char* in(const char* folder, const char* name) {
+  char* path = malloc(4096); sprintf(path, "%%s/%%s", folder, name); return path;
+}
 char* beside(const char* file, const char* name) { return in(dirname(strdup(file)), name); }
-int number(const char* path) { int n = 0; FILE* f = fopen(path, "r"); if (!f || fscanf(f, "%%d", &n) != 1) exit(1); return n; }
+int number(const char* path) {
+  int n = 0; FILE* f = fopen(path, "r"); if (!f || fscanf(f, "%%d", &n) != 1) exit(1); return n;
+}
 int maybe(const char* path) { return fopen(path, "r") ? number(path) : 150; }
-int plugin(const char* path) { void* p = dlopen(path, RTLD_NOW); if (!p) exit(1); return ((int (*)(void))dlsym(p, "f"))(); }
+int plugin(const char* path) {
+  void* p = dlopen(path, RTLD_NOW); if (!p) exit(1); return ((int (*)(void))dlsym(p, "f"))();
+}
 int main(int argc, char** argv) { printf("score %%d\\n", %s); }
 """
 SOURCES = "WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}"

@@ -122,8 +122,8 @@ def test_a_cached_baseline_that_fails_is_built_afresh_once(tmp_path):
     project = scored_project(tmp_path, f"file(READ {tmp_path}/key key)", benchmark(),
                              'target_compile_definitions(app PRIVATE KEY="${key}")')
     for score in (100, 150):
-        project.write("main.c", score_program(f"system(\"grep -q \" KEY \" {tmp_path}/key\") ? *(volatile int*)0 : {score}",
-                                              "int system(const char*);"))
+        value = f'system("grep -q " KEY " {tmp_path}/key") ? *(volatile int*)0 : {score}'
+        project.write("main.c", score_program(value, "int system(const char*);"))
         project.commit()
     for key in "ab":
         (tmp_path / "key").write_text(key)

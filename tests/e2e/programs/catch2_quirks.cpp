@@ -1,4 +1,5 @@
-// A test case that skips, and names that depend on the random seed.
+// A test case that skips, and names that depend on the random seed. It needs Catch2 v3.
+#if __has_include(<catch2/catch_test_macros.hpp>)
 #include <catch2/benchmark/catch_benchmark.hpp>
 #include <catch2/catch_get_random_seed.hpp>
 #include <catch2/catch_test_macros.hpp>
@@ -14,3 +15,4 @@ TEST_CASE("partly") {
 TEST_CASE("seeded") {
   BENCHMARK(std::to_string(Catch::getSeed())) { return Catch::getSeed(); };
 }
+#endif

@@ -1,4 +1,4 @@
-#include "variant/outside_inputs.hpp"
+#include "variant/build_files.hpp"
 
 #include <algorithm>
 #include "process/files.hpp"
@@ -10,6 +10,21 @@
 
 namespace tandem {
 namespace {
+
+std::string text_of_files(const fs::path& build_dir, std::initializer_list<std::string_view> endings) {
+  std::string text;
+  for (fs::recursive_directory_iterator entry(build_dir, fs::directory_options::skip_permission_denied), end;
+       entry != end; ++entry) {
+    const fs::path& file = entry->path();
+    if (file == build_dir / "tandem") {
+      entry.disable_recursion_pending();
+    } else if (std::ranges::any_of(
+                   endings, [&](std::string_view ending) { return file.native().ends_with(ending); })) {
+      text += read_bytes(file).value_or("") + "\n";
+    }
+  }
+  return text;
+}
 
 void add_full_paths(std::string_view text, std::set<std::string>& paths) {
   for (const auto line : split_fields(text, '\n')) {
@@ -33,21 +48,18 @@ bool is_header_or_library(const fs::path& file) {
 
 }  // namespace
 
+std::string build_rules(const fs::path& build_dir) {
+  return text_of_files(build_dir, {".ninja", "build.make"});
+}
+
 std::set<fs::path> outside_inputs(const Project& project, const Build& build) {
   std::set<std::string> paths;
-  const bool is_ninja = project.generator.starts_with("Ninja");
-  if (is_ninja) {
-    Command deps{
+  if (project.generator.starts_with("Ninja")) {
+    const Command deps{
         {read_cmake_cache(build.build_dir)["CMAKE_MAKE_PROGRAM"].value, "-C", build.build_dir, "-t", "deps"}};
     add_full_paths(run_tool(deps).out, paths);
   }
-  std::error_code ignored;
-  for (const auto& entry : fs::recursive_directory_iterator(build.build_dir, ignored)) {
-    const fs::path& file = entry.path();
-    if (is_ninja ? file.extension() == ".ninja" : file.extension() == ".d" || file.filename() == "link.txt") {
-      add_full_paths(read_bytes(file).value_or(""), paths);
-    }
-  }
+  add_full_paths(text_of_files(build.build_dir, {".ninja", ".d", "link.txt"}), paths);
   const std::vector<fs::path> own{Store(project).root(), build.user_root, project.build_dir,
                                   project.modules_dir};
   std::set<fs::path> files;

@@ -6,6 +6,9 @@
 
 namespace tandem {
 
+/// The text of the rules that CMake has written for the build tool.
+std::string build_rules(const fs::path& build_dir);
+
 /// The headers and libraries from outside the project that a build has used, as its build tool recorded them.
 std::set<fs::path> outside_inputs(const Project& project, const Build& build);
 
