@@ -127,10 +127,6 @@ class Copier {
       const bool is_variants = stamp_of(to_ / name) != stamps.copy;
       if (!is_variants || tracked) {
         replace(from_ / name, to_ / name);
-        // The user's build may have generated it, and then the variant's must do so again.
-        if (std::error_code ignored; !known && !tracked && !fs::is_symlink(to_ / name)) {
-          fs::last_write_time(to_ / name, fs::file_time_type::clock::now() - std::chrono::years(20), ignored);
-        }
         stamps.copy = stamp_of(to_ / name);
         reset_ |= is_variants;
       }
@@ -184,8 +180,9 @@ bool mirror_sources(const fs::path& original, const fs::path& copy, const fs::pa
   return reset;
 }
 
-std::string copy_ignored_folders(const fs::path& original, const fs::path& checkout, const fs::path& store) {
-  const std::string code = cmake_code_in(checkout);
+std::string copy_ignored_folders(const fs::path& original, const fs::path& checkout, const fs::path& store,
+                                 const std::string& complaint) {
+  const std::string code = cmake_code_in(checkout) + complaint;
   std::string names;
   for (const fs::path& folder : untracked_in(Git(original), true)) {
     const auto name = folder.lexically_relative(original);

@@ -13,8 +13,9 @@ void link_siblings(const fs::path& original, const fs::path& copy, const fs::pat
 /// Returns whether a file that a configure step had changed was put back.
 bool mirror_sources(const fs::path& original, const fs::path& copy, const fs::path& store);
 
-/// Copies into a checkout the folders that git ignores, the checkout lacks and its CMake code names, such as
-/// one of downloaded dependencies. Returns their names.
-std::string copy_ignored_folders(const fs::path& original, const fs::path& checkout, const fs::path& store);
+/// Copies into a checkout the folders that git ignores, the checkout lacks and its CMake code or `complaint`
+/// names, such as one of downloaded dependencies. Returns their names.
+std::string copy_ignored_folders(const fs::path& original, const fs::path& checkout, const fs::path& store,
+                                 const std::string& complaint);
 
 }  // namespace tandem

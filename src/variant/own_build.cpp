@@ -104,6 +104,10 @@ class OwnBuild {
                       variant_label(build_)));
     }
     check_compilers(build_);
+    // Unlike Ninja, make would take the copy of a file that the user's build generated for its own.
+    if (from_nothing && !build_.copied_from.empty() && !project_.generator.starts_with("Ninja")) {
+      compile_if_possible(project_, build_, {"clean"});
+    }
     state_.record_configuration(build_.source_dir, configuration_.identity());
   }
 
@@ -192,10 +196,10 @@ bool build_in_own_folder(const Project& project, const std::vector<std::string>&
   };
   try {
     attempt();
-  } catch (const BuildError&) {
-    const auto copied = recipe.is_commit()
-                            ? copy_ignored_folders(build.user_root, build.source_root, Store(project).root())
-                            : "";
+  } catch (const BuildError& error) {
+    const auto copied = recipe.is_commit() ? copy_ignored_folders(build.user_root, build.source_root,
+                                                                  Store(project).root(), error.what())
+                                           : "";
     if (copied.empty()) {
       throw;
     }

@@ -88,6 +88,15 @@ class Separation::Remedies {
     return is_in_users_build(project_, users) || names_file(*rules_, users.filename());
   }
 
+  /// The build may run that script.
+  bool is_named_by_a_script(const fs::path& users) const {
+    const auto git = use_.is_named(users) || build_.targets.empty()
+                         ? std::nullopt
+                         : Git::try_containing(project_.source_dir);
+    return git && git->ask({"grep", "-qF", "-e", users.filename(), "--", "*.sh", "*.py", "*.pl", "*.cmake",
+                            "*.bash", "*.lua", "*.rb"});
+  }
+
   /// A file that the change itself brings is held back for as long as the side works without it.
   bool may_be_new(const fs::path& users) {
     return build_.changed.contains(users.lexically_relative(build_.user_root)) ||
@@ -104,7 +113,7 @@ class Separation::Remedies {
           (use_.has_read(file) && (use_.is_named(file) || use_.leaked().contains(file)))) {
         continue;
       }
-      if (!build_.recipe.whole && may_be_made(file)) {
+      if (!build_.recipe.whole && (may_be_made(file) || is_named_by_a_script(file))) {
         tried_.awaited = *own;
         return rebuild_with(&Recipe::whole);
       }

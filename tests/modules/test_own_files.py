@@ -74,6 +74,7 @@ def test_a_plugin_is_each_sides_own(tmp_path, score, keywords):
     ('number("../data/n")', "", ""),
     ('number(beside(argv[0], "../data/n"))', "", ""),
     ('number(beside(argv[0], "n"))', "configure_file(data/n n COPYONLY)", ""),
+    ('number("big")', "add_custom_target(copy ALL cp data/n big WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})", SOURCES),
     ('number("n")', "add_custom_target(copy ALL cp ${CMAKE_SOURCE_DIR}/data/n n)", ""),
     ('number(beside(argv[0], "../data/n"))',
      "set_target_properties(app PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_SOURCE_DIR}/bin)", ""),
@@ -82,6 +83,34 @@ def test_the_projects_data_is_each_sides_own_although_the_code_is_identical(tmp_
     project = slowed_project(tmp_path, score, line, benchmark(keywords=keywords))
     expect_regression(project)
     expect_regression(project)
+    project.write("data/n", "300")  # The user does not build.
+    project.ctest(status=FAILED)
+    assert project.scores() == {"app": (150, 300)}
+
+
+def test_a_file_or_a_link_that_the_commit_adds_beside_the_source(tmp_path):
+    project = slowed_project(tmp_path, '250 - maybe(beside(__FILE__, "data/link"))', benchmark())
+    project.write("data/other", "50")
+    project.commit()
+    for target, scores in (("other", (100, 200)), ("n", (200, 100))):
+        (project.source / "data/link").unlink(missing_ok=True)
+        (project.source / "data/link").symlink_to(target)
+        project.commit()
+        project.ctest(status=None)
+        assert project.scores() == {"app": scores}
+
+
+def test_a_program_that_reads_what_it_wrote_last_time_is_surveyed_only_so_often(tmp_path):
+    project = slowed_project(tmp_path, '(system("cat log* >/dev/null 2>&1; echo >log$$"), 100)', benchmark())
+    project.ctest(timeout=300)
+    assert project.verdicts() == {"app": "unchanged"}
+
+
+def test_a_word_that_is_also_a_folder_reaches_both_sides_as_it_is(tmp_path):
+    project = slowed_project(tmp_path, 'strcmp(argv[1], "data") ? 1 : number("data/n")',
+                             benchmark(keywords=f"{SOURCES} ARGS data"))
+    project.ctest()
+    assert project.scores() == {"app": (150, 150)}
 
 
 def test_a_deleted_data_file_is_seen(tmp_path):

@@ -135,3 +135,51 @@ def test_a_manifest_that_was_installed_beforehand_is_reported(tmp_path):
     project.cmake(APP, benchmark(keywords="FAIL_UNCOMPARED"))
     project.ctest(status=FAILED, env={"TANDEM_BASELINE": "HEAD~1"})
     project.ctest(env={"TANDEM_BASELINE": "HEAD~1", "TANDEM_ACCEPT": "app"})
+
+
+def test_a_default_that_is_read_from_a_header(tmp_path):
+    def write(project, value):
+        project.write("tune.h", value)
+        project.cmake(APP, "file(STRINGS tune.h x)", 'set(LEVEL ${x} CACHE STRING "")', DEFINE, benchmark())
+
+    project = two_commits(tmp_path, write, "10", "50")
+    project.configure()
+    project.ctest(status=FAILED)
+    assert project.scores() == {"app": (110, 150)}
+
+
+def test_a_script_of_initial_settings_is_part_of_the_commit(tmp_path):
+    code = 'set(CMAKE_C_FLAGS -DTHEIRS=%s CACHE STRING "")'
+    project = two_commits(tmp_path, lambda p, v: p.write("ci.cmake", code % v), 10, 50)
+    project.configure("-C", project.source / "ci.cmake")
+    project.ctest(status=FAILED)
+    assert project.scores() == {"app": (110, 150)}
+
+
+def test_a_renamed_toolchain_file_and_an_overwritten_choice_are_reported(tmp_path):
+    def write(project, value):
+        project.write(f"{value}.cmake", "")
+        project.cmake(APP, 'option(FAST "" OFF)', 'set(FAST OFF CACHE BOOL "" FORCE)' * (value == "new"),
+                      benchmark())
+
+    project = two_commits(tmp_path, write, "old", "new")
+    project.configure("--toolchain", project.source / "new.cmake", "-DFAST=ON")
+    project.ctest()
+    assert "names new.cmake" in uncompared(project) and "forces FAST" in uncompared(project)
+
+
+def test_a_fetched_dependency_that_writes_to_its_sources(tmp_path):
+    dependency = Project(tmp_path, "dependency")
+    dependency.write("CMakeLists.txt", 'file(WRITE dep.h "#define THEIRS ${LEVEL}")')
+    dependency.commit()
+
+    def write(project, value):
+        project.cmake(f"set(LEVEL {value})", "include(FetchContent)", APP, benchmark(),
+                      f"FetchContent_Declare(dep GIT_REPOSITORY {dependency.source.as_uri()} GIT_TAG main)",
+                      "FetchContent_MakeAvailable(dep)",
+                      "target_compile_options(app PRIVATE -include ${dep_SOURCE_DIR}/dep.h)")
+
+    project = two_commits(tmp_path, write, 10, 50)
+    project.configure()
+    project.ctest(status=FAILED)
+    assert project.scores() == {"app": (110, 150)}

@@ -149,3 +149,46 @@ def test_a_commit_that_repairs_the_build_can_be_accepted(tmp_path):
     assert "bench.app (Skipped)" in project.ctest().stdout
     project.write("main.c", "#error still broken\n")
     project.ctest(status=FAILED, env={"TANDEM_BASELINE": "HEAD~1"})
+
+
+def test_a_variant_of_a_project_in_a_subfolder_generates_its_own_files(tmp_path):
+    project = Project(tmp_path)
+    project.write(".gitignore", "*.h")
+    top, project.source = project.source, project.source / "cpp"
+    project.write("main.c", score_program("A + B", '#include "../a.h"\n#include "../b.h"'))
+    project.cmake('set(N 10 CACHE STRING "")', 'file(WRITE ../a.h "#define A ${N}")',
+                  "set(b ${CMAKE_SOURCE_DIR}/../b.h)",
+                  'add_custom_command(OUTPUT ${b} COMMAND echo "enum { B = ${N} }$<SEMICOLON>" > ${b} VERBATIM)',
+                  "add_executable(app main.c ${b})", "tandem_add_variant(less CACHE N=5)",
+                  benchmark(keywords="COMPARE current less"))
+    project.commit()
+    project.configure(generator="Unix Makefiles")
+    project.make()
+    before = files_of(top)
+    project.ctest()
+    assert project.scores() == {"app": (20, 10)}
+    assert files_of(top) == before
+
+
+def test_a_folder_that_becomes_a_link_keeps_its_files(tmp_path):
+    project = scored_project(tmp_path, "tandem_add_variant(v FLAGS -Os)", benchmark(keywords="COMPARE current v"))
+    project.write("data/precious", "")
+    project.configure()
+    project.ctest()
+    (project.source / "data").rename(tmp_path / "disk")
+    (project.source / "data").symlink_to(tmp_path / "disk")
+    project.ctest()
+    assert (tmp_path / "disk/precious").exists()
+    assert [path for path in project.build.glob("tandem/variants/sources/*/*") if path.is_symlink()] == []
+
+
+def test_the_baseline_gets_dependencies_that_git_ignores(tmp_path):
+    project = scored_project(tmp_path)
+    project.write(".gitignore", "deps")
+    project.write("deps/unit.h", "#define UNIT 50\n")
+    for factor in (2, 3):
+        project.write("main.c", score_program(f"{factor} * UNIT", '#include "deps/unit.h"'))
+        project.commit()
+    project.configure()
+    project.ctest(status=FAILED)
+    assert project.scores() == {"app": (100, 150)}
