@@ -87,7 +87,9 @@ Attempt Attempts::prepare(std::size_t side, const Batch& batch, Request request,
   constexpr std::size_t page = 4096;
   Runner& runner = *stage_.runners[side];
   request.repetitions = batch.pace.repetitions;
-  Attempt attempt{side, lane, runner.prepare(std::move(request), lane)};
+  const auto program =
+      batch.pace.layout > 0 ? std::optional(stage_.job.relink(side, batch.pace.layout)) : std::nullopt;
+  Attempt attempt{side, lane, runner.prepare(std::move(request), lane, program)};
   for (Rider* rider : riders_) {
     rider->before(runner, attempt.launch);
   }

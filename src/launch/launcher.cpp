@@ -29,7 +29,7 @@ void slow_down(Observation& observation, int clock_rate) {
 
 }  // namespace
 
-Launcher::Launcher(const Stage& stage, const Budget& budget, std::vector<int> cores)
+Launcher::Launcher(const Stage& stage, Budget& budget, std::vector<int> cores)
     : stage_(stage), budget_(budget), attempts_(stage, budget), cores_(std::move(cores)) {}
 
 std::string Launcher::load_agent() {
@@ -174,7 +174,26 @@ std::vector<Launch> Launcher::prepare_flight(std::size_t lane, Flight& flight) {
   return launches;
 }
 
+/// Returns why it cannot be done. Like building, linking does not count against the budget.
+std::string Launcher::link_layout(const Batch& batch) {
+  const Seconds started = budget_.elapsed();
+  std::string obstacle;
+  try {
+    for (const std::size_t side : batch.sides) {
+      stage_.job.relink(side, batch.pace.layout);
+    }
+  } catch (const Error& error) {
+    obstacle = error.what();
+  }
+  budget_.set_total(budget_.total() + budget_.elapsed() - started);
+  return obstacle;
+}
+
 void Launcher::start(std::size_t lane, const Batch& batch) {
+  if (auto obstacle = batch.pace.layout > 0 ? link_layout(batch) : ""; !obstacle.empty()) {
+    landed_.emplace_back(lane, Taken{.why_no_layout = std::move(obstacle)});
+    return;
+  }
   Flight flight{.batch = batch, .started = budget_.elapsed()};
   Taken taken{.outcomes = std::vector<Outcome>(stage_.runners.size())};
   try {

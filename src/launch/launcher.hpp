@@ -24,7 +24,7 @@ class Launcher : public Sampler {
  public:
   /// There is a lane for each of the cores, or one that runs wherever the executor likes if there are none.
   /// The stage and the budget must outlive the launcher.
-  Launcher(const Stage& stage, const Budget& budget, std::vector<int> cores);
+  Launcher(const Stage& stage, Budget& budget, std::vector<int> cores);
 
   std::size_t lanes() const { return std::max<std::size_t>(cores_.size(), 1); }
 
@@ -54,6 +54,7 @@ class Launcher : public Sampler {
     Seconds started{};
   };
 
+  std::string link_layout(const Batch& batch);
   Attempt prepare_solo(std::size_t side, const Batch& batch, std::span<const std::string> selectors);
   bool try_with_companions(std::size_t side, const Batch& batch, const std::string& selector, Trial& trial);
   std::vector<Launch> prepare_flight(std::size_t lane, Flight& flight);
@@ -64,7 +65,7 @@ class Launcher : public Sampler {
   bool is_parallel(const Batch& batch) const { return batch.pace.parallel && cores_.size() > 1; }
 
   const Stage& stage_;
-  const Budget& budget_;
+  Budget& budget_;
   Attempts attempts_;
   std::vector<int> cores_;
   std::optional<int> turns_core_;  ///< Of the round that is being taken in turns.

@@ -100,7 +100,7 @@ std::variant<std::vector<std::string>, Failure> Runner::list(std::optional<Secon
   }
 }
 
-Launch Runner::prepare(Request request, std::size_t lane) {
+Launch Runner::prepare(Request request, std::size_t lane, const std::optional<Command>& program) {
   std::erase(request.selectors, "");
   const Traits kind = traits();
   const bool printed = !kind.writes_result_file || request.print_results;
@@ -109,7 +109,7 @@ Launch Runner::prepare(Request request, std::size_t lane) {
     request.result_file = request.result_file.empty() ? result_file(lane) : request.result_file;
   }
   const auto log = [&](const char* name) { return logs_.path() / fmt::format("{}{}", name, lane); };
-  return {.command = *launched(harness_->command(side_.command, request)),
+  return {.command = *launched(harness_->command(program ? *program : side_.command, request)),
           .timeout = job_.policy.timeout.value_or(kind.timeout),
           .core = job_.policy.core,
           .log = printed && !kind.measures_process ? log("log") : fs::path(),

@@ -59,7 +59,8 @@ class Runner {
 
   /// The launch for a request, with the result file and time-out filled in. The caller may adjust it.
   /// Launches that are under way at the same time need different lanes.
-  Launch prepare(Request request, std::size_t lane = 0);
+  /// `program` replaces the side's command.
+  Launch prepare(Request request, std::size_t lane = 0, const std::optional<Command>& program = std::nullopt);
 
   /// Empty if the harness writes none. A request that names a result file must arrange that it is this one.
   fs::path result_file(std::size_t lane) const;

@@ -70,6 +70,7 @@ Circumstances circumstances_of(const Stage& stage, const Survey& survey, const L
                       .sample_time = survey.sample_time(),
                       .survey_sample_time = survey.survey_sample_time(),
                       .lanes = launcher.lanes(),
+                      .layouts = stage.job.relink ? stage.job.policy.layouts : 0,
                       .solo = solo,
                       .why_no_sharing = why_no_sharing(stage, solo),
                       .memory_bytes = available_memory_bytes().value_or(0),

@@ -317,6 +317,7 @@ class RowMaker {
     row.old_value = judgement.old_value;
     row.new_value = judgement.new_value;
     row.rounds = series.rounds();
+    row.as_built = series.as_built;
     row.notes = notes_on(subject, series);
     if (series.overruled && row.schedule == Schedule::shared) {
       row.schedule = Schedule::turns;
@@ -326,7 +327,8 @@ class RowMaker {
       row.narrowing = narrowing(row.rounds, series.rule);
       row.narrowing.push_back({static_cast<int>(row.rounds.size()), *row.interval});
     }
-    if (judgement.verdict != Verdict::inconclusive || !series.gated || !measured_.in_rounds) {
+    if (judgement.verdict != Verdict::inconclusive || series.as_built || !series.gated ||
+        !measured_.in_rounds) {
       add(std::move(row), judgement.verdict);
     } else if (series.too_close) {
       row.notes.emplace_back("the change is too close to the threshold to call");

@@ -70,6 +70,9 @@ struct Job {
   /// Each says what part of the difference between the sides cannot be measured, and what to do.
   std::vector<std::string> uncompared;
   std::optional<Inspector> inspector;
+  /// Set if the sides differ only in their sources, so that where their code lies is noise. Gives a side's
+  /// command in its nth layout, from 1. Throws Error, saying why, if the side cannot be linked again.
+  std::function<Command(std::size_t side, int layout)> relink;
 };
 
 inline bool gates_on(const Job& job, std::string_view metric) {

@@ -30,6 +30,8 @@ struct Shard {
 };
 
 inline constexpr int most_jobs = 64;
+inline constexpr int least_layouts = 5;
+inline constexpr int default_layouts = 64;
 
 /// How one benchmark is sampled and judged.
 struct Policy {
@@ -43,8 +45,9 @@ struct Policy {
   std::optional<int> rounds;       ///< Exactly this many, instead of stopping when certain.
   Schedule schedule = Schedule::automatic;
   std::optional<int> core;
-  std::optional<int> jobs;  ///< Pairs measured at once. Unset, it follows the machine.
-  bool together = false;    ///< Cases depend on earlier ones, so every launch runs them all.
+  std::optional<int> jobs;        ///< Pairs measured at once. Unset, it follows the machine.
+  int layouts = default_layouts;  ///< The most for each side. With 0, programs are judged as built.
+  bool together = false;          ///< Cases depend on earlier ones, so every launch runs them all.
   std::uint64_t seed = 0;
   Shard shard;
   bool report_only = false;        ///< Regressions are shown and do not fail.

@@ -56,6 +56,13 @@ struct FunctionChange {
   std::optional<double> new_instructions;
 };
 
+/// What the programs showed as they were built, before other layouts had the last word.
+struct AsBuilt {
+  Verdict verdict = Verdict::inconclusive;
+  std::optional<double> change;
+  std::optional<Interval> interval;
+};
+
 /// One metric of one case, on one pair of variants.
 struct Comparison {
   std::string benchmark;  ///< The name of a BenchmarkRun.
@@ -74,6 +81,7 @@ struct Comparison {
   std::optional<double> old_value;
   std::optional<double> new_value;
   std::vector<Round> rounds;
+  std::optional<AsBuilt> as_built;      ///< If set, each of the rounds stands for one layout.
   std::vector<IntervalStep> narrowing;  ///< At most about twenty steps, for plots.
   Schedule schedule = Schedule::turns;
   std::string schedule_reason;

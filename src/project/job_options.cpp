@@ -8,6 +8,7 @@
 #include "text/quantities.hpp"
 #include "text/score_pattern.hpp"
 #include "text/shell.hpp"
+#include "text/strings.hpp"
 
 namespace tandem {
 namespace {
@@ -78,6 +79,19 @@ ValueKind<Schedule> schedule() {
   return {names, [](const std::string& word, const Given&) { return parse_schedule(word); },
           [](Schedule chosen) { return std::string(to_string(chosen)); }, "^(" + names + ")$",
           fmt::format("one of {}", fmt::join(schedule_names, ", "))};
+}
+
+ValueKind<int> layouts() {
+  constexpr std::uint64_t most = 1000;
+  return {"N|OFF",
+          [](const std::string& word, const Given& given) {
+            return lower_case(word) == "off"
+                       ? 0
+                       : static_cast<int>(
+                             parse_whole(word, given.spelling + ", unless it is OFF,", least_layouts, most));
+          },
+          [](int count) { return count == 0 ? "OFF" : std::to_string(count); }, "^([0-9]+|OFF|off)$",
+          "a number or OFF"};
 }
 
 ValueKind<Shard> shard() {
@@ -193,6 +207,9 @@ std::span<const JobOption> job_options() {
              "How the sides share the machine (default auto)"),
       option("JOBS", "--jobs", &Policy::jobs, whole(1, most_jobs),
              "Measure N pairs at once, each on a core of its own (default: up to 2 in lockstep)"),
+      option("LAYOUTS", "--layouts", &Policy::layouts, layouts(),
+             "The most times to link two commits again to confirm a move (default 64); OFF judges them as "
+             "built"),
       option("TOGETHER", "--together", &Policy::together,
              "Always run all cases in order, because some depend on earlier ones"),
       option("CORE", "--core", &Policy::core, whole(0, 65'535), "Pin every run to this core"),

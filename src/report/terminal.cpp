@@ -172,7 +172,8 @@ class TerminalReport {
       write_all(repeated ? Lines{lines.front() + " (as above)"} : lines);
     }
     if (outline_.is_main(row)) {
-      write_all({describe_precision(row), style_.verbose ? describe_schedule(row) : ""});
+      write_all(
+          {describe_precision(row), describe_as_built(row), style_.verbose ? describe_schedule(row) : ""});
     }
     write_all(describe_functions(row.functions));
     for (const auto& note : row.notes) {

@@ -94,7 +94,7 @@ Figures figures_of(const Comparison& row) {
     figures.difference = format_difference(*row.new_value - *row.old_value, row.metric.unit);
   }
   if (!row.rounds.empty()) {
-    figures.rounds = count_of(row.rounds.size(), "round");
+    figures.rounds = count_of(row.rounds.size(), row.as_built ? "layout" : "round");
   }
   return figures;
 }
@@ -172,6 +172,20 @@ std::string describe_precision(const Comparison& row) {
                      format_change((row.interval->high - row.interval->low) / 2).substr(1));
 }
 
+std::string describe_as_built(const Comparison& row) {
+  if (!row.as_built || !row.as_built->change) {
+    return "";
+  }
+  const auto shown = join_parts({format_change(*row.as_built->change),
+                                 row.as_built->interval ? format_interval(*row.as_built->interval) : ""},
+                                " ");
+  return row.as_built->verdict == row.verdict
+             ? fmt::format("as built {}, which other layouts of the same code bore out", shown)
+             : fmt::format(
+                   "as built {}, which does not count: other layouts of the same code did not bear it out",
+                   shown);
+}
+
 std::string describe_schedule(const Comparison& row) {
   if (row.rounds.empty()) {
     return "";
@@ -218,6 +232,7 @@ Lines describe_evidence(const Comparison& row, std::size_t most_output_lines) {
     lines = describe_failure(*row.failure, most_output_lines);
   }
   append_once(lines, describe_precision(row));
+  append_once(lines, describe_as_built(row));
   append_lines(lines, describe_functions(row.functions));
   for (const auto& note : row.notes) {
     append_lines(lines, printable_lines("note: " + note));

@@ -36,6 +36,9 @@ std::string describe_row(const Outline& outline, const Comparison& row);
 /// For an inconclusive row, the precision that was reached; otherwise empty.
 std::string describe_precision(const Comparison& row);
 
+/// What a row that was judged over layouts showed before that; empty for any other.
+std::string describe_as_built(const Comparison& row);
+
 std::string describe_schedule(const Comparison& row);
 
 /// The message, the command and the last lines of its output.

@@ -24,6 +24,7 @@ struct Pace {
   bool parallel = false;  ///< Other pairs may be measured at the same time.
   bool bare = false;      ///< The agent is not loaded at all.
   Company company = Company::any;
+  int layout = 0;  ///< From 1, or 0 for the programs as built.
   int repetitions = 1;
   std::optional<Seconds> sample_time;      ///< Of each repetition.
   std::optional<std::int64_t> iterations;  ///< Exactly this many, in one go; beats `sample_time`.
@@ -78,7 +79,8 @@ struct Taken {
   std::optional<Trouble> trouble;
   /// The place of the selector that made the trouble, if that is known. Those before it have sound results.
   std::optional<std::size_t> culprit;
-  bool out_of_time = false;  ///< The round is unfinished, but failures in it count.
+  bool out_of_time = false;   ///< The round is unfinished, but failures in it count.
+  std::string why_no_layout;  ///< If set, the layout could not be linked, and nothing ran.
   Seconds spent{};
 };
 

@@ -11,7 +11,8 @@ inline constexpr int most_rounds = 10000;
 
 /// Quick rounds (short samples, or both sides on one core) are precise for their cost, but can miss or invent
 /// a change. Thorough rounds (long samples, or turns) measure what users see, and check the quick verdict.
-enum class Depth { quick, thorough };
+/// Layouts are blocks of thorough rounds, each on programs that were linked another way.
+enum class Depth { quick, thorough, layouts };
 
 /// What a round is for. All but the first are thorough.
 enum class RoundKind {
@@ -30,14 +31,18 @@ struct Series {
   std::optional<Round> warm_up;  ///< From the survey.
   std::vector<Round> quick;
   std::vector<Round> thorough;
+  std::vector<Round> layouts;  ///< One for each block.
 
   Judgement judgement;
+  std::optional<AsBuilt> as_built;  ///< What it was before the layouts were judged.
   Depth basis = Depth::quick;       ///< The rounds that the judgement's figures come from.
   bool overruled = false;           ///< Thorough rounds reached a verdict that quick ones did not.
   bool too_close = false;           ///< See Terms::gives_up.
   std::optional<RoundKind> awaits;  ///< Quick rounds have a verdict that needs more of these to stand.
 
-  const std::vector<Round>& rounds() const { return basis == Depth::quick ? quick : thorough; }
+  const std::vector<Round>& rounds() const {
+    return basis == Depth::quick ? quick : basis == Depth::thorough ? thorough : layouts;
+  }
 };
 
 /// What it takes for the verdict of a case's quick rounds to stand.

@@ -17,6 +17,8 @@ struct Circumstances {
   Seconds budget{60};
   std::size_t selectors = 1;
   std::size_t lanes = 1;        ///< Pairs that can be measured at once.
+  int layouts = 0;              ///< The most that a side can be run in; 0 if it cannot be linked again.
+  std::string why_no_layouts;   ///< Set once linking has failed.
   bool solo = false;            ///< A metric needs each launch to run one selector, with its core to itself.
   std::string why_no_sharing;   ///< Empty if two sides may run on one core at the same time.
   std::string why_no_lockstep;  ///< Empty if they may also do so in lockstep.

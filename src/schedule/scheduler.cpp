@@ -236,6 +236,10 @@ void Scheduler::run(Sampler& sampler, Extent extent, const std::function<void()>
 
 void Scheduler::absorb(Running done, Taken taken) {
   Bundle& bids = done.bids;
+  if (!taken.why_no_layout.empty()) {
+    give_up_layouts(bids, taken.why_no_layout);
+    return;
+  }
   const bool is_inseparable = bids.size() == 1 || done.batch.pace.company == Company::predecessors;
   if (taken.trouble && !taken.culprit && !is_inseparable) {
     if (taken.trouble == Trouble::fails) {
@@ -282,6 +286,16 @@ void Scheduler::absorb(Running done, Taken taken) {
   }
   if (done.batch.pace.schedule == Schedule::lockstep && done.batch.pace.pinned && !taken.out_of_time) {
     weigh_lockstep(sound > 0, taken.trouble);
+  }
+}
+
+void Scheduler::give_up_layouts(const Bundle& bids, const std::string& reason) {
+  given_.why_no_layouts = reason;
+  for (const Bid& bid : bids) {
+    for (const auto& [index, wish] : bid.wishes) {
+      tracks_[index].give_up_layouts(reason);
+    }
+    release(bid);
   }
 }
 

@@ -71,6 +71,7 @@ class Scheduler {
   Batch to_batch(Bundle& bids);
   void add_predecessors(const Bundle& bids, Batch& batch, Seconds& cost) const;
   void absorb(Running done, Taken taken);
+  void give_up_layouts(const Bundle& bids, const std::string& reason);
   void explain_failure(const Bundle& bids);
   void weigh_lockstep(bool worked, std::optional<Trouble> trouble);
 

@@ -18,6 +18,8 @@ constexpr Seconds dear_round{1};
 /// The first side is only the yardstick, so it gets another try after this many failures in a row.
 constexpr int most_forgiven_failures = 2;
 
+constexpr int most_lost_layout_rounds = 4;
+
 bool has_failed(const SideState& side) { return side.presence == Presence::failed; }
 
 }  // namespace
@@ -76,7 +78,7 @@ std::optional<Wish> Track::wish() const {
   if (!pacing_ || out_of_time_ || subject_.live_sides().empty()) {
     return std::nullopt;
   }
-  const auto probe = dependence_ ? dependence_->probe() : std::nullopt;
+  const auto probe = dependence_ && !layouts_ ? dependence_->probe() : std::nullopt;
   if (const auto company = must_be_vetted_ ? Company::none : probe) {
     return Wish{.is_probe = true,
                 .pace = {.company = *company, .sample_time = given_.survey_sample_time},
@@ -86,6 +88,7 @@ std::optional<Wish> Track::wish() const {
     return std::nullopt;
   }
   Wish wish{.kind = *next_, .pace = pacing_->pace(*next_), .epoch = epoch_};
+  wish.pace.layout = is_trying_layouts() ? layouts_->layout() : 0;
   if (!given_.traits.selects) {
     wish.pace.company = Company::any;
   } else if (found_.after_predecessors) {
@@ -94,7 +97,9 @@ std::optional<Wish> Track::wish() const {
   return wish;
 }
 
-int Track::rounds_like_wish() const { return next_ == RoundKind::quick ? rounds_.quick : rounds_.thorough; }
+int Track::rounds_like_wish() const {
+  return layouts_ ? layouts_->rounds_taken() : next_ == RoundKind::quick ? rounds_.quick : rounds_.thorough;
+}
 
 Seconds Track::cost() const {
   const auto sides = static_cast<double>(subject_.live_sides().size());
@@ -172,6 +177,10 @@ void Track::take(const Wish& wished, Taken& taken, const Order& order) {
     take_probe(taken);
     return;
   }
+  if (is_trying_layouts()) {
+    take_layout_round(wished, taken, order);
+    return;
+  }
   std::vector<SideState> states(subject_.sides.size());
   const auto sightings = sight(taken, states);
   if (sightings.size() < subject_.live_sides().size()) {
@@ -201,6 +210,44 @@ void Track::take(const Wish& wished, Taken& taken, const Order& order) {
     record(sightings, order, depth);
   }
   follow(decision);
+}
+
+void Track::begin_layouts() {
+  conclude(rounds_, terms(), true, given_.policy.rounds.has_value());
+  if (!LayoutTrial::is_needed(rounds_)) {
+    return;
+  }
+  layouts_.emplace(rounds_, given_.layouts);
+  next_ = layouts_->kind();
+  rounds_left_ = layouts_->rounds_left();
+  ++epoch_;
+  if (!given_.why_no_layouts.empty()) {
+    give_up_layouts(given_.why_no_layouts);
+  }
+}
+
+void Track::take_layout_round(const Wish& wished, Taken& taken, const Order& order) {
+  std::vector<SideState> states(subject_.sides.size());
+  const auto sightings = sight(taken, states);
+  if (sightings.size() < subject_.live_sides().size()) {
+    give_up_layouts("it failed once it was linked again");
+    return;
+  }
+  if (pacing_->observe(sightings, wished.kind, wished.pace).action != Decision::Action::discard) {
+    lost_layout_rounds_ = 0;
+    layouts_->take(rounds_, sightings, subject_.live_sides(), order);
+  }
+  rounds_left_ = layouts_->rounds_left();
+  next_ = layouts_->is_open() ? next_ : std::nullopt;
+}
+
+void Track::give_up_layouts(const std::string& reason) {
+  if (is_trying_layouts()) {
+    next_.reset();
+    note_once(found_.notes, (layouts_->close(rounds_) ? "it was judged as built, because "
+                                                      : "it got no more layouts, because ") +
+                                reason);
+  }
 }
 
 void Track::take_probe(Taken& taken) {
@@ -237,6 +284,12 @@ void Track::start_from(Sightings sightings) {
 }
 
 void Track::suffer(Trouble trouble, Taken& taken) {
+  if (is_trying_layouts()) {
+    if (++lost_layout_rounds_ > most_lost_layout_rounds) {
+      give_up_layouts("its rounds failed once it was linked again");
+    }
+    return;
+  }
   if (trouble == Trouble::waits || trouble == Trouble::strays) {
     is_erratic_ |= is_trusted_;
     struck_in_ = epoch_;
@@ -258,9 +311,14 @@ void Track::suffer(Trouble trouble, Taken& taken) {
   }
 }
 
-void Track::blame(Taken& taken) { adopt_failures(failures_in(taken)); }
+void Track::blame(Taken& taken) {
+  if (!layouts_) {
+    adopt_failures(failures_in(taken));
+  }
+}
 
 void Track::run_out_of_time(Taken& taken) {
+  give_up_layouts("the budget ran out");
   if (const auto wished = wish(); wished && !wished->is_probe) {
     keep_failures(taken);
   }
@@ -268,7 +326,7 @@ void Track::run_out_of_time(Taken& taken) {
 }
 
 void Track::take_turns(const std::string& reason, bool bare) {
-  if (in_lockstep_ && wish()) {
+  if (in_lockstep_ && wish() && !layouts_) {
     start(reason, bare);
   }
 }
@@ -346,6 +404,9 @@ void Track::plan_next_round() {
     }
   }
   rounds_left_ = std::max(needed - rounds_.quick, 1.0);
+  if (!next_ && given_.layouts > 0) {
+    begin_layouts();
+  }
 }
 
 std::pair<Case, CaseFindings> Track::finish() {
@@ -366,7 +427,12 @@ std::pair<Case, CaseFindings> Track::finish() {
     }
   }
   std::erase_if(rounds_.series, [](const Series& series) { return series.quick.empty(); });
-  conclude(rounds_, terms(), !next_, given_.policy.rounds.has_value());
+  give_up_layouts("measuring ended first");
+  if (!layouts_) {
+    conclude(rounds_, terms(), !next_, given_.policy.rounds.has_value());
+    const bool missed_layouts = given_.layouts > 0 && LayoutTrial::is_needed(rounds_);
+    note_once(found_.notes, missed_layouts ? "it was judged as built, because measuring ended first" : "");
+  }
   for (Series& series : rounds_.series) {
     // Reports show what a run takes alone.
     if (series.basis == Depth::quick && series.metric.unit == "ns") {

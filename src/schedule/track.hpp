@@ -3,6 +3,7 @@
 #include "sampling/findings.hpp"
 #include "sampling/gating.hpp"
 #include "schedule/dependence.hpp"
+#include "schedule/layouts.hpp"
 #include "schedule/pacing.hpp"
 
 namespace tandem {
@@ -55,6 +56,9 @@ class Track {
   void run_out_of_time(Taken& taken);
 
   void take_turns(const std::string& reason, bool bare = false);
+  /// Ends its trial over layouts, if one is under way. The reason completes "it was judged as built,
+  /// because".
+  void give_up_layouts(const std::string& reason);
   void charge(Seconds time) { found_.spent += time; }
 
   /// Judges what there is. The track is of no further use.
@@ -71,6 +75,9 @@ class Track {
   void take_probe(Taken& taken);
   void record(Sightings sightings, const Order& order, Depth depth);
   void follow(const Decision& decision);
+  bool is_trying_layouts() const { return layouts_ && layouts_->is_open(); }
+  void take_layout_round(const Wish& wished, Taken& taken, const Order& order);
+  void begin_layouts();
   bool has_had_brief_look() const;
   void plan_next_round();
   Terms terms() const;
@@ -80,6 +87,8 @@ class Track {
   const Gating& gating_;
   std::unique_ptr<Pacing> pacing_;  ///< Null if there never was anything to measure.
   std::optional<Dependence> dependence_;
+  std::optional<LayoutTrial> layouts_;
+  int lost_layout_rounds_ = 0;            ///< In a row.
   std::vector<SideState> doubted_;        ///< The sides after a failure that the dependence may yet explain.
   std::vector<SideState> first_failure_;  ///< The same, after one in lockstep before any round there.
   CaseRounds rounds_;

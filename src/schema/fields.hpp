@@ -43,6 +43,7 @@ void list_fields(OfType<Policy> auto& policy, auto&& field) {
   field("schedule", policy.schedule);
   field("core", policy.core);
   field("jobs", policy.jobs);
+  field("layouts", policy.layouts);
   field("together", policy.together);
   field("seed", policy.seed, AsText());
   field("shard", policy.shard);
@@ -88,6 +89,12 @@ void list_fields(OfType<FunctionChange> auto& change, auto&& field) {
   field("line", change.line);
   field("old_instructions", change.old_instructions);
   field("new_instructions", change.new_instructions);
+}
+
+void list_fields(OfType<AsBuilt> auto& shown, auto&& field) {
+  field("verdict", shown.verdict);
+  field("change", shown.change);
+  field("interval", shown.interval);
 }
 
 void list_fields(OfType<IntervalStep> auto& step, auto&& field) {
@@ -138,6 +145,7 @@ void list_fields(OfType<Comparison> auto& row, auto&& field) {
   field("schedule", row.schedule);
   field("schedule_reason", row.schedule_reason);
   field("after_predecessors", row.after_predecessors);
+  field("as_built", row.as_built);
   field("seconds", row.spent);
   field("notes", row.notes);
   field("reproduce", row.reproduce);

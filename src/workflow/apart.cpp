@@ -1,7 +1,9 @@
 #include "workflow/apart.hpp"
 
 #include <algorithm>
+#include <deque>
 
+#include "variant/relinker.hpp"
 #include "variant/separation.hpp"
 
 namespace tandem {
@@ -13,6 +15,21 @@ void rebuild(Workshop& workshop, const Plan& plan, const Benchmark& benchmark, B
   again.info = build.info;
   again.in_own_folder = build.in_own_folder;
   build = std::move(again);
+}
+
+void allow_layouts(const Project& project, std::span<const Build> builds, Job& job) {
+  const auto is_like_first = [&](const Build& build) {
+    return differ_only_in_sources(builds.front(), build);
+  };
+  if (!job.emulator.empty() || builds.front().targets.empty() ||
+      !std::ranges::all_of(builds.subspan(1), is_like_first)) {
+    return;
+  }
+  const auto relinkers = std::make_shared<std::deque<Relinker>>();
+  for (std::size_t side = 0; side < builds.size(); ++side) {
+    relinkers->emplace_back(project, builds[side], job.sides[side]);
+  }
+  job.relink = [relinkers](std::size_t side, int layout) { return (*relinkers)[side].command(layout); };
 }
 
 }  // namespace
@@ -38,6 +55,7 @@ Results measure_apart(Workshop& workshop, const Plan& plan, const Benchmark& ben
     try {
       Job job = workshop.job_on(plan, benchmark, builds, config);
       job.inspector = separation.inspector(job);
+      allow_layouts(plan.project, builds, job);
       return measure(job);
     } catch (const SidesRearranged&) {
       continue;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <fstream>
 #include <functional>
+#include <map>
 #include <memory>
 #include <numbers>
 #include <random>
@@ -98,6 +99,8 @@ struct Scenario {
   /// In lockstep, with its checks and confirmations. The shortest slices add this share of the old side's
   /// time to both sides. Absent takes turns, as a program whose output is read does.
   std::optional<double> slices_add;
+  /// The deviation of each side's time from one layout to the next, as a logarithm. With 0 it has no layouts.
+  double layout_noise = 0;
 };
 
 /// One run in five of the new side takes twice as long. A tiny true change lets the clock tell the sides
@@ -113,13 +116,22 @@ inline Scenario one_slow_run_in_five() {
 inline Findings run_scenario(const Scenario& scenario, std::uint64_t seed) {
   Random random(~seed);
   std::vector<Clock> clocks(static_cast<std::size_t>(scenario.cases), scenario.noise.clock);
+  std::map<std::tuple<std::size_t, std::size_t, int>, double> layouts;
+  const auto luck = [&](const fake::Run& run) {
+    if (scenario.layout_noise == 0) {
+      return 1.0;
+    }
+    const auto [known, is_new] = layouts.try_emplace({run.index, run.side, run.pace.layout});
+    return is_new ? known->second = std::exp(scenario.layout_noise * random.normal()) : known->second;
+  };
   fake::Suite suite(clocks.size(), [&](const fake::Run& run) {
     const double added = run.pace.schedule == Schedule::lockstep && run.pace.slice < Seconds(0.001)
                              ? 100 * scenario.slices_add.value_or(0) * (Seconds(200e-6) / run.pace.slice)
                              : 0;
-    return clocks[run.index](random, (run.side == 0 ? 100 : 100 * (1 + scenario.change)) + added,
-                             run.is_second);
+    const double time = (run.side == 0 ? 100 : 100 * (1 + scenario.change)) * luck(run);
+    return clocks[run.index](random, time + added, run.is_second);
   });
+  suite.given.layouts = scenario.layout_noise > 0 ? default_layouts : 0;
   suite.given.policy.threshold = scenario.threshold;
   suite.given.policy.seed = seed;
   suite.rounds_left = scenario.budget_rounds * scenario.cases;
@@ -152,7 +164,8 @@ inline void simulate(const Scenario& scenario, int runs, std::uint64_t seed, Tal
       tally.unchanged += judged.verdict == Verdict::unchanged ? 1 : 0;
       tally.regressed += judged.verdict == Verdict::regressed ? 1 : 0;
       tally.covered += interval.low <= scenario.change && scenario.change <= interval.high ? 1 : 0;
-      tally.rounds += static_cast<double>(series.quick.size() + series.thorough.size());
+      tally.rounds +=
+          static_cast<double>(series.quick.size() + series.thorough.size() + series.layouts.size());
     }
     tally.red_runs += tally.regressed > regressed_before ? 1 : 0;
   }
