@@ -19,6 +19,7 @@ macro(_tandem_job_keywords)
       SAMPLES
       SCHEDULE
       JOBS
+      LAYOUTS
       CORE
       SEED
       FILE_SIZE
@@ -41,6 +42,8 @@ function(_tandem_check_job_keywords)
                        "<regex>=<percent>")
   _tandem_check_values(SCHEDULE [=[^(auto|turns|shared|lockstep)$]=]
                        "one of auto, turns, shared, lockstep")
+  _tandem_check_values(LAYOUTS [=[^([0-9]+|OFF|off)$]=]
+                       "a number or OFF")
   _tandem_check_values(GC_LOG [=[^(auto|dart|jvm)$]=]
                        "auto, dart or jvm")
 endfunction()

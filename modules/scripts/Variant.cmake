@@ -64,7 +64,7 @@ function(_tandem_resolve_links out path)
   while(IS_ABSOLUTE "${path}" AND NOT EXISTS "${path}")
     cmake_path(GET path PARENT_PATH path)
   endwhile()
-  file(REAL_PATH "${path}" path)
+  get_filename_component(path "${path}" REALPATH)
   set(${out} "${path}" PARENT_SCOPE)
 endfunction()
 

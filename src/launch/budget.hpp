@@ -7,6 +7,8 @@
 
 namespace tandem {
 
+inline constexpr Seconds longest_default_budget{1800};
+
 /// Thrown when a launch cannot start, or was cut short, because the budget is spent.
 struct OutOfTime {};
 

@@ -185,7 +185,10 @@ std::string Launcher::link_layout(const Batch& batch) {
   } catch (const Error& error) {
     obstacle = error.what();
   }
-  budget_.set_total(budget_.total() + budget_.elapsed() - started);
+  // The default budget is sized for the rounds as built.
+  const bool grows = !stage_.job.policy.budget && budget_.total() < longest_default_budget;
+  const Seconds round = grows ? batch.expected.value_or(Seconds(0)) * std::ssize(batch.sides) : Seconds(0);
+  budget_.set_total(budget_.total() + budget_.elapsed() - started + round);
   return obstacle;
 }
 

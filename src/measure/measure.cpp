@@ -14,7 +14,6 @@
 namespace tandem {
 namespace {
 
-constexpr Seconds longest_default_budget{1800};
 constexpr Seconds unlimited{1e8};
 constexpr double rounds_in_default_budget = 60;
 constexpr Seconds default_budget_of_case{1};

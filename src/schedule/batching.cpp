@@ -63,6 +63,10 @@ bool Bid::take_in(std::size_t track, const Wish& wished, const Order& its_sides)
     pace.parallel = own.pace.parallel = pace.parallel && own.pace.parallel;
     pace.company = own.pace.company = std::max(pace.company, own.pace.company);
   }
+  // Any layout that is new to a case serves it.
+  if (pace.layout > 0 && own.pace.layout > 0) {
+    pace.layout = own.pace.layout = std::max(pace.layout, own.pace.layout);
+  }
   if (sides != its_sides || !can_share_launch(own, both, true)) {
     return false;
   }

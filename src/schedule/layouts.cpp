@@ -76,7 +76,15 @@ LayoutTrial::LayoutTrial(const CaseRounds& rounds, int most_layouts)
 
 int LayoutTrial::rounds_left() const { return block_size_ * std::max(2 * layouts_to_clear - finished_, 1); }
 
-void LayoutTrial::take(CaseRounds& rounds, Sightings sightings, const Order& live, const Order& order) {
+void LayoutTrial::take(CaseRounds& rounds, int layout, Sightings sightings, const Order& live,
+                       const Order& order) {
+  if (std::exchange(layout_, layout) != layout && block_rounds_ > 0) {
+    end_block(rounds);
+  }
+  if (!open_) {
+    return;
+  }
+  ++rounds_taken_;
   for (std::size_t index = 0; index < block_.size(); ++index) {
     const Series& series = rounds.series[index];
     const auto place = static_cast<std::size_t>(std::ranges::find(live, series.side) - live.begin());
@@ -86,13 +94,13 @@ void LayoutTrial::take(CaseRounds& rounds, Sightings sightings, const Order& liv
       block_[index].push_back({*before, *after, runs_before(order, 0, series.side)});
     }
   }
-  if (++in_block_ == block_size_) {
+  if (++block_rounds_ == block_size_) {
     end_block(rounds);
   }
 }
 
 void LayoutTrial::end_block(CaseRounds& rounds) {
-  in_block_ = 0;
+  block_rounds_ = 0;
   bool is_decided = true;
   for (std::size_t index = 0; index < block_.size(); ++index) {
     Series& series = rounds.series[index];

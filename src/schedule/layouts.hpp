@@ -18,15 +18,16 @@ class LayoutTrial {
   bool is_open() const { return open_; }
 
   /// Of the next round: its layout, its kind, and how many have gone before it.
-  int layout() const { return finished_ + 1; }
+  int layout() const { return layout_ + (block_rounds_ == 0 ? 1 : 0); }
   RoundKind kind() const { return kind_; }
-  int rounds_taken() const { return finished_ * block_size_ + in_block_; }
+  int rounds_taken() const { return rounds_taken_; }
 
   /// Roughly how many more rounds it needs.
   int rounds_left() const;
 
-  /// Takes a round of the `live` sides. Once it is no longer open, the series have their last verdicts.
-  void take(CaseRounds& rounds, Sightings sightings, const Order& live, const Order& order);
+  /// Takes a round of the `live` sides, in the layout that it asked for or a later one. Once it is no longer
+  /// open, the series have their last verdicts.
+  void take(CaseRounds& rounds, int layout, Sightings sightings, const Order& live, const Order& order);
 
   /// Ends it early. With enough layouts they are judged, and otherwise the verdicts as built stand.
   /// Returns whether they stand.
@@ -39,7 +40,9 @@ class LayoutTrial {
   int block_size_;
   RoundKind kind_;
   int finished_ = 0;
-  int in_block_ = 0;
+  int layout_ = 0;  ///< Of the last round.
+  int block_rounds_ = 0;
+  int rounds_taken_ = 0;
   std::vector<std::vector<Round>> block_;  ///< By series.
   bool open_ = true;
 };

@@ -273,7 +273,7 @@ void Scheduler::absorb(Running done, Taken taken) {
       if (taken.out_of_time) {
         track.run_out_of_time(taken);
       } else if (place < sound) {
-        track.take(wish, taken, done.batch.sides);
+        track.take(wish, taken, done.batch);
       } else {
         track.suffer(*taken.trouble, taken);
       }

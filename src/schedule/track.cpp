@@ -172,13 +172,13 @@ bool Track::keep_failures(Taken& taken) {
   return failed;
 }
 
-void Track::take(const Wish& wished, Taken& taken, const Order& order) {
+void Track::take(const Wish& wished, Taken& taken, const Batch& batch) {
   if (wished.is_probe) {
     take_probe(taken);
     return;
   }
   if (is_trying_layouts()) {
-    take_layout_round(wished, taken, order);
+    take_layout_round(wished, taken, batch);
     return;
   }
   std::vector<SideState> states(subject_.sides.size());
@@ -207,7 +207,7 @@ void Track::take(const Wish& wished, Taken& taken, const Order& order) {
     dependence_->watch(sightings);
   }
   if (decision.action == Decision::Action::count || decision.action == Decision::Action::shift) {
-    record(sightings, order, depth);
+    record(sightings, batch.sides, depth);
   }
   follow(decision);
 }
@@ -226,7 +226,7 @@ void Track::begin_layouts() {
   }
 }
 
-void Track::take_layout_round(const Wish& wished, Taken& taken, const Order& order) {
+void Track::take_layout_round(const Wish& wished, Taken& taken, const Batch& batch) {
   std::vector<SideState> states(subject_.sides.size());
   const auto sightings = sight(taken, states);
   if (sightings.size() < subject_.live_sides().size()) {
@@ -235,7 +235,7 @@ void Track::take_layout_round(const Wish& wished, Taken& taken, const Order& ord
   }
   if (pacing_->observe(sightings, wished.kind, wished.pace).action != Decision::Action::discard) {
     lost_layout_rounds_ = 0;
-    layouts_->take(rounds_, sightings, subject_.live_sides(), order);
+    layouts_->take(rounds_, batch.pace.layout, sightings, subject_.live_sides(), batch.sides);
   }
   rounds_left_ = layouts_->rounds_left();
   next_ = layouts_->is_open() ? next_ : std::nullopt;

@@ -43,8 +43,8 @@ class Track {
   bool looks_worse() const { return looks_worse_; }
   bool fails_the_run() const;
 
-  /// Takes a round that was made as wished, in this order of the sides.
-  void take(const Wish& wished, Taken& taken, const Order& order);
+  /// Takes a round that was made as wished, in this batch.
+  void take(const Wish& wished, Taken& taken, const Batch& batch);
 
   /// The case made this trouble. The outcomes are those of its launch.
   void suffer(Trouble trouble, Taken& taken);
@@ -76,7 +76,7 @@ class Track {
   void record(Sightings sightings, const Order& order, Depth depth);
   void follow(const Decision& decision);
   bool is_trying_layouts() const { return layouts_ && layouts_->is_open(); }
-  void take_layout_round(const Wish& wished, Taken& taken, const Order& order);
+  void take_layout_round(const Wish& wished, Taken& taken, const Batch& batch);
   void begin_layouts();
   bool has_had_brief_look() const;
   void plan_next_round();
