@@ -172,6 +172,10 @@ endmacro()
 # Part of _tandem_parse_words: `word` is not a keyword, so `keyword` must have room for it.
 function(_tandem_check_value)
   set(advice "")
+  if(word IN_LIST known)
+    message(WARNING "${arg_FUNCTION}(${arg_NAME}): ${word} comes after ${keyword}, so the program gets it as "
+                    "an argument. Put ${keyword} last, or write $<1:${word}> if that is what you mean.")
+  endif()
   if(keyword IN_LIST _spec_MANY AND NOT needs_value)
     # A list would swallow a misspelt keyword, except where capitals are usual.
     string(CONCAT previous "${arg_${keyword}_${arg_${keyword}_COUNT}}")

@@ -139,9 +139,7 @@ class RowMaker {
 
   bool has_moved_on(const Case& subject, std::size_t side) const {
     return std::ranges::any_of(found(subject).series, [&](const Series& series) {
-      const Verdict verdict = series.judgement.verdict;
-      return series.side == side && series.gated &&
-             (verdict == Verdict::regressed || verdict == Verdict::improved);
+      return series.side == side && series.gated && is_move(series.judgement.verdict);
     });
   }
 

@@ -11,8 +11,12 @@ std::string_view to_string(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
-bool has_moved(const Comparison& row) {
-  return row.verdict == Verdict::regressed || row.verdict == Verdict::improved;
+bool is_move(Verdict verdict) { return verdict == Verdict::regressed || verdict == Verdict::improved; }
+
+void note_once(std::vector<std::string>& notes, const std::string& note) {
+  if (!note.empty() && std::ranges::find(notes, note) == notes.end()) {
+    notes.push_back(note);
+  }
 }
 
 void decide_failure(Comparison& comparison, const Policy& policy, bool uncompared) {

@@ -152,7 +152,11 @@ struct Results {
 };
 
 /// Regressed or improved.
-bool has_moved(const Comparison& row);
+bool is_move(Verdict verdict);
+inline bool has_moved(const Comparison& row) { return is_move(row.verdict); }
+
+/// Adds a note unless it is empty or already there.
+void note_once(std::vector<std::string>& notes, const std::string& note);
 
 /// Sets `fails` from the verdict and the policy. A case is `uncompared` if the new side dropped it, or only
 /// the old side is broken; that fails only on request.

@@ -24,11 +24,7 @@ std::size_t gates_in_run(const Plan& plan, const Benchmark& benchmark) {
   return std::max<std::size_t>(1, count);
 }
 
-void add_note(Job& job, const std::optional<std::string>& note) {
-  if (note && std::ranges::count(job.notes, *note) == 0) {
-    job.notes.push_back(*note);
-  }
-}
+void add_note(Job& job, const std::optional<std::string>& note) { note_once(job.notes, note.value_or("")); }
 
 void compare_with_first(const Program& program, const Build& first, const Build& build, Job& job) {
   const auto& old_side = job.sides.front();
@@ -90,9 +86,7 @@ Job job_on_builds(const Plan& plan, const Benchmark& benchmark, std::span<const 
       add_note(job, note);
     }
     for (const auto& part : build.uncompared) {
-      if (std::ranges::count(job.uncompared, part) == 0) {
-        job.uncompared.push_back(part);
-      }
+      note_once(job.uncompared, part);
     }
     for (const auto& name : program.needed_targets()) {
       add_note(job, warn_if_unoptimised(build, name));

@@ -19,10 +19,4 @@ void Findings::add(Findings&& more) {
   }
 }
 
-void note_once(std::vector<std::string>& notes, const std::string& note) {
-  if (!note.empty() && std::ranges::find(notes, note) == notes.end()) {
-    notes.push_back(note);
-  }
-}
-
 }  // namespace tandem

@@ -29,9 +29,6 @@ struct Findings {
   void add(Findings&& more);
 };
 
-/// Adds a note unless it is empty or already there.
-void note_once(std::vector<std::string>& notes, const std::string& note);
-
 struct Progress {
   std::size_t cases = 0;
   std::size_t decided = 0;

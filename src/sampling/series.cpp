@@ -12,8 +12,6 @@ constexpr int quick_rounds_before_check = 2;
 /// In thresholds. A check that shows this much more than quick rounds is followed up at once.
 constexpr double far_more = 4;
 
-bool is_move(Verdict verdict) { return verdict == Verdict::regressed || verdict == Verdict::improved; }
-
 /// Quick rounds can understate a move, so its size is taken from the rounds that confirmed it.
 /// Failing that, its interval reaches as far as dilution could have hidden.
 void take_figures_from_confirmation(Series& series, const Rule& rule, double dilution) {

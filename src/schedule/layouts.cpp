@@ -18,8 +18,6 @@ constexpr int layouts_for_plain_move = 3;
 constexpr int rounds_for_larger_block = 24;
 constexpr int largest_block = 8;
 
-bool is_move(Verdict verdict) { return verdict == Verdict::regressed || verdict == Verdict::improved; }
-
 /// Values that never vary were not timed.
 bool is_in_question(const Series& series) {
   const auto repeats = [&](const Round& round) {

@@ -40,16 +40,16 @@ Revision use_commit(const Project& project, Build& build, bool as_if_clean) {
     return revision;
   }
   const auto below_top = fs::relative(project.source_dir, git.folder());
-  build.user_root = top_as_spelt(project.source_dir, git);
+  build.user_root = top_as_spelt(project.source_dir, git.folder());
   build.changed = git.changed_since(revision.commit);
   const Store store(project);
   build.sources_folder = store.sources_folder(revision.commit, sources_key(project, recipe));
-  build.source_root = build.sources_folder / (git.folder().has_filename() ? git.folder().filename() : "top");
+  build.source_root = place_of_tree(build, git.folder());
   const auto lock = lock_folder(build.sources_folder);
   if (check_out(git, revision.commit, build.source_root)) {
     forget_owner(build);
-    link_siblings(git.folder(), build.source_root, store.root());
   }
+  mirror_siblings(git.folder(), build.source_root, store.root());
   const auto top = below_top == "." ? build.source_root : build.source_root / below_top;
   if (fs::exists(top / "CMakeLists.txt")) {
     build.source_dir = top;
@@ -96,7 +96,9 @@ void build_in_users_folder(const Project& project, const std::vector<std::string
   write_atomically(build.log, "");
   compile_targets(project, build, names);
   compile_if_possible(project, build, build.recipe.also);
-  compile_if_possible(project, build, std::vector<std::string>(build.recipe.whole ? 1 : 0, "all"));
+  if (build.recipe.whole) {
+    compile_if_possible(project, build, {"all"});
+  }
   // Building may have run CMake again.
   describe_build(project, user_targets(project), targets, build);
 }

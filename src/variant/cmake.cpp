@@ -31,9 +31,8 @@ std::string log_excerpt(const Build& build) {
   std::string first_error;
   while (const auto line = reader.next()) {
     // The user should edit the original, not the copy.
-    const auto original = [&](const std::string& below) { return build.copied_from.string() + below; };
     tail.push_back((build.copied_from.empty() ? std::string(*line)
-                                              : redirect_mentions(*line, build.source_root, original))
+                                              : move_mentions(*line, build.source_root, build.copied_from))
                        .substr(0, shown_width));
     if (tail.size() > shown_lines) {
       if (first_error.empty() && reports_an_error(tail.front())) {

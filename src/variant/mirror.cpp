@@ -14,20 +14,24 @@
 namespace tandem {
 namespace {
 
-/// What is not in git and goes past either of these is taken to be data.
-constexpr std::uintmax_t most_bytes_copied = std::uintmax_t{256} << 20;
-constexpr std::size_t most_files_copied = 5000;
-
-bool is_large(const fs::path& path) {
-  std::error_code error;
-  std::uintmax_t bytes = fs::is_regular_file(path, error) ? fs::file_size(path, error) : 0;
+struct Bulk {
+  std::uintmax_t bytes = 0;
   std::size_t files = 0;
+};
+
+/// What is not in git and goes past this is taken to be data, until a build fails without it.
+constexpr Bulk most_copied{std::uintmax_t{256} << 20, 5000};
+constexpr Bulk most_copied_for_build{std::uintmax_t{8} << 30, 500'000};
+
+bool exceeds(const fs::path& path, Bulk most) {
+  std::error_code error;
+  Bulk found{fs::is_regular_file(path, error) ? fs::file_size(path, error) : 0};
   for (fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error),
        end;
-       entry != end && bytes <= most_bytes_copied && ++files <= most_files_copied; entry.increment(error)) {
-    bytes += entry->is_regular_file(error) ? entry->file_size(error) : 0;
+       entry != end && found.bytes <= most.bytes && ++found.files <= most.files; entry.increment(error)) {
+    found.bytes += entry->is_regular_file(error) ? entry->file_size(error) : 0;
   }
-  return bytes > most_bytes_copied || files > most_files_copied;
+  return found.bytes > most.bytes || found.files > most.files;
 }
 
 /// A folder stands for all that it holds.
@@ -49,15 +53,19 @@ bool leads_to_a_build(const fs::path& folder, const fs::path& store) {
 
 class Copier {
  public:
-  Copier(fs::path from, fs::path to, fs::path record, fs::path store)
-      : from_(std::move(from)), to_(std::move(to)), record_(std::move(record)), store_(std::move(store)) {
+  Copier(fs::path from, fs::path to, fs::path record, fs::path store, std::string needs = "")
+      : from_(std::move(from)),
+        to_(std::move(to)),
+        record_(std::move(record)),
+        store_(std::move(store)),
+        needs_(std::move(needs)) {
     const auto fields = read_list(record_);
     for (std::size_t at = 0; at + 2 < fields.size(); at += 3) {
       before_[fields[at]] = {fields[at + 1], fields[at + 2]};
     }
   }
 
-  bool run() {
+  Mirrored run() {
     // A copy that was cut short cannot tell its own files from the variant's.
     fs::remove(record_);
     copy_folder({}, false);
@@ -69,7 +77,7 @@ class Copier {
       }
     }
     write_list(record_, now_);
-    return reset_;
+    return done_;
   }
 
  private:
@@ -102,8 +110,8 @@ class Copier {
         continue;
       }
       if (is_untracked && !entry.is_symlink(ignored) && !leads_to_a_build(entry.path(), store_) &&
-          is_large(entry.path())) {
-        link(name);
+          is_too_large(name)) {
+        done_.left_out.push_back(name);
       } else if (is_folder) {
         copy_folder(name, tracked && !is_untracked);
       } else {
@@ -112,11 +120,21 @@ class Copier {
     }
   }
 
-  /// One that the variant has made for itself stays.
-  void link(const fs::path& name) {
-    std::error_code exists;
-    fs::create_symlink(from_ / name, to_ / name, exists);
-    std::erase_if(before_, [&](const auto& entry) { return is_inside(entry.first, name); });
+  bool is_too_large(const fs::path& name) {
+    if (!exceeds(from_ / name, most_copied)) {
+      return false;
+    }
+    const auto inside = before_.lower_bound(name.string() + "/");
+    const bool was_copied =
+        before_.contains(name) || (inside != before_.end() && is_inside(inside->first, name));
+    if ((!was_copied && !names_file(needs_, name.filename())) ||
+        exceeds(from_ / name, most_copied_for_build)) {
+      return true;
+    }
+    if (!was_copied) {
+      done_.taken_in.push_back(name);
+    }
+    return false;
   }
 
   /// What the variant has made or changed stays, unless git says that it is a source.
@@ -128,7 +146,7 @@ class Copier {
       if (!is_variants || tracked) {
         replace(from_ / name, to_ / name);
         stamps.copy = stamp_of(to_ / name);
-        reset_ |= is_variants;
+        done_.reset |= is_variants;
       }
       stamps.original = original;
     }
@@ -149,54 +167,61 @@ class Copier {
   fs::path to_;
   fs::path record_;
   fs::path store_;
+  std::string needs_;  ///< Names what is to be copied although it is large.
   std::set<fs::path> untracked_;
   std::map<std::string, Stamps> before_;  ///< Files of the last copy that have not been met again.
   std::vector<std::string> now_;
-  bool reset_ = false;
+  Mirrored done_;
 };
 
 }  // namespace
 
-void link_siblings(const fs::path& original, const fs::path& copy, const fs::path& store) {
+void mirror_siblings(const fs::path& original, const fs::path& copy, const fs::path& store) {
   const std::string code = cmake_code_in(copy);
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(original.parent_path(), ignored)) {
     const std::string name = entry.path().filename();
-    if (name != ".git" && contains(code, "/" + name) && names_file(code, name) &&
-        !leads_to_a_build(entry.path(), store)) {
-      fs::create_symlink(entry.path(), copy.parent_path() / name, ignored);
+    const fs::path own = copy.parent_path() / name;
+    if (name == ".git" || own == copy || !contains(code, "/" + name) || !names_file(code, name) ||
+        leads_to_a_build(entry.path(), store)) {
+      continue;
+    }
+    if (!entry.is_directory(ignored)) {
+      fs::copy_file(entry.path(), own, fs::copy_options::update_existing, ignored);
+    } else if (!fs::is_directory(fs::symlink_status(own, ignored)) && exceeds(entry.path(), most_copied)) {
+      fs::create_symlink(entry.path(), own, ignored);
+    } else {
+      Copier(entry.path(), own, copy.parent_path() / ("." + name + ".files"), store).run();
     }
   }
 }
 
-bool mirror_sources(const fs::path& original, const fs::path& copy, const fs::path& store) {
+Mirrored mirror_sources(const fs::path& original, const fs::path& copy, const fs::path& store,
+                        const std::string& complaint) {
   const fs::path record = copy.parent_path().string() + ".files";
   if (!fs::exists(record) || !fs::exists(copy)) {
     fs::remove(record);
     fs::remove_all(copy.parent_path());
   }
-  const bool reset = Copier(original, copy, record, store).run();
-  link_siblings(original, copy, store);
-  return reset;
+  Mirrored done =
+      Copier(original, copy, record, store, complaint.empty() ? "" : cmake_code_in(copy) + complaint).run();
+  mirror_siblings(original, copy, store);
+  return done;
 }
 
-std::string copy_ignored_folders(const fs::path& original, const fs::path& checkout, const fs::path& store,
-                                 const std::string& complaint) {
+std::vector<fs::path> copy_ignored_folders(const fs::path& original, const fs::path& checkout,
+                                           const fs::path& store, const std::string& complaint) {
   const std::string code = cmake_code_in(checkout) + complaint;
-  std::string names;
+  std::vector<fs::path> names;
   for (const fs::path& folder : untracked_in(Git(original), true)) {
     const auto name = folder.lexically_relative(original);
     if (!fs::is_directory(folder) || fs::exists(checkout / name) || leads_to_a_build(folder, store) ||
-        !names_file(code, name.filename())) {
+        !names_file(code, name.filename()) || exceeds(folder, most_copied_for_build)) {
       continue;
     }
     fs::create_directories((checkout / name).parent_path());
-    if (is_large(folder)) {
-      fs::create_symlink(folder, checkout / name);
-    } else {
-      fs::copy(folder, checkout / name, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
-    }
-    names += (names.empty() ? "" : ", ") + name.string();
+    fs::copy(folder, checkout / name, fs::copy_options::recursive | fs::copy_options::copy_symlinks);
+    names.push_back(name);
   }
   return names;
 }

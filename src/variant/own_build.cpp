@@ -10,7 +10,6 @@
 #include "variant/cmake.hpp"
 #include "variant/configuration.hpp"
 #include "variant/manifests.hpp"
-#include "variant/mirror.hpp"
 #include "variant/own_sources.hpp"
 #include "variant/store.hpp"
 
@@ -197,14 +196,14 @@ bool build_in_own_folder(const Project& project, const std::vector<std::string>&
   try {
     attempt();
   } catch (const BuildError& error) {
-    const auto copied = recipe.is_commit() ? copy_ignored_folders(build.user_root, build.source_root,
-                                                                  Store(project).root(), error.what())
-                                           : "";
+    const auto copied = copy_what_is_missing(project, build, error.what());
     if (copied.empty()) {
       throw;
     }
-    build.notes.push_back(
-        fmt::format("{} needs folders that git ignores, and got a copy of yours: {}", recipe.name, copied));
+    for (const fs::path& name : copied) {
+      build.notes.push_back(fmt::format("{} does not build without what git lacks, and got a copy of your {}",
+                                        recipe.name, name.string()));
+    }
     forget_owner(build);
     attempt();
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "variant/git.hpp"
 #include "variant/mirror.hpp"
 #include "variant/paths.hpp"
 #include "variant/store.hpp"
@@ -38,33 +39,68 @@ void link_entries(const fs::path& sources, const fs::path& folder, const fs::pat
   }
 }
 
+/// The sources' lock must be held.
+void add_loan(const Build& build, const fs::path& users, const fs::path& own) {
+  auto loans = read_list(record(build, ".loans"));
+  if (std::ranges::count(loans, own.string()) == 0) {
+    loans.insert(loans.end(), {users, own});
+    write_list(record(build, ".loans"), loans);
+  }
+  link_if_missing(users, own);
+}
+
+fs::path top_of(const fs::path& folder) {
+  const auto git = Git::try_containing(folder);
+  return git ? git->folder() : fs::canonical(folder);
+}
+
 }  // namespace
 
-fs::path top_as_spelt(const fs::path& folder, const Git& git) {
+fs::path place_of_tree(const Build& build, const fs::path& top) {
+  return build.sources_folder / (top.has_filename() ? top.filename() : "top");
+}
+
+fs::path top_as_spelt(const fs::path& folder, const fs::path& real_top) {
   fs::path top = folder;
-  for (const auto& part : fs::relative(folder, git.folder())) {
+  for (const auto& part : fs::relative(folder, real_top)) {
     top = part == "." ? top : top.parent_path();
   }
-  return fs::equivalent(top, git.folder()) ? top : git.folder();
+  return fs::equivalent(top, real_top) ? top : real_top;
 }
 
 void use_copy(const Project& project, const fs::path& folder, std::string_view key, Build& build) {
   const Store store(project);
-  const auto git = Git::try_containing(folder);
-  const fs::path top = git ? git->folder() : fs::canonical(folder);
+  const fs::path top = top_of(folder);
   const fs::path below = fs::relative(folder, top);
   build.sources_folder = store.sources_folder("", key);
-  const fs::path copy = build.sources_folder / (top.has_filename() ? top.filename() : "top");
+  const fs::path copy = place_of_tree(build, top);
   build.source_dir = below == "." ? copy : copy / below;
   // Another folder stands for the user's project, not for the repository that it may be in.
   const bool is_users = folder == project.source_dir;
   build.source_root = is_users ? copy : build.source_dir;
-  build.copied_from = is_users && git ? top_as_spelt(folder, *git) : folder;
+  build.copied_from = is_users ? top_as_spelt(folder, top) : folder;
   build.user_root = is_users ? build.copied_from : build.user_root;
   const auto lock = lock_folder(build.sources_folder);
-  if (mirror_sources(top, copy, store.root())) {
+  const Mirrored done = mirror_sources(top, copy, store.root(), "");
+  if (done.reset) {
     forget_owner(build);
   }
+  for (const fs::path& name : done.left_out) {
+    add_loan(build, top / name, copy / name);
+  }
+}
+
+std::vector<fs::path> copy_what_is_missing(const Project& project, const Build& build,
+                                           const std::string& complaint) {
+  const fs::path store = Store(project).root();
+  if (build.recipe.is_commit()) {
+    return copy_ignored_folders(build.user_root, build.source_root, store, complaint);
+  }
+  if (build.copied_from.empty()) {
+    return {};
+  }
+  const fs::path top = top_of(build.copied_from);
+  return mirror_sources(top, place_of_tree(build, top), store, complaint).taken_in;
 }
 
 // The phases of a PGO variant share their sources and their settings.
@@ -93,10 +129,7 @@ void link_sources(const Project& project, const Build& build, const fs::path& fo
 
 void lend_file(const Build& build, const fs::path& users, const fs::path& own) {
   const auto lock = lock_folder(build.sources_folder);
-  auto loans = read_list(record(build, ".loans"));
-  loans.insert(loans.end(), {users, own});
-  write_list(record(build, ".loans"), loans);
-  link_if_missing(users, own);
+  add_loan(build, users, own);
 }
 
 LoansRecalled::LoansRecalled(const Build& build) {

@@ -3,17 +3,25 @@
 #include <string_view>
 
 #include "variant/build.hpp"
-#include "variant/git.hpp"
 
 namespace tandem {
 
 // A variant's own sources in the store, and how they stand to its build folder and to the user's files.
 
 /// The top of the folder's repository as CMake spells it, which may be through a link that git resolves.
-fs::path top_as_spelt(const fs::path& folder, const Git& git);
+fs::path top_as_spelt(const fs::path& folder, const fs::path& real_top);
 
-/// Makes a copy of the folder the build's sources. `key` is as for Store::sources_folder.
+/// Where the build's checkout or copy of a whole tree goes.
+fs::path place_of_tree(const Build& build, const fs::path& top);
+
+/// Makes a copy of the folder the build's sources, and lends it what is too large to copy. `key` is as for
+/// Store::sources_folder.
 void use_copy(const Project& project, const fs::path& folder, std::string_view key, Build& build);
+
+/// For a build that has failed with this complaint. Copies in what git does not track and it may have needed,
+/// and returns the names. Its loans must have been recalled.
+std::vector<fs::path> copy_what_is_missing(const Project& project, const Build& build,
+                                           const std::string& complaint);
 
 /// The owner is the build folder whose configure step last wrote to the sources.
 bool is_owner(const Build& build);

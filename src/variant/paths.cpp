@@ -60,4 +60,8 @@ std::string redirect_mentions(std::string_view text, const fs::path& folder, con
   return result.append(text.substr(copied));
 }
 
+std::string move_mentions(std::string_view text, const fs::path& from, const fs::path& to) {
+  return redirect_mentions(text, from, [&](const std::string& below) { return to.string() + below; });
+}
+
 }  // namespace tandem

@@ -24,4 +24,7 @@ using Redirect = std::function<std::optional<std::string>(const std::string& bel
 /// Rewrites each mention of the folder. One runs up to a list separator, a quote or the next option.
 std::string redirect_mentions(std::string_view text, const fs::path& folder, const Redirect& redirect);
 
+/// Rewrites each mention of the folder to the same place in another.
+std::string move_mentions(std::string_view text, const fs::path& from, const fs::path& to);
+
 }  // namespace tandem

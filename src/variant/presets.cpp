@@ -44,8 +44,7 @@ Preset read_preset(const Project& project, const Build& build, const fs::path& s
                    const std::string& name) {
   static const Regex variable(R"re((?m)^  ([^\s:=]+)(?::(\w+))?="([^\n]*)"$)re");
   const auto printed = ask_cmake(project, build, source_dir, {"--preset", name, "-N", "--log-level=VERBOSE"});
-  const auto text = redirect_mentions(
-      printed, source_dir, [&](const std::string& below) { return project.source_dir.string() + below; });
+  const auto text = move_mentions(printed, source_dir, project.source_dir);
   const auto split = std::min(text.find("Preset environment variables:"), text.size());
   Preset preset{.environment = text.substr(split)};
   for (const auto& found : variable.all_captures(std::string_view(text).substr(0, split))) {

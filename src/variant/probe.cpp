@@ -75,6 +75,7 @@ class Probe {
   }
 
   std::optional<CMakeCache> run() {
+    const LoansRecalled recalled(build_);
     for (int probes = 0; probes < most_probes; ++probes) {
       const bool succeeded = configure();
       if (!give_more(succeeded)) {
@@ -114,21 +115,18 @@ class Probe {
     try {
       run_cmake(project_, build_, "configure", Configuration(project_, build_, seeds).prepare(build_));
       return true;
-    } catch (const BuildError&) {
-      return false;
+    } catch (const BuildError& error) {
+      return !copy_what_is_missing(project_, build_, error.what()).empty() && configure();
     }
   }
 
   std::string as_users(std::string value) const {
-    const auto rename = [&](const fs::path& own, const fs::path& users) {
-      value = redirect_mentions(value, own, [&](const std::string& below) { return users.string() + below; });
-    };
-    rename(build_.build_dir, project_.build_dir);
+    value = move_mentions(value, build_.build_dir, project_.build_dir);
     // The folders around the copy stand for those around the sources.
     fs::path users = build_.copied_from;
     for (fs::path own = build_.source_root; is_inside(own, build_.sources_folder);
          own = own.parent_path(), users = users.parent_path()) {
-      rename(own, users);
+      value = move_mentions(value, own, users);
     }
     return value;
   }

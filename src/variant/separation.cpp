@@ -82,10 +82,13 @@ class Separation::Remedies {
     if (use_.is_named(users) || build_.build_dir == project_.build_dir) {
       return false;
     }
+    if (is_in_users_build(project_, users)) {
+      return true;
+    }
     if (!rules_) {
       rules_ = build_rules(project_.build_dir);
     }
-    return is_in_users_build(project_, users) || names_file(*rules_, users.filename());
+    return names_file(*rules_, users.filename());
   }
 
   /// The build may run that script.

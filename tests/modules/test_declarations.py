@@ -58,6 +58,12 @@ def test_forgetting_enable_testing_is_a_warning(tmp_path):
     assert "call enable_testing()" in " ".join(project.configure().stderr.split())
 
 
+def test_a_keyword_after_the_arguments_is_a_warning(tmp_path):
+    warning = configure(tmp_path, COMMAND % "ARGS input FAIL_UNCOMPARED")[1]
+    assert "FAIL_UNCOMPARED comes after ARGS" in " ".join(warning.split())
+    assert configure(tmp_path / "meant", COMMAND % "ARGS input $<1:FAIL_UNCOMPARED>")[1] == ""
+
+
 def test_a_correct_project_configures_silently_beside_its_own_bench_target(tmp_path):
     assert configure(tmp_path, COMMAND % "OPT_IN", "add_custom_target(bench)",
                      "find_package(Tandem)")[1] == ""

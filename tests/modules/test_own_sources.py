@@ -192,3 +192,41 @@ def test_the_baseline_gets_dependencies_that_git_ignores(tmp_path):
     project.configure()
     project.ctest(status=FAILED)
     assert project.scores() == {"app": (100, 150)}
+
+
+def make_large(folder):
+    folder.mkdir(exist_ok=True)
+    with (folder / "bulk").open("wb") as sparse:
+        sparse.truncate(257 << 20)
+
+
+@pytest.mark.parametrize("folder, large", [("out", True), ("../out", False)])
+def test_a_variant_writes_neither_to_a_large_folder_nor_to_one_beside_the_repository(tmp_path, folder, large):
+    project = scored_project(
+        tmp_path, 'set(N 10 CACHE STRING "")', f'file(WRITE {folder}/n.h "#define N ${{N}}")',
+        "tandem_add_variant(less CACHE N=5)", benchmark(keywords="COMPARE current less"))
+    project.write(".gitignore", "out")
+    project.write("main.c", score_program("N", f'#include "{folder}/n.h"'))
+    project.commit()
+    project.configure()
+    if large:
+        make_large(project.source / folder)
+    for _ in range(2):
+        project.ctest()
+        assert project.scores() == {"app": (10, 5)}
+        assert (project.source / folder / "n.h").read_text() == "#define N 10"
+    assert list(project.build.rglob("bulk")) == []
+
+
+def test_a_variant_that_needs_a_large_folder_gets_a_copy_that_follows_it(tmp_path):
+    project = scored_project(tmp_path, "tandem_add_variant(v FLAGS -DV=2)", benchmark(keywords="COMPARE v current"))
+    project.write(".gitignore", "deps")
+    project.write("main.c", score_program("V * UNIT", '#include "deps/unit.h"\n#ifndef V\n#define V 1\n#endif'))
+    project.commit()
+    make_large(project.source / "deps")
+    for unit in (50, 70):
+        project.write("deps/unit.h", f"#define UNIT {unit}\n")
+        project.configure()
+        project.ctest()
+        assert project.scores() == {"app": (2 * unit, unit)}
+        assert ("got a copy of your deps" in project.notes()) == (unit == 50)

@@ -41,10 +41,9 @@ void require_proven(const Proof& proof, const PgoSettings& settings, const Check
 }
 
 void name_original_files(std::vector<HotBlock>& blocks, const Build& build) {
-  const auto original = [&](const std::string& below) { return build.copied_from.string() + below; };
   for (HotBlock& block : build.copied_from.empty() ? std::span<HotBlock>() : blocks) {
-    block.file = redirect_mentions(block.file, build.source_root, original);
-    block.statement = redirect_mentions(block.statement, build.source_root, original);
+    block.file = move_mentions(block.file, build.source_root, build.copied_from);
+    block.statement = move_mentions(block.statement, build.source_root, build.copied_from);
   }
 }
 
