@@ -3,6 +3,7 @@
 #   _TANDEM_PREFIX_MAPS                         likewise
 #   _TANDEM_OWN_FOLDERS                         those that no other build writes to
 #   _TANDEM_FETCHED_CONTENT                     <NAME>=<hash of its declaration>=<folder> for the user's build
+#   _TANDEM_CPM_SEED                            a folder that CPM_SOURCE_CACHE starts as a copy of
 
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.24)
@@ -33,6 +34,15 @@ function(_tandem_add_variant_options)
   endforeach()
 endfunction()
 
+# Puts a clone back as it was downloaded, unless its declaration patches it.
+function(_tandem_undo_edits clone name)
+  get_property(details GLOBAL PROPERTY _FetchContent_${name}_savedDetails)
+  if(IS_DIRECTORY "${clone}/.git" AND details MATCHES "GIT_REPOSITORY" AND NOT details MATCHES "_COMMAND")
+    execute_process(COMMAND git --git-dir=.git reset --quiet --hard WORKING_DIRECTORY "${clone}")
+    execute_process(COMMAND git --git-dir=.git clean --quiet -dfx WORKING_DIRECTORY "${clone}")
+  endif()
+endfunction()
+
 # Called when FetchContent looks for a local copy, which is after the declaration. Setting the variable up
 # front would give an old commit the new version of a dependency. A dependency provider would see neither
 # FetchContent_Populate nor a project that has a provider of its own.
@@ -49,6 +59,7 @@ function(_tandem_share_content variable)
         if(NOT EXISTS "${copy}.${hash}")
           file(REMOVE_RECURSE "${copy}")
           file(COPY "${folder}/" DESTINATION "${copy}")
+          _tandem_undo_edits("${copy}" ${name})
           file(TOUCH "${copy}.${hash}")
         endif()
         set(folder "${copy}")
@@ -123,6 +134,10 @@ function(_tandem_finish_variant)
 endfunction()
 
 _tandem_add_variant_options()
+if(IS_DIRECTORY "${_TANDEM_CPM_SEED}" AND NOT EXISTS "${CPM_SOURCE_CACHE}.seeded")
+  file(COPY "${_TANDEM_CPM_SEED}/" DESTINATION "${CPM_SOURCE_CACHE}")
+  file(TOUCH "${CPM_SOURCE_CACHE}.seeded")
+endif()
 foreach(fetched IN LISTS _TANDEM_FETCHED_CONTENT)
   string(REGEX REPLACE "=.*" "" fetched "${fetched}")
   variable_watch(FETCHCONTENT_SOURCE_DIR_${fetched} _tandem_share_content)

@@ -69,7 +69,10 @@ Revision first_parent(const Git& git, const std::string& head, const std::string
 
 Revision on_default_branch(const Git& git, const std::string& head, const std::string& branch,
                            bool as_if_clean) {
-  const auto modified = git.modified();
+  auto modified = git.modified();
+  for (const std::string& path : git.stale_submodules(modified)) {
+    modified.erase(path);
+  }
   if (modified.empty()) {
     return first_parent(git, head, fmt::format("HEAD~1, because no tracked file is modified on {}", branch));
   }

@@ -42,6 +42,10 @@ Revision use_commit(const Project& project, Build& build, bool as_if_clean) {
   const auto below_top = fs::relative(project.source_dir, git.folder());
   build.user_root = top_as_spelt(project.source_dir, git.folder());
   build.changed = git.changed_since(revision.commit);
+  for (const std::string& path : git.stale_submodules(build.changed)) {
+    build.uncompared.push_back(fmt::format(
+        "the submodule {} is at an older commit than HEAD records; run: git submodule update", path));
+  }
   const Store store(project);
   build.sources_folder = store.sources_folder(revision.commit, sources_key(project, recipe));
   build.source_root = place_of_tree(build, git.folder());
@@ -77,6 +81,10 @@ void use_working_tree(const Project& project, Build& build) {
   if (const auto git = Git::try_containing(project.source_dir)) {
     build.info.commit = git->commit("HEAD").value_or("");
     build.info.reason += git->modified().empty() ? "" : ", with modified files";
+  }
+  if (!build.recipe.apart.empty()) {
+    build.notes.push_back(
+        fmt::format("{} is a copy of the working tree, because {}", build.recipe.name, build.recipe.apart));
   }
   if (build.recipe.in_place) {
     build.sources_folder = Store(project).sources_folder("", "in place " + project.build_dir.string());

@@ -4,6 +4,7 @@
 #include "process/files.hpp"
 #include "process/run.hpp"
 #include "text/strings.hpp"
+#include "variant/cmake_code.hpp"
 #include "variant/paths.hpp"
 #include "variant/settings.hpp"
 #include "variant/store.hpp"
@@ -11,8 +12,9 @@
 namespace tandem {
 namespace {
 
-std::string text_of_files(const fs::path& build_dir, std::initializer_list<std::string_view> endings) {
-  std::string text;
+std::vector<fs::path> files_ending(const fs::path& build_dir,
+                                   std::initializer_list<std::string_view> endings) {
+  std::vector<fs::path> files;
   for (fs::recursive_directory_iterator entry(build_dir, fs::directory_options::skip_permission_denied), end;
        entry != end; ++entry) {
     const fs::path& file = entry->path();
@@ -20,10 +22,10 @@ std::string text_of_files(const fs::path& build_dir, std::initializer_list<std::
       entry.disable_recursion_pending();
     } else if (std::ranges::any_of(
                    endings, [&](std::string_view ending) { return file.native().ends_with(ending); })) {
-      text += read_bytes(file).value_or("") + "\n";
+      files.push_back(file);
     }
   }
-  return text;
+  return files;
 }
 
 void add_full_paths(std::string_view text, std::set<std::string>& paths) {
@@ -48,9 +50,11 @@ bool is_header_or_library(const fs::path& file) {
 
 }  // namespace
 
-std::string build_rules(const fs::path& build_dir) {
-  return text_of_files(build_dir, {".ninja", "build.make"});
+std::vector<fs::path> rule_files(const fs::path& build_dir) {
+  return files_ending(build_dir, {".ninja", "build.make"});
 }
+
+std::string build_rules(const fs::path& build_dir) { return text_of(rule_files(build_dir)); }
 
 std::set<fs::path> outside_inputs(const Project& project, const Build& build) {
   std::set<std::string> paths;
@@ -59,7 +63,7 @@ std::set<fs::path> outside_inputs(const Project& project, const Build& build) {
         {read_cmake_cache(build.build_dir)["CMAKE_MAKE_PROGRAM"].value, "-C", build.build_dir, "-t", "deps"}};
     add_full_paths(run_tool(deps).out, paths);
   }
-  add_full_paths(text_of_files(build.build_dir, {".ninja", ".d", "link.txt"}), paths);
+  add_full_paths(text_of(files_ending(build.build_dir, {".ninja", ".d", "link.txt"})), paths);
   const std::vector<fs::path> own{Store(project).root(), build.user_root, project.build_dir,
                                   project.modules_dir};
   std::set<fs::path> files;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-#include "text/regex.hpp"
 #include "text/strings.hpp"
 #include "variant/cmake_code.hpp"
 #include "variant/counterparts.hpp"
@@ -18,12 +17,10 @@ namespace {
 
 /// The changed files that may alter what the configure step computes.
 std::vector<std::string> steering_files(const Build& build) {
-  static const Regex code(
-      R"((?i)\.(c|cc|cpp|cxx|c\+\+|cu|h|hh|hpp|hxx|inl|ipp|tcc|md|rst|adoc)$|(^|/)\.git(hub|lab|ignore))");
   const std::string reading = build.changed.empty() ? "" : reading_commands(cmake_code_in(build.user_root));
   std::vector<std::string> files;
   std::ranges::copy_if(build.changed, std::back_inserter(files), [&](const std::string& file) {
-    return !code.search(file) || names_file(reading, fs::path(file).filename());
+    return !is_source_or_document(file) || names_file(reading, fs::path(file).filename());
   });
   return files;
 }
@@ -103,6 +100,21 @@ CMakeCache user_choices(const Project& project, Build& build) {
   follow_changed_presets(project, choices, build);
   report_new_files(choices, build);
   return choices;
+}
+
+std::set<fs::path> untracked_inputs(const Project& project, const CMakeCache& choices, const Build& build) {
+  std::set<fs::path> paths;
+  for (const auto& [name, entry] : choices) {
+    redirect_mentions(entry.value, build.user_root, [&](const std::string& below) {
+      const fs::path users = build.user_root.string() + below;
+      if (std::error_code ignored; !is_inside(users, project.build_dir) && fs::exists(users, ignored) &&
+                                   !fs::exists(build.source_root.string() + below, ignored)) {
+        paths.insert(users);
+      }
+      return std::nullopt;
+    });
+  }
+  return paths;
 }
 
 void report_lost_choices(const Project& project, const CMakeCache& choices, Build& build) {

@@ -12,4 +12,7 @@ CMakeCache user_choices(const Project& project, Build& build);
 /// because the working tree has overwritten that.
 void report_lost_choices(const Project& project, const CMakeCache& choices, Build& build);
 
+/// What the choices name among the user's sources, and the variant has no copy of.
+std::set<fs::path> untracked_inputs(const Project& project, const CMakeCache& choices, const Build& build);
+
 }  // namespace tandem

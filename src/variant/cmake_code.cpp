@@ -38,13 +38,21 @@ bool is_cmake_code(const fs::path& file) {
   return file.filename() == "CMakeLists.txt" || file.extension() == ".cmake";
 }
 
-std::string cmake_code_in(const fs::path& folder) {
-  std::string code;
-  for (const fs::path& file : cmake_files_in(folder)) {
-    code += read_bytes(file).value_or("") + "\n";
-  }
-  return code;
+bool is_source_or_document(const std::string& file) {
+  static const Regex code(
+      R"((?i)\.(c|cc|cpp|cxx|c\+\+|cu|h|hh|hpp|hxx|inl|ipp|tcc|md|rst|adoc)$|(^|/)\.git(hub|lab|ignore))");
+  return code.search(file);
 }
+
+std::string text_of(const std::vector<fs::path>& files) {
+  std::string text;
+  for (const fs::path& file : files) {
+    text += read_bytes(file).value_or("") + "\n";
+  }
+  return text;
+}
+
+std::string cmake_code_in(const fs::path& folder) { return text_of(cmake_files_in(folder)); }
 
 bool names_file(std::string_view code, const std::string& name) {
   const auto continues = [&](std::size_t at) {

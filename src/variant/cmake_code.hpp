@@ -9,6 +9,12 @@ namespace tandem {
 
 bool is_cmake_code(const fs::path& file);
 
+/// Whether it is C or C++ code or a document, which a configure step or a running program seldom reads.
+bool is_source_or_document(const std::string& file);
+
+/// One after the other, without those that cannot be read.
+std::string text_of(const std::vector<fs::path>& files);
+
 /// The text of all the CMake files in a folder of sources.
 std::string cmake_code_in(const fs::path& folder);
 

@@ -8,6 +8,7 @@
 #include "process/system.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
+#include "variant/downloads.hpp"
 #include "variant/own_sources.hpp"
 #include "variant/settings.hpp"
 #include "variant/targets.hpp"
@@ -51,7 +52,12 @@ std::string initial_cache(const Project& project, const Build& build, CMakeCache
   internal("_TANDEM_COMPILE_FLAGS", words(build.recipe.flags));
   internal("_TANDEM_LINK_FLAGS", words(build.recipe.link_flags));
   internal("_TANDEM_INCLUDES", cmake_list(injected));
-  internal("_TANDEM_FETCHED_CONTENT", cmake_list(project.fetched_content));
+  const Downloads downloads = downloads_for(project, build);
+  internal("_TANDEM_FETCHED_CONTENT", cmake_list(downloads.fetched_content));
+  if (downloads.has_own_cpm_cache) {
+    settings["CPM_SOURCE_CACHE"] = {"PATH", std::string(variant_build_mark) + "/_cpm"};
+    internal("_TANDEM_CPM_SEED", downloads.cpm_seed);
+  }
   // GCC takes the last map that matches, and the build folder may lie inside the source folder.
   const char* kind = build.recipe.own_paths ? "debug" : "file";
   const std::vector<std::string> maps = {
@@ -60,8 +66,9 @@ std::string initial_cache(const Project& project, const Build& build, CMakeCache
   const fs::path up = fs::path("/").lexically_relative(build_dir_in("/", project, build));
   // The phases of a PGO variant share their sources.
   internal("_TANDEM_OWN_FOLDERS",
-           cmake_list({variant_build_mark / up,
-                       build.recipe.build_dir.empty() ? build.source_root : variant_build_mark}));
+           cmake_list({variant_build_mark / up, build.recipe.build_dir.empty() && !build.recipe.in_place
+                                                    ? build.sources_folder
+                                                    : variant_build_mark}));
   internal("_TANDEM_PREFIX_MAPS", words(maps));
   // CMake 4 refuses a project that asks for less.
   settings.emplace("CMAKE_POLICY_VERSION_MINIMUM", CacheEntry{"STRING", "3.5"});

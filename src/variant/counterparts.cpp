@@ -1,5 +1,6 @@
 #include "variant/counterparts.hpp"
 
+#include "variant/outputs.hpp"
 #include "variant/paths.hpp"
 
 namespace tandem {
@@ -26,7 +27,12 @@ std::optional<fs::path> own_counterpart(const Project& project, const Build& bui
     return has_own_build ? std::optional(moved(users, project.build_dir, build.build_dir)) : std::nullopt;
   }
   const bool is_own = build.source_root != build.user_root && is_inside(users, build.user_root);
-  return is_own ? std::optional(moved(users, build.user_root, build.source_root)) : std::nullopt;
+  if (is_own) {
+    return moved(users, build.user_root, build.source_root);
+  }
+  std::error_code ignored;
+  const fs::path own = diverted(build, users);
+  return has_own_build && fs::is_regular_file(own, ignored) ? std::optional(own) : std::nullopt;
 }
 
 std::optional<fs::path> users_counterpart(const Project& project, const Build& build, const fs::path& own) {

@@ -7,7 +7,7 @@
 namespace tandem {
 
 /// Where the variant has, or would have, this file or folder of the user's. Absent if it lies outside the
-/// user's trees, or the variant has no such tree of its own.
+/// user's trees and is no output of the build, or if the variant has no such tree of its own.
 std::optional<fs::path> own_counterpart(const Project& project, const Build& build, const fs::path& users);
 
 /// The reverse, for a file in the variant's own trees.

@@ -39,7 +39,8 @@ std::string describe_environment(const Environment& environment) {
 bool is_told_elsewhere(const std::string& name) {
   return name == "CMAKE_BUILD_TYPE" || name == "CMAKE_CONFIGURATION_TYPES" ||
          name == "CMAKE_INSTALL_PREFIX" || name == "CMAKE_PROJECT_TOP_LEVEL_INCLUDES" ||
-         name == "CMAKE_EXPORT_COMPILE_COMMANDS" || name.ends_with("_COMPILER") || name == "Tandem_DIR";
+         name == "CMAKE_EXPORT_COMPILE_COMMANDS" || name.ends_with("_COMPILER") || name == "Tandem_DIR" ||
+         name == "CPM_SOURCE_CACHE";
 }
 
 bool sets_optimisation(std::string_view flag) { return flag.starts_with("-O"); }

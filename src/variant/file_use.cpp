@@ -4,10 +4,13 @@
 #include <algorithm>
 
 #include "binary/code.hpp"
+#include "binary/executable.hpp"
 #include "text/strings.hpp"
 #include "variant/cmake_code.hpp"
 #include "variant/counterparts.hpp"
+#include "variant/outputs.hpp"
 #include "variant/paths.hpp"
+#include "variant/scripts.hpp"
 #include "variant/store.hpp"
 
 namespace tandem {
@@ -83,6 +86,7 @@ std::vector<fs::path> folders_to_watch(const Project& project, std::span<const B
     for (const fs::path& top : {build.user_root, build.source_root, build.build_dir}) {
       add_folders(top, store, folders);
     }
+    std::ranges::copy(diverted_folders(build), std::inserter(folders, folders.end()));
   }
   return {folders.begin(), folders.end()};
 }
@@ -112,6 +116,12 @@ FileUse::FileUse(const Project& project, const Program& program, const Job& job,
 
 bool FileUse::is_named(const fs::path& users) const {
   return std::ranges::any_of(named_, [&](const fs::path& path) { return is_inside(users, path); });
+}
+
+bool FileUse::has_read_changed_source() const {
+  return std::ranges::any_of(build_.changed, [&](const std::string& file) {
+    return used_by_any_.contains(build_.user_root / file);
+  });
 }
 
 std::set<fs::path> FileUse::built_files() const {
@@ -153,7 +163,10 @@ void FileUse::sort_out(const fs::path& file) {
   const bool is_lent = is_same_file(file, *own);
   const bool is_new = !fs::exists(*own) && build_.changed.contains(file.lexically_relative(build_.user_root));
   if (is_new || (fs::exists(*own) && !is_lent && (!same_code(file, *own) || was_reached_otherwise(file)))) {
-    (is_named(file) && maker_of(*own).empty() ? shared_ : leaked_).insert(file);
+    (is_named(file) && maker_of(*own).empty() && !(is_in_users_build(project_, file) && read_executable(file))
+         ? shared_
+         : leaked_)
+        .insert(file);
   } else if ((is_lent || !fs::exists(*own)) && !is_named(file)) {
     (is_in_users_build(project_, file) ? borrowed_ : lent_).insert(file);
   }
@@ -184,6 +197,7 @@ void FileUse::report(Inspection& found) const {
        "{0} used {1} from your build, since its own has no such file; name its target in DEPENDS, or, if it "
        "is an input, the file in DATA");
   tell(found.notes, lent_, "{0} read your {1}, since git has no such file for it");
+  report_generated(build_, lent_, found.uncompared);
   // A whole tree holds the project's own data too.
   const bool names_tree = is_named(project_.source_dir) || is_named(project_.build_dir);
   tell(names_tree ? found.uncompared : found.notes, shared_,

@@ -28,6 +28,9 @@ class FileUse {
 
   bool has_read(const fs::path& file) const { return conduct_[side_].read.contains(file); }
 
+  /// Whether any side has read a file in git that the change touches.
+  bool has_read_changed_source() const;
+
   /// Whether the declaration names the file, or a folder that holds it, as an input.
   bool is_named(const fs::path& users) const;
 

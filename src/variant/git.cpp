@@ -125,6 +125,21 @@ std::set<std::string> Git::modified() const {
   return paths;
 }
 
+std::set<std::string> Git::stale_submodules(const std::set<std::string>& paths) const {
+  std::set<std::string> stale;
+  for (const std::string& path : paths) {
+    const Git module(folder_ / path);
+    const auto present = fs::exists(module.folder() / ".git") ? module.commit("HEAD") : std::nullopt;
+    const auto recorded = present ? ask({"rev-parse", "HEAD:" + path}) : std::nullopt;
+    if (recorded && recorded != present && recorded == ask({"rev-parse", ":" + path}) &&
+        module.modified().empty() &&
+        !run({"log", "-1", "--format=%H", "--find-object=" + *present, "HEAD", "--", path}).empty()) {
+      stale.insert(path);
+    }
+  }
+  return stale;
+}
+
 std::set<std::string> Git::changed_since(const std::string& commit) const {
   // `git diff` would refresh the user's index.
   auto paths = modified();

@@ -48,7 +48,10 @@ class Git {
   /// The tracked files and submodules whose content differs from HEAD's.
   std::set<std::string> modified() const;
 
-  /// Those that may differ between the commit and the working tree.
+  /// Of these paths, the submodules that are as an earlier commit recorded them, as they are after a pull.
+  std::set<std::string> stale_submodules(const std::set<std::string>& paths) const;
+
+  /// The files that may differ between the commit and the working tree.
   std::set<std::string> changed_since(const std::string& commit) const;
 
   /// "origin", or else the first remote.

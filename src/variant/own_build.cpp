@@ -10,7 +10,9 @@
 #include "variant/cmake.hpp"
 #include "variant/configuration.hpp"
 #include "variant/manifests.hpp"
+#include "variant/outputs.hpp"
 #include "variant/own_sources.hpp"
+#include "variant/scripts.hpp"
 #include "variant/store.hpp"
 
 namespace tandem {
@@ -103,6 +105,7 @@ class OwnBuild {
                       variant_label(build_)));
     }
     check_compilers(build_);
+    divert_copies(build_, folder_);
     // Unlike Ninja, make would take the copy of a file that the user's build generated for its own.
     if (from_nothing && !build_.copied_from.empty() && !project_.generator.starts_with("Ninja")) {
       compile_if_possible(project_, build_, {"clean"});
@@ -115,6 +118,7 @@ class OwnBuild {
     if (!build_.recipe.is_commit() && !targets_.empty()) {
       step({"tandem-plan"});
       describe();
+      divert_copies(build_, folder_);
     }
     if (build_.recipe.whole || state_.needs_all()) {
       compile_if_possible(project_, build_, {"all"});
@@ -208,6 +212,9 @@ bool build_in_own_folder(const Project& project, const std::vector<std::string>&
     attempt();
   }
   report_manifests(build);
+  std::set<fs::path> taken = untracked_inputs(project, choices, build);
+  taken.merge(copies_in_checkout(build));
+  report_generated(build, taken, build.uncompared);
   report_lost_choices(project, choices, build);
   return !should_stop || !should_stop();
 }

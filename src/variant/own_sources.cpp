@@ -94,13 +94,25 @@ std::vector<fs::path> copy_what_is_missing(const Project& project, const Build& 
                                            const std::string& complaint) {
   const fs::path store = Store(project).root();
   if (build.recipe.is_commit()) {
-    return copy_ignored_folders(build.user_root, build.source_root, store, complaint);
+    auto names = copy_ignored_folders(build.user_root, build.source_root, store, complaint);
+    auto all = read_list(record(build, ".copied"));
+    all.insert(all.end(), names.begin(), names.end());
+    write_list(record(build, ".copied"), all);
+    return names;
   }
   if (build.copied_from.empty()) {
     return {};
   }
   const fs::path top = top_of(build.copied_from);
   return mirror_sources(top, place_of_tree(build, top), store, complaint).taken_in;
+}
+
+std::set<fs::path> copies_in_checkout(const Build& build) {
+  std::set<fs::path> paths;
+  for (const std::string& name : read_list(record(build, ".copied"))) {
+    paths.insert(build.user_root / name);
+  }
+  return paths;
 }
 
 // The phases of a PGO variant share their sources and their settings.

@@ -23,6 +23,9 @@ void use_copy(const Project& project, const fs::path& folder, std::string_view k
 std::vector<fs::path> copy_what_is_missing(const Project& project, const Build& build,
                                            const std::string& complaint);
 
+/// The user's folders that `copy_what_is_missing` has ever copied into the build's checkout.
+std::set<fs::path> copies_in_checkout(const Build& build);
+
 /// The owner is the build folder whose configure step last wrote to the sources.
 bool is_owner(const Build& build);
 void become_owner(const Build& build);

@@ -26,7 +26,7 @@ bool Recipe::needs_own_build(const Project& project) const {
   const bool other_type = !build_type.empty() && lower_case(build_type) != lower_case(project.config);
   return is_commit() || !source_dir.empty() || other_type || !c_compiler.empty() || !cxx_compiler.empty() ||
          !flags.empty() || !link_flags.empty() || !cache.empty() || !includes.empty() || !build_dir.empty() ||
-         !build_environment.empty();
+         !build_environment.empty() || !apart.empty();
 }
 
 void Recipe::extend(const Recipe& more) {

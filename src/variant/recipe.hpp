@@ -36,7 +36,8 @@ struct Recipe {
   std::vector<std::string> also;  ///< More targets to build, as far as they exist.
   bool whole = false;             ///< Build the target `all` too.
   bool own_paths = false;         ///< __FILE__ names the variant's own files, not the user's.
-  bool afresh = false;            ///< Do not trust an earlier build.
+  std::string apart;    ///< If set, why the working tree is built as a copy although nothing else differs.
+  bool afresh = false;  ///< Do not trust an earlier build.
 
   std::vector<std::string> launcher;
   Environment environment;

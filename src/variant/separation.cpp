@@ -1,14 +1,18 @@
 #include "variant/separation.hpp"
 
+#include <fmt/core.h>
 #include <algorithm>
 #include <utility>
 
+#include "text/strings.hpp"
 #include "variant/build_files.hpp"
 #include "variant/build_state.hpp"
 #include "variant/cmake_code.hpp"
 #include "variant/counterparts.hpp"
 #include "variant/file_use.hpp"
 #include "variant/own_sources.hpp"
+#include "variant/scripts.hpp"
+#include "variant/side.hpp"
 
 namespace tandem {
 namespace {
@@ -35,14 +39,69 @@ class Separation::Remedies {
         failure_(failure) {}
 
   bool apply() {
-    return has_own_trees(build_) && (build_used_targets() || keep_building_all() || supply_missing_files() ||
-                                     share_named_inputs() || stop_leaks() || cure_failure());
+    return has_own_trees(build_) && (avoid_leftovers() || build_used_targets() || build_new_plugins() ||
+                                     keep_building_all() || supply_missing_files() || share_named_inputs() ||
+                                     stop_leaks() || cure_failure() || even_out_paths());
   }
 
  private:
   bool rebuild_with(bool Recipe::*setting) {
     owner_.to_rebuild_.insert(side_);
     return build_.recipe.*setting = true;
+  }
+
+  bool changes_cmake_code() const { return std::ranges::any_of(build_.changed, is_cmake_code); }
+
+  /// Has each side that uses the user's build folder build all its targets, in a copy if there is a reason.
+  bool rebuild_users(const std::string& reason_for_copy, bool whole) {
+    bool any = false;
+    for (std::size_t side = 0; side < owner_.builds_.size(); ++side) {
+      Build& build = owner_.builds_[side];
+      if (build.build_dir == project_.build_dir && !has_own_trees(build) &&
+          (!reason_for_copy.empty() || !build.recipe.whole)) {
+        build.recipe.whole |= whole;
+        build.recipe.apart = reason_for_copy;
+        build.in_own_folder = !reason_for_copy.empty();
+        owner_.to_rebuild_.insert(side);
+        any = true;
+      }
+    }
+    return any;
+  }
+
+  /// The libraries that a side loaded by itself and that this side has a target for, by the user's paths.
+  std::vector<fs::path> plugins() const {
+    const auto program = build_.targets.find(owner_.program_.target);
+    std::vector<fs::path> files;
+    std::ranges::copy_if(use_.used_by_any(), std::back_inserter(files), [&](const fs::path& file) {
+      const auto own = own_counterpart(project_, build_, file);
+      return own && contains(file.filename().string(), ".so") && !use_.maker_of(*own).empty() &&
+             (program == build_.targets.end() || std::ranges::count(program->second.libraries, *own) == 0);
+    });
+    return files;
+  }
+
+  /// A build folder keeps the files of targets that are gone, and a program that scans for plugins finds
+  /// them.
+  bool avoid_leftovers() {
+    for (const fs::path& file : changes_cmake_code() ? plugins() : std::vector<fs::path>()) {
+      if (fs::exists(file) && !is_in_users_rules(file)) {
+        return rebuild_users(fmt::format("your build no longer makes {}; delete that file", file.string()),
+                             true);
+      }
+    }
+    return false;
+  }
+
+  /// Such a program would also find a plugin that the change adds, once that is built.
+  bool build_new_plugins() { return changes_cmake_code() && !plugins().empty() && rebuild_users("", true); }
+
+  /// A program that works among the sources may take longer if their path is longer.
+  bool even_out_paths() {
+    return build_.in_own_folder && !build_.targets.empty() && runs_among_sources(project_, owner_.program_) &&
+           side_ == 0 && use_.has_read_changed_source() &&
+           rebuild_users("its data has changed, and both sides should read it from equally long paths",
+                         false);
   }
 
   /// A plugin or a helper that nothing declares may be missing on one side, and out of date on another.
@@ -82,9 +141,10 @@ class Separation::Remedies {
     if (use_.is_named(users) || build_.build_dir == project_.build_dir) {
       return false;
     }
-    if (is_in_users_build(project_, users)) {
-      return true;
-    }
+    return is_in_users_build(project_, users) || is_in_users_rules(users);
+  }
+
+  bool is_in_users_rules(const fs::path& users) {
     if (!rules_) {
       rules_ = build_rules(project_.build_dir);
     }
@@ -93,18 +153,14 @@ class Separation::Remedies {
 
   /// The build may run that script.
   bool is_named_by_a_script(const fs::path& users) const {
-    const auto git = use_.is_named(users) || build_.targets.empty()
-                         ? std::nullopt
-                         : Git::try_containing(project_.source_dir);
-    return git && git->ask({"grep", "-qF", "-e", users.filename(), "--", "*.sh", "*.py", "*.pl", "*.cmake",
-                            "*.bash", "*.lua", "*.rb"});
+    return !use_.is_named(users) && !build_.targets.empty() &&
+           !scripts_naming(build_, users.filename()).empty();
   }
 
   /// A file that the change itself brings is held back for as long as the side works without it.
   bool may_be_new(const fs::path& users) {
     return build_.changed.contains(users.lexically_relative(build_.user_root)) ||
-           (may_be_made(users) &&
-            (!is_in_users_build(project_, users) || std::ranges::any_of(build_.changed, is_cmake_code)));
+           (may_be_made(users) && (!is_in_users_build(project_, users) || changes_cmake_code()));
   }
 
   bool supply_missing_files() {
@@ -190,7 +246,14 @@ Separation::Separation(const Project& project, const Program& program, std::span
     return build.source_root == build.user_root && build.build_dir == project.build_dir;
   });
   for (Build& build : builds) {
-    build.in_own_folder = has_guide && has_own_trees(build);
+    // While nothing that it is likely to read there has changed, the very same folder is the fairest.
+    const bool can_share = build.recipe.is_commit() && !build.targets.empty() &&
+                           runs_among_sources(project, program) &&
+                           std::ranges::all_of(build.changed, [&](const std::string& file) {
+                             return is_source_or_document(file) && fs::exists(build.user_root / file) &&
+                                    fs::exists(build.source_root / file);
+                           });
+    build.in_own_folder = has_guide && has_own_trees(build) && !can_share;
   }
   if (std::ranges::any_of(builds, [](const Build& build) {
         return has_own_trees(build) && BuildState(build.build_dir).needs_all();

@@ -116,16 +116,18 @@ class SideMaker {
     return redirect_mentions(word, build_.user_root, to_own(build_.user_root));
   }
 
-  /// The variant's counterpart of a path that is, links to or holds the file of a target that the program
-  /// needs.
+  /// The variant's counterpart of a path that is, links to or holds the file, or a copy of the file, of a
+  /// target that the program needs.
   std::optional<std::string> own_product(const fs::path& users) const {
     const auto own = on_device_ ? std::nullopt : own_counterpart(project_, build_, users);
     const auto leads_to = [&](const fs::path& file) {
       std::error_code ignored;
       const bool is_output_folder =
           own && (is_inside(*own, build_.build_dir) || fs::equivalent(*own, file.parent_path(), ignored));
+      const bool has_copy = is_output_folder && (own->filename() == file.filename() ||
+                                                 fs::exists(*own / file.filename(), ignored));
       return own && !file.empty() &&
-             (fs::equivalent(*own, file, ignored) || (is_output_folder && is_inside(file, *own)));
+             (fs::equivalent(*own, file, ignored) || (is_output_folder && is_inside(file, *own)) || has_copy);
     };
     const bool is_product = std::ranges::any_of(build_.targets, [&](const auto& entry) {
       const bool is_named =
@@ -218,6 +220,10 @@ std::vector<fs::path> helper_programs(const Build& build) {
 
 }  // namespace
 
+bool runs_among_sources(const Project& project, const Program& program) {
+  return is_inside(program.directory, project.source_dir) && !is_inside(program.directory, project.build_dir);
+}
+
 Need program_needs(const Project& project, const Program& program) {
   const auto words = declared_command(program);
   const auto any_mentions = [&](const fs::path& folder) {
@@ -226,9 +232,8 @@ Need program_needs(const Project& project, const Program& program) {
   if (!program.target.empty() || !program.depends.empty() || any_mentions(project.build_dir)) {
     return Need::build;
   }
-  const bool runs_in_sources =
-      is_inside(program.directory, project.source_dir) && !is_inside(program.directory, project.build_dir);
-  return any_mentions(project.source_dir) || runs_in_sources ? Need::sources : Need::nothing;
+  return any_mentions(project.source_dir) || runs_among_sources(project, program) ? Need::sources
+                                                                                  : Need::nothing;
 }
 
 Side make_side(const Project& project, const Program& program, const Build& build, bool on_device) {

@@ -22,4 +22,7 @@ Side make_side(const Project& project, const Program& program, const Build& buil
 bool runs_identically(const Program& program, const Build& first_build, const Side& first,
                       const Build& second_build, const Side& second);
 
+/// Whether its working directory is in the sources, and not in the build folder.
+bool runs_among_sources(const Project& project, const Program& program);
+
 }  // namespace tandem

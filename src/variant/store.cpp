@@ -48,7 +48,7 @@ void discard(const fs::path& folder) {
   fs::rename(folder, doomed, failed);
   fs::remove_all(doomed, failed);
   if (!failed) {
-    for (const char* extension : {".files", ".loans", ".lock", ".log", ".owner", ".used"}) {
+    for (const char* extension : {".copied", ".files", ".loans", ".lock", ".log", ".owner", ".used"}) {
       fs::remove(beside(folder, extension), failed);
     }
   }
@@ -65,8 +65,9 @@ std::shared_ptr<FileLock> Store::use() const {
 }
 
 fs::path Store::sources_folder(const std::string& commit, std::string_view key) const {
-  auto folder =
-      root_ / "sources" / fmt::format("{}-{}", commit.empty() ? "copy" : short_hash(commit), digest(key));
+  // All these paths are equally long, since a program's time may depend on that.
+  auto folder = root_ / "sources" /
+                fmt::format("{}-{}", commit.empty() ? "working-copy" : short_hash(commit), digest(key));
   write_atomically(beside(folder, ".used"), "");
   return folder;
 }

@@ -6,10 +6,12 @@ import pytest
 from project import APP, FAILED, SCORE, Project, benchmark, prefix
 
 READER = """#include <dlfcn.h>
+#include <glob.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 char* in(const char* folder, const char* name) {
   char* path = malloc(4096); sprintf(path, "%%s/%%s", folder, name); return path;
 }
@@ -21,13 +23,18 @@ int maybe(const char* path) { return fopen(path, "r") ? number(path) : 150; }
 int plugin(const char* path) {
   void* p = dlopen(path, RTLD_NOW); if (!p) exit(1); return ((int (*)(void))dlsym(p, "f"))();
 }
+int plugins(const char* pattern) {
+  glob_t found = {0}; int sum = 0; glob(pattern, 0, 0, &found);
+  for (size_t i = 0; i < found.gl_pathc; ++i) sum += plugin(found.gl_pathv[i]);
+  return sum;
+}
 int main(int argc, char** argv) { printf("score %%d\\n", %s); }
 """
 SOURCES = "WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}"
 PLUGIN = ("add_library(plug MODULE plug.c)", "set_target_properties(plug PROPERTIES LIBRARY_OUTPUT_DIRECTORY plugins)")
 
 
-def slowed_project(tmp_path, score, *lines):
+def slowed_project(tmp_path, score, *lines, generator="Ninja"):
     """Its data file and its plugin go from 100 to 150. The build folder is inside the sources."""
     project = Project(tmp_path)
     project.build = project.source / "build"
@@ -38,7 +45,7 @@ def slowed_project(tmp_path, score, *lines):
         project.write("data/n", str(value))
         project.write("plug.c", f"int f(void) {{ return {value}; }}")
         project.commit()
-    project.configure()
+    project.configure(generator=generator)
     project.make()
     return project
 
@@ -66,6 +73,52 @@ def test_a_plugin_is_each_sides_own(tmp_path, score, keywords):
     project.write("plug.c", "int f(void) { return 300; }")  # The user does not build it.
     project.ctest(status=FAILED)
     assert project.scores() == {"app": (150, 300)}
+
+
+def staging(command, folder):
+    return (f"file(MAKE_DIRECTORY {folder})",
+            f"add_custom_command(TARGET plug POST_BUILD COMMAND {command} $<TARGET_FILE:plug> {folder})")
+
+
+@pytest.mark.parametrize("score, argument", [("plugin(argv[1])", "/libplug.so"), ('plugin(in(argv[1], "libplug.so"))', "")])
+def test_a_copy_of_a_plugin_in_the_build_folder_is_each_sides_own(tmp_path, score, argument):
+    stage = "${CMAKE_BINARY_DIR}/stage"
+    expect_regression(slowed_project(tmp_path, score, *PLUGIN, *staging("${CMAKE_COMMAND} -E copy", stage),
+                                     benchmark(keywords=f"DEPENDS plug ARGS {stage}{argument}")))
+
+
+@pytest.mark.parametrize("command, generator", [("${CMAKE_COMMAND} -E copy_if_different", "Ninja"), ("cp", "Unix Makefiles")])
+def test_the_baseline_does_not_install_its_plugin_over_the_users(tmp_path, command, generator):
+    installed = tmp_path / "home/libplug.so"
+    project = slowed_project(tmp_path, f'plugin("{installed}")', *PLUGIN, *staging(command, installed.parent),
+                             benchmark(keywords="DEPENDS plug"), generator=generator)
+    before = installed.read_bytes()
+    assert "not everything was compared" in project.ctest().stdout
+    assert installed.read_bytes() == before
+
+
+def test_a_program_that_scans_for_plugins_finds_those_of_its_commit(tmp_path):
+    def declare(*lines):
+        project.cmake(APP, "target_link_libraries(app dl)", *PLUGIN, benchmark(keywords="DEPENDS plug"), *lines)
+        project.commit()
+        project.configure()
+
+    project = slowed_project(tmp_path, 'plugins("plugins/*.so")', *PLUGIN, benchmark(keywords="DEPENDS plug"))
+    declare(*(line.replace("(plug ", "(more ") for line in PLUGIN))
+    project.ctest(status=FAILED)
+    assert project.scores() == {"app": (150, 300)}
+    declare()
+    project.ctest()
+    assert project.scores() == {"app": (300, 150)}
+    assert "libmore.so; delete that file" in project.notes()
+
+
+@pytest.mark.parametrize("changed", ["data/n", "plug.c"])
+def test_a_program_among_the_sources_works_in_equally_long_paths(tmp_path, changed):
+    project = slowed_project(tmp_path, 'number("data/n") + strlen(getcwd(0, 0))', benchmark(keywords=SOURCES))
+    project.write(changed, (project.source / changed).read_text() + "\n")
+    project.ctest()
+    assert len(set(project.scores()["app"])) == 1
 
 
 @pytest.mark.parametrize("score, line, keywords", [
