@@ -1,5 +1,6 @@
 #pragma once
 
+#include <csignal>
 #include <ctime>
 
 #include "agent/protocol.hpp"
@@ -18,6 +19,9 @@ inline Seat& my_seat() { return board->seats[my_index]; }
 
 int real_clock_gettime(clockid_t clock, timespec* time);
 std::int64_t read_real(clockid_t clock);
+
+/// Reads a clock less a time that a signal handler may add to.
+std::int64_t read_without(clockid_t clock, const std::atomic<std::int64_t>& left_out);
 
 /// This thread's CPU time, without what the agent has spent on handing the core over.
 std::int64_t own_cpu();
@@ -53,8 +57,8 @@ void await_turn();
 /// Gives the core to the side that is furthest behind, and waits until that is this one.
 void yield_to_last();
 
-/// Gives the core to the next side that is in the same span, if there is one, and waits for it to come back.
-void yield_within_span();
+/// Gives the core to the next side that is in the same span. Returns false if there is none.
+bool hand_on_within_span();
 
 /// Gives the core away for good.
 void leave_for_good();
@@ -69,6 +73,29 @@ std::int64_t read_within_span();
 
 /// Returns the time to tell the harness that the span took.
 std::int64_t leave_span();
+
+/// Marks this side as out of step, and ends it unless later spans can do without the others.
+void stray();
+
+// crew.cpp
+
+using ThreadFunction = void* (*)(void*);
+
+/// Whether the program's threads are to take their slices together.
+bool has_crew();
+
+/// Changes what a new thread will run, so that it joins the crew.
+void enlist(ThreadFunction& function, void*& argument);
+
+/// Handles the signal that ends a slice. The main thread gets it from the timer, and sends it to the others.
+void end_crews_slice(const siginfo_t& signal, const ucontext_t& context);
+
+/// Waits until it is this side's turn.
+void sit_out();
+
+/// The steady clock at the end of a thread's timed loop, without the time for which it sat out. Negative
+/// where the thread is to read the real clock.
+std::int64_t crew_time(clockid_t clock);
 
 // pages.cpp
 

@@ -55,14 +55,15 @@ void await_turn() {
 
 void yield_to_last() { pass_to(furthest_behind()); }
 
-void yield_within_span() {
+bool hand_on_within_span() {
   for (int step = 1; step < board->orders.seats; ++step) {
     const int index = (my_index + step) % board->orders.seats;
     if (const Seat& seat = board->seats[index]; !seat.gone && seat.position == my_seat().position) {
-      pass_to(index);
-      return;
+      hand_to(index);
+      return true;
     }
   }
+  return false;
 }
 
 void leave_for_good() {

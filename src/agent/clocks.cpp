@@ -20,17 +20,6 @@ std::atomic<std::int64_t> unclocked_cpu{0};
 std::atomic<std::int64_t> unclocked_wall{0};
 std::atomic<bool> cpu_is_stale{true};
 
-std::int64_t read_without(clockid_t clock, const std::atomic<std::int64_t>& left_out) {
-  // A slice may end between the two readings.
-  for (;;) {
-    const std::int64_t before = left_out;
-    const std::int64_t time = read_real(clock);
-    if (left_out == before) {
-      return time - before;
-    }
-  }
-}
-
 /// How long the program has run, as it is told.
 class Stopwatch {
  public:
@@ -97,6 +86,17 @@ std::int64_t read_real(clockid_t clock) {
   timespec time{};
   real_clock_gettime(clock, &time);
   return time.tv_sec * std::int64_t{1'000'000'000} + time.tv_nsec;
+}
+
+std::int64_t read_without(clockid_t clock, const std::atomic<std::int64_t>& left_out) {
+  // A slice may end between the two readings.
+  for (;;) {
+    const std::int64_t before = left_out;
+    const std::int64_t time = read_real(clock);
+    if (left_out == before) {
+      return time - before;
+    }
+  }
 }
 
 std::int64_t own_cpu() { return read_without(CLOCK_THREAD_CPUTIME_ID, unclocked_cpu); }

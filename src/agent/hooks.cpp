@@ -150,17 +150,17 @@ int flush_stream(FILE* stream) __asm__("fflush");
 FILE* open_stream(const char* path, const char* mode) __asm__("fopen");
 FILE* open_large_stream(const char* path, const char* mode) __asm__("fopen64");
 int change_personality(unsigned long persona) __asm__("personality");
+int create_thread(pthread_t* thread, const pthread_attr_t* attributes, ThreadFunction function,
+                  void* argument) __asm__("pthread_create");
 #pragma GCC visibility pop
 
 int read_clock(clockid_t clock, timespec* time) {
   if (board != nullptr && !is_main_thread && owns_seat && !board->orders.has_threads) {
     my_seat().crowded = true;
   }
-  if (board == nullptr || !is_main_thread || is_busy) {
-    return real_clock_gettime(clock, time);
-  }
   const int saved_errno = errno;
-  const std::int64_t told = told_time(clock);
+  std::int64_t told = board != nullptr && is_main_thread && !is_busy ? told_time(clock) : -1;
+  told = has_crew() ? crew_time(clock) : told;
   errno = saved_errno;
   if (told < 0) {
     return real_clock_gettime(clock, time);
@@ -187,6 +187,15 @@ int flush_stream(FILE* stream) {
     before_writing(::fileno_unlocked(stream));
   }
   return next(real, "fflush")(stream);
+}
+
+int create_thread(pthread_t* thread, const pthread_attr_t* attributes, ThreadFunction function,
+                  void* argument) {
+  static decltype(&create_thread) real = nullptr;
+  if (has_crew()) {
+    enlist(function, argument);
+  }
+  return next(real, "pthread_create")(thread, attributes, function, argument);
 }
 
 // The guard forbids opening any file for writing, so the result file is open already.

@@ -38,7 +38,8 @@ struct Orders {
   std::int32_t report_descriptor = 1;
   bool stops_wall_clock = false;  ///< The steady clock stands still while another side has the core.
   std::int32_t clock_rate = 1;    ///< It then also runs this many times too fast.
-  bool has_threads = false;       ///< The clocks stay real, and any thread may read them.
+  bool has_threads = false;       ///< Any thread may read the clocks. Without slices they stay real.
+  std::int32_t cores = 0;         ///< That its threads may use.
   bool hurry = false;             ///< Shortens the calibration with which Catch2 starts.
 };
 

@@ -44,17 +44,23 @@ void end_slice_after(std::int64_t time) {
   ::timer_settime(slice_timer, 0, &once, nullptr);
 }
 
-void on_slice_end(int /*signal*/) {
+void on_slice_end(int /*signal*/, siginfo_t* signal, void* context) {
   if (!in_span || board == nullptr || board->abandoned) {
     return;
   }
   const int saved_errno = errno;
-  {
+  if (has_crew()) {
+    end_crews_slice(*signal, *static_cast<ucontext_t*>(context));
+    if (signal->si_code == SI_TIMER) {
+      end_slice_after(board->orders.slice);
+    }
+  } else {
     const Unclocked unclocked;
     const long before = waits();
     // More signals would cut its sleeps short, and the span is of no use anyway.
     if (before == excused_waits) {
-      yield_within_span();
+      hand_on_within_span();
+      await_turn();
       excused_waits = waits();
       end_slice_after(board->orders.slice);
     }
@@ -70,10 +76,11 @@ void set_up_slices() {
     ::sigaltstack(&spare, nullptr);
   }
   struct sigaction action {};
-  action.sa_handler = on_slice_end;
-  action.sa_flags = SA_RESTART | SA_ONSTACK;
+  action.sa_sigaction = on_slice_end;
+  action.sa_flags = SA_RESTART | SA_ONSTACK | SA_SIGINFO;
   sigevent event{};
-  event.sigev_notify = SIGEV_SIGNAL;
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event._sigev_un._tid = ::getpid();
   event.sigev_signo = slice_signal();
   if (::sigaction(slice_signal(), &action, nullptr) != 0 ||
       ::timer_create(CLOCK_MONOTONIC, &event, &slice_timer) != 0) {
@@ -85,7 +92,7 @@ bool hears_slices() {
   sigset_t blocked;
   struct sigaction action {};
   return ::sigprocmask(SIG_BLOCK, nullptr, &blocked) == 0 && ::sigismember(&blocked, slice_signal()) == 0 &&
-         ::sigaction(slice_signal(), nullptr, &action) == 0 && action.sa_handler == on_slice_end;
+         ::sigaction(slice_signal(), nullptr, &action) == 0 && action.sa_sigaction == on_slice_end;
 }
 
 void begin_lockstep() {
@@ -107,15 +114,6 @@ std::int64_t resident_bytes() {
   char* second_field = text.data();
   std::strtoll(text.data(), &second_field, 10);
   return is_read ? std::strtoll(second_field, nullptr, 10) * ::getpagesize() : 0;
-}
-
-void stray() {
-  my_seat().strayed = true;
-  if (board->orders.spans == Spans::cpu_clock) {  // nothing that follows could be a sample
-    board->abandoned = true;
-    leave_for_good();
-    ::_exit(0);
-  }
 }
 
 /// What all sides are told about a span that is no sample, or 0 if it is one.
@@ -144,6 +142,15 @@ bool is_with_the_others(std::uint32_t position) {
 }
 
 }  // namespace
+
+void stray() {
+  my_seat().strayed = true;
+  if (board->orders.spans == Spans::cpu_clock || has_crew()) {  // nothing that follows could be a sample
+    board->abandoned = true;
+    leave_for_good();
+    ::_exit(0);
+  }
+}
 
 bool is_in_span() { return in_span; }
 

@@ -274,7 +274,7 @@ void Launcher::land_lockstep(std::size_t lane, Flight& flight, std::vector<Outpu
     const std::size_t side = flight.batch.sides[seat];
     Trial trial = attempts_.finish(std::move(flight.attempts[seat]), std::move(outputs[seat]));
     const bool was_stopped =
-        flight.batch.pace.steered && board.seats[seat].strayed && trial.output.succeeded();
+        flight.batch.pace.stops_astray() && board.seats[seat].strayed && trial.output.succeeded();
     reports.push_back({trial.output.ending, was_stopped ? std::nullopt : trial.failure, trial.output.usage});
     if (std::exchange(trial.failure, std::nullopt)) {
       trial.observation = stage_.runners[side]->read_unfinished(lane);

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "process/system.hpp"
 #include "sampling/activity.hpp"
 #include "text/strings.hpp"
 
@@ -94,6 +95,9 @@ class Audit {
     if (!taken_.trouble) {
       taken_.trouble = stop;
     }
+    if (!taken_.trouble && !batch_.pace.steered && any_seat(&agent::Seat::strayed)) {
+      taken_.trouble = Trouble::strays;
+    }
     if (taken_.trouble == Trouble::fails) {
       blame_failures();
     }
@@ -136,7 +140,7 @@ class Audit {
     if (any_seat(&agent::Seat::deaf)) {
       return Trouble::deaf;
     }
-    if (batch_.pace.steered) {
+    if (batch_.pace.stops_astray()) {
       return std::nullopt;
     }
     if (any_seat(&agent::Seat::waited) && batch_.pace.pinned && !stopped) {
@@ -232,6 +236,7 @@ agent::Orders lockstep_orders(const Batch& batch, const Traits& traits, Seconds 
           .stops_wall_clock = traits.clocking == Clocking::wall_clock,
           .clock_rate = static_cast<std::int32_t>(std::clamp(rate, 1.0, fastest_clock)),
           .has_threads = !pace.pinned,
+          .cores = static_cast<std::int32_t>(allowed_cores().size()),
           .hurry = traits.hurries};
 }
 

@@ -17,8 +17,8 @@ struct Pace {
   /// In lockstep, the sides meet at each reading of the CPU clock and run the same number of iterations.
   /// Otherwise they meet between cases.
   bool steered = false;
-  /// In lockstep, how long a side keeps the core. A pace that is not pinned has no slices: a side then keeps
-  /// all cores for a whole case, and is timed on the real clocks.
+  /// In lockstep, how long a side keeps the core, or all cores if it is not pinned. Without slices it keeps
+  /// them for a whole case, and is timed on the real clocks.
   Seconds slice{};
   bool pinned = false;    ///< Whatever waits or uses threads keeps all its cores instead.
   bool parallel = false;  ///< Other pairs may be measured at the same time.
@@ -28,6 +28,9 @@ struct Pace {
   int repetitions = 1;
   std::optional<Seconds> sample_time;      ///< Of each repetition.
   std::optional<std::int64_t> iterations;  ///< Exactly this many, in one go; beats `sample_time`.
+
+  /// Whether the agent ends a launch at the case in which its sides fall out of step.
+  bool stops_astray() const { return steered || (!pinned && slice > Seconds(0)); }
 
   bool operator==(const Pace&) const = default;
 };

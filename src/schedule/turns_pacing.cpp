@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <utility>
 
@@ -13,6 +15,9 @@ constexpr Seconds shortest_shared_sample{0.005};
 constexpr Seconds forced_shared_sample{0.03};
 /// In a shorter sample, or the fastest of several, the threads may hardly meet.
 constexpr Seconds shortest_threaded_sample{0.002};
+/// All the threads of a side stop and go on together, which takes longer than for one.
+constexpr Seconds threaded_slice{400e-6};
+constexpr Seconds sliced_sample{0.004};
 constexpr int most_shared_checks = 2;
 /// A case that reports its own time may do any amount of work beside it. This much is worth avoiding.
 constexpr Seconds dear_untimed_work{0.03};
@@ -34,6 +39,7 @@ class TurnsPacing : public Pacing {
                                  obstacle_in_memory(given, first).empty()));
     in_step_ = timing_ == Timing::threads && given.why_no_lockstep.empty() && !bare &&
                obstacle_in_memory(given, first).empty();
+    in_slices_ = in_step_;
     if (timing_ == Timing::threads) {
       quick_time_ = std::max(quick_time_, shortest_threaded_sample);
     }
@@ -70,6 +76,11 @@ class TurnsPacing : public Pacing {
     }
     const bool alone = given_.solo || activity_ == Activity::suspect || shared || kind > RoundKind::check;
     pace.schedule = shared ? Schedule::shared : in_step_ ? Schedule::lockstep : Schedule::turns;
+    if (in_slices_ && kind == RoundKind::quick) {
+      pace.slice = threaded_slice;
+      pace.sample_time =
+          std::max(quick_time_, sliced_sample * (quick_rounds_ > rounds_to_see_slow_runs + 1 ? 2 : 1));
+    }
     pace.company = alone ? Company::none : Company::any;
     return pace;
   }
@@ -90,31 +101,42 @@ class TurnsPacing : public Pacing {
   }
 
   Decision suffer(Trouble trouble) override {
+    if (in_slices_ && (trouble == Trouble::strays || trouble == Trouble::deaf)) {
+      // The kernel can make any program fall behind now and then.
+      in_slices_ = trouble == Trouble::strays && ++strikes_ <= 1 + quick_rounds_ / 64;
+      return {in_slices_ ? Decision::Action::discard : Decision::Action::restart};
+    }
     const bool shared = shares();
+    const bool restarts = shared || std::exchange(in_slices_, false);
     may_share_ = false;
     in_step_ = false;
     reason_ = shared ? describe_trouble(trouble) : reason_;
-    return {shared ? Decision::Action::restart : Decision::Action::discard};
+    return {restarts ? Decision::Action::restart : Decision::Action::discard};
   }
 
   Terms terms() const override {
     const bool has_company = given_.traits.short_samples && given_.traits.selects && given_.selectors > 1;
     const int confirmations = has_company && !is_slow_ ? 3 : 0;
-    return {checks_, confirmations, confirmations, shares() ? inflation_.worst() : 1};
+    return {checks_, confirmations, confirmations, is_diluted() ? inflation_.worst() : 1};
   }
 
   std::string reason() const override {
+    if (in_slices_) {
+      return fmt::format("it uses threads, so the sides alternate on all cores, {:g} us at a time",
+                         threaded_slice.count() * 1e6);
+    }
     return in_step_ ? "it uses threads, so the sides alternate case by case, on wall time with all cores"
                     : reason_;
   }
 
-  double inflation() const override { return shares() ? inflation_.of(0) : 1; }
+  double inflation() const override { return is_diluted() ? inflation_.of(0) : 1; }
 
  private:
   enum class Activity { cpu_bound, suspect, other };
 
   bool is_asked() const { return given_.policy.schedule == Schedule::shared; }
   bool shares() const { return may_share_ && is_asked(); }
+  bool is_diluted() const { return shares() || in_slices_; }
 
   /// When a launch waited or used threads, only running its cases alone can tell which of them did.
   void observe_activity(Sightings sides) {
@@ -154,6 +176,7 @@ class TurnsPacing : public Pacing {
     if (!std::exchange(has_rounds_, true)) {
       plan_check(sides);  // the survey's run was cold
     }
+    ++quick_rounds_;
     inflation_.add(sides, Depth::quick);
     return {};
   }
@@ -207,7 +230,8 @@ class TurnsPacing : public Pacing {
   Seconds check_time_{};
   Activity activity_ = Activity::cpu_bound;
   Inflation inflation_;
-  bool in_step_ = false;  ///< Both sides are started at once, and take their turns case by case.
+  bool in_step_ = false;    ///< Both sides are started at once, and take their turns case by case.
+  bool in_slices_ = false;  ///< In quick rounds they also take turns within a case.
   bool may_share_ = false;
   bool waited_ = false;  ///< On a shared core.
   bool repeats_ = false;
@@ -216,7 +240,9 @@ class TurnsPacing : public Pacing {
   bool is_slow_ = false;               ///< It fills a launch by itself.
   std::int64_t usual_iterations_ = 1;  ///< Of the survey's run.
   int cut_short_ = 0;
+  int strikes_ = 0;
   int checks_ = 0;
+  int quick_rounds_ = 0;
   int thorough_rounds_ = 0;
 };
 

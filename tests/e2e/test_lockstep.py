@@ -74,6 +74,23 @@ def test_cases_with_declared_threads_alternate_on_wall_time_unless_they_could_co
     assert rows["threaded nap/threads:2"]["new_value"] > 4e5
 
 
+def test_threads_take_slices_together_and_the_other_sides_time_is_left_out(tmp_path):
+    old, new = (working(("threaded same", "spin", STEPS), ("threaded slower", "spin", n * STEPS),
+                        ("threaded pause", "pause", 20 * n * STEPS)) for n in (2, 5))
+    rows = compare(tmp_path, old, new, status=1)
+    assert list(verdicts(rows).values()) == ["unchanged", "regressed", "regressed"]
+    assert all("400 us at a time" in row["schedule_reason"] for row in rows.values())
+
+
+@pytest.mark.parametrize("behaviour, steps", [("nap", 2000 * STEPS), ("deadline", 2000 * STEPS)])
+def test_threads_whose_waits_a_slice_would_cut_short_alternate_case_by_case(tmp_path, behaviour, steps):
+    old, new = (working(("threaded a", "spin", STEPS), ("threaded odd", kind, steps), ("threaded z", "spin", STEPS))
+                for kind in ("spin", behaviour))
+    rows = compare(tmp_path, old, new, "--rounds", 12, "--report-only")
+    assert set(schedules(rows).values()) == {"lockstep"}
+    assert ["case by case" in row["schedule_reason"] for row in rows.values()] == [False, True, False]
+
+
 def test_a_wait_for_a_deadline_is_not_cut_short(tmp_path):
     rows = compare_suites(tmp_path, working(("a", "spin", 200 * STEPS)), working(("a", "deadline", 200 * STEPS)),
                           "--rounds", 3, "--report-only")
