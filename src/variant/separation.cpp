@@ -39,7 +39,7 @@ class Separation::Remedies {
         failure_(failure) {}
 
   bool apply() {
-    return has_own_trees(build_) && (avoid_leftovers() || build_used_targets() || build_new_plugins() ||
+    return has_own_trees(build_) && (avoid_leftovers() || build_used_targets() || build_all_plugins() ||
                                      keep_building_all() || supply_missing_files() || share_named_inputs() ||
                                      stop_leaks() || cure_failure() || even_out_paths());
   }
@@ -52,16 +52,14 @@ class Separation::Remedies {
 
   bool changes_cmake_code() const { return std::ranges::any_of(build_.changed, is_cmake_code); }
 
-  /// Has each side that uses the user's build folder build all its targets, in a copy if there is a reason.
-  bool rebuild_users(const std::string& reason_for_copy, bool whole) {
+  /// Has each side that uses the user's build folder built in a copy instead.
+  bool copy_users_side(const std::string& reason) {
     bool any = false;
     for (std::size_t side = 0; side < owner_.builds_.size(); ++side) {
       Build& build = owner_.builds_[side];
-      if (build.build_dir == project_.build_dir && !has_own_trees(build) &&
-          (!reason_for_copy.empty() || !build.recipe.whole)) {
-        build.recipe.whole |= whole;
-        build.recipe.apart = reason_for_copy;
-        build.in_own_folder = !reason_for_copy.empty();
+      if (build.build_dir == project_.build_dir && !has_own_trees(build)) {
+        build.recipe.apart = reason;
+        build.in_own_folder = true;
         owner_.to_rebuild_.insert(side);
         any = true;
       }
@@ -86,22 +84,22 @@ class Separation::Remedies {
   bool avoid_leftovers() {
     for (const fs::path& file : changes_cmake_code() ? plugins() : std::vector<fs::path>()) {
       if (fs::exists(file) && !is_in_users_rules(file)) {
-        return rebuild_users(fmt::format("your build no longer makes {}; delete that file", file.string()),
-                             true);
+        return copy_users_side(fmt::format("your build no longer makes {}; delete that file", file.string()));
       }
     }
     return false;
   }
 
-  /// Such a program would also find a plugin that the change adds, once that is built.
-  bool build_new_plugins() { return changes_cmake_code() && !plugins().empty() && rebuild_users("", true); }
+  /// Such a program would also find a plugin that only one commit has, once that is built.
+  bool build_all_plugins() {
+    return changes_cmake_code() && !plugins().empty() && owner_.build_all_everywhere();
+  }
 
   /// A program that works among the sources may take longer if their path is longer.
   bool even_out_paths() {
     return build_.in_own_folder && !build_.targets.empty() && runs_among_sources(project_, owner_.program_) &&
            side_ == 0 && use_.has_read_changed_source() &&
-           rebuild_users("its data has changed, and both sides should read it from equally long paths",
-                         false);
+           copy_users_side("its data has changed, and both sides should read it from equally long paths");
   }
 
   /// A plugin or a helper that nothing declares may be missing on one side, and out of date on another.
@@ -262,13 +260,16 @@ Separation::Separation(const Project& project, const Program& program, std::span
   }
 }
 
-void Separation::build_all_everywhere() {
+bool Separation::build_all_everywhere() {
+  bool any = false;
   for (std::size_t side = 0; side < builds_.size(); ++side) {
     if (!std::exchange(builds_[side].recipe.whole, true) &&
         !BuildState(builds_[side].build_dir).needs_all()) {
       to_rebuild_.insert(side);
+      any = true;
     }
   }
+  return any;
 }
 
 Inspector Separation::inspector(const Job& job) {

@@ -39,7 +39,8 @@ class Separation {
     fs::path awaited;  ///< The file for which it has built `all`.
   };
 
-  void build_all_everywhere();
+  /// Returns whether that is new for any side.
+  bool build_all_everywhere();
 
   const Project& project_;
   const Program& program_;
