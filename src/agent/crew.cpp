@@ -24,6 +24,7 @@ struct Loop {
 };
 
 [[gnu::tls_model("initial-exec")]] thread_local Loop loop;
+[[gnu::tls_model("initial-exec")]] thread_local std::atomic<bool> is_sitting_out;
 
 struct Start {
   ThreadFunction function;
@@ -73,6 +74,9 @@ void enlist(ThreadFunction& function, void*& argument) {
 }
 
 void end_crews_slice(const siginfo_t& signal, const ucontext_t& context) {
+  if (is_sitting_out) {  // a new thread's wait for its first turn
+    return;
+  }
   if (has_cut_a_wait_short(context.uc_mcontext)) {
     stray();
   }
@@ -90,7 +94,9 @@ void end_crews_slice(const siginfo_t& signal, const ucontext_t& context) {
 void sit_out() {
   if (board != nullptr && is_in_span()) {
     const std::int64_t began = read_real(CLOCK_MONOTONIC);
+    is_sitting_out = true;
     await_turn();
+    is_sitting_out = false;
     loop.time_out += loop.is_timed ? read_real(CLOCK_MONOTONIC) - began : 0;
   }
 }

@@ -82,12 +82,14 @@ class Separation::Remedies {
   /// A build folder keeps the files of targets that are gone, and a program that scans for plugins finds
   /// them.
   bool avoid_leftovers() {
+    bool any = false;
     for (const fs::path& file : changes_cmake_code() ? plugins() : std::vector<fs::path>()) {
       if (fs::exists(file) && !is_in_users_rules(file)) {
-        return copy_users_side(fmt::format("your build no longer makes {}; delete that file", file.string()));
+        owner_.leftovers_.insert(file);
+        any |= copy_users_side(fmt::format("your build no longer makes {}; delete that file", file.string()));
       }
     }
-    return false;
+    return any;
   }
 
   /// Such a program would also find a plugin that only one commit has, once that is built.
@@ -166,7 +168,8 @@ class Separation::Remedies {
     for (const fs::path& file : use_.used_by_any()) {
       const auto own = own_counterpart(project_, build_, file);
       const auto is_program = [&](const Side& side) { return std::ranges::count(side.artifacts, file) > 0; };
-      if (!own || fs::exists(*own) || !fs::exists(file) || std::ranges::any_of(job_.sides, is_program) ||
+      if (!own || fs::exists(*own) || !fs::exists(file) || owner_.leftovers_.contains(file) ||
+          std::ranges::any_of(job_.sides, is_program) ||
           (use_.has_read(file) && (use_.is_named(file) || use_.leaked().contains(file)))) {
         continue;
       }

@@ -45,6 +45,7 @@ class Separation {
   const Project& project_;
   const Program& program_;
   std::span<Build> builds_;
+  std::set<fs::path> leftovers_;  ///< In the user's build folder, from targets that are gone.
   std::set<std::size_t> to_rebuild_;
   std::vector<Tried> tried_;
 };
