@@ -62,6 +62,18 @@ void follow_changed_defaults(CMakeCache& choices, Build& build) {
   }
 }
 
+/// A toolchain file's compilers and flags count only when a build folder is first configured.
+void report_old_toolchain(const Project& project, const CMakeCache& choices, Build& build) {
+  for (const auto& name : changed_first_values(build, project.build_dir)) {
+    if (choices.contains(name) || name.ends_with("_COMPILER")) {
+      build.uncompared.push_back(
+          fmt::format("the first value of {} has changed, but your build folder is older and keeps its own; "
+                      "configure again with cmake --fresh",
+                      name));
+    }
+  }
+}
+
 /// Such as a toolchain file that the change has renamed.
 void report_new_files(const CMakeCache& choices, Build& build) {
   for (const auto& file : build.changed) {
@@ -98,6 +110,7 @@ CMakeCache user_choices(const Project& project, Build& build) {
   }
   follow_changed_defaults(choices, build);
   follow_changed_presets(project, choices, build);
+  report_old_toolchain(project, choices, build);
   report_new_files(choices, build);
   return choices;
 }

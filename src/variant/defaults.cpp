@@ -1,8 +1,11 @@
 #include "variant/defaults.hpp"
 
+#include <array>
+
 #include "process/files.hpp"
 #include "text/regex.hpp"
 #include "variant/cmake_code.hpp"
+#include "variant/staleness.hpp"
 
 namespace tandem {
 namespace {
@@ -46,6 +49,30 @@ std::map<std::string, ChangedDefault> changed_defaults(const Build& build) {
     }
   }
   return changed;
+}
+
+std::set<std::string> changed_first_values(const Build& build, const fs::path& build_dir) {
+  static const Regex setting(
+      R"((?im)^[ \t]*(?:set\s*\(|string\s*\(\s*APPEND)\s*(?:(CMAKE_\w+)_INIT|(CMAKE_[A-Z]+_COMPILER))\s[^)]*+)");
+  std::set<std::string> names;
+  for (const auto& file : build.changed) {
+    if (!is_cmake_code(file) || !is_newer_than_build(build.user_root / file, build_dir)) {
+      continue;
+    }
+    std::map<std::string, std::array<std::string, 2>> commands;
+    for (const bool now : {false, true}) {
+      const std::string code = read_bytes((now ? build.user_root : build.source_root) / file).value_or("");
+      for (const auto& found : setting.all_captures(code)) {
+        commands[std::string(found[1].empty() ? found[2] : found[1])][now ? 1 : 0] += found[0];
+      }
+    }
+    for (const auto& [name, texts] : commands) {
+      if (texts[0] != texts[1]) {
+        names.insert(name);
+      }
+    }
+  }
+  return names;
 }
 
 std::set<std::string> newly_forced(const Build& build) {

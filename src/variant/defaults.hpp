@@ -21,6 +21,10 @@ struct ChangedDefault {
 /// The entries whose default differs between the build's commit and the working tree.
 std::map<std::string, ChangedDefault> changed_defaults(const Build& build);
 
+/// The entries whose first value, such as a compiler or CMAKE_C_FLAGS_INIT, is set differently by a file that
+/// is newer than the build folder.
+std::set<std::string> changed_first_values(const Build& build, const fs::path& build_dir);
+
 /// The entries that only the working tree sets with FORCE.
 std::set<std::string> newly_forced(const Build& build);
 

@@ -124,6 +124,17 @@ bool FileUse::has_read_changed_source() const {
   });
 }
 
+bool FileUse::is_built_program(const fs::path& users) const {
+  return is_in_users_build(project_, users) && read_executable(users);
+}
+
+std::string FileUse::maker_of_original(const fs::path& own, const fs::path& users) const {
+  const std::string maker = maker_of(own);
+  return maker.empty() && targets_ && !fs::exists(own) && is_built_program(users)
+             ? targets_->maker_of(own.filename())
+             : maker;
+}
+
 std::set<fs::path> FileUse::built_files() const {
   std::set<fs::path> built;
   for (const auto& [name, target] : build_.targets) {
@@ -163,11 +174,8 @@ void FileUse::sort_out(const fs::path& file) {
   const bool is_lent = is_same_file(file, *own);
   const bool is_new = !fs::exists(*own) && build_.changed.contains(file.lexically_relative(build_.user_root));
   if (is_new || (fs::exists(*own) && !is_lent && (!same_code(file, *own) || was_reached_otherwise(file)))) {
-    (is_named(file) && maker_of(*own).empty() && !(is_in_users_build(project_, file) && read_executable(file))
-         ? shared_
-         : leaked_)
-        .insert(file);
-  } else if ((is_lent || !fs::exists(*own)) && !is_named(file)) {
+    (is_named(file) && maker_of(*own).empty() && !is_built_program(file) ? shared_ : leaked_).insert(file);
+  } else if ((is_lent || !fs::exists(*own)) && (!is_named(file) || is_built_program(file))) {
     (is_in_users_build(project_, file) ? borrowed_ : lent_).insert(file);
   }
 }

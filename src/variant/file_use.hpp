@@ -37,12 +37,16 @@ class FileUse {
   /// The target of this side's build that makes the file; empty if there is none.
   std::string maker_of(const fs::path& own) const { return targets_ ? targets_->maker_of(own) : ""; }
 
+  /// Likewise, but a program or library in the user's build may be a copy of a target's file.
+  std::string maker_of_original(const fs::path& own, const fs::path& users) const;
+
   /// The files of the targets that were built for this side.
   std::set<fs::path> built_files() const;
 
   void report(Inspection& found) const;
 
  private:
+  bool is_built_program(const fs::path& users) const;
   void sort_out(const fs::path& file);
   bool was_reached_otherwise(const fs::path& users) const;
   bool reads_same_as_first() const;

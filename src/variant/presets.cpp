@@ -78,9 +78,14 @@ int likeness(const Preset& preset, const CMakeCache& cache) {
   return score;
 }
 
-Presets::const_iterator likeliest(const Presets& presets, const CMakeCache& cache) {
+/// Among equals, the build folder is usually named after the one that was used.
+std::pair<int, bool> fit(const Presets::value_type& preset, const Project& project, const CMakeCache& cache) {
+  return {likeness(preset.second, cache), project.build_dir.filename() == preset.first};
+}
+
+Presets::const_iterator likeliest(const Presets& presets, const Project& project, const CMakeCache& cache) {
   const auto best =
-      std::ranges::max_element(presets, {}, [&](const auto& entry) { return likeness(entry.second, cache); });
+      std::ranges::max_element(presets, {}, [&](const auto& entry) { return fit(entry, project, cache); });
   return best != presets.end() && likeness(best->second, cache) > 0 ? best : presets.end();
 }
 
@@ -129,8 +134,8 @@ void follow_changed_presets(const Project& project, CMakeCache& choices, Build& 
   const CMakeCache users = read_cmake_cache(project.build_dir);
   const Presets now = read_presets(project, build, project.source_dir);
   const Presets before = read_presets(project, build, build.source_dir);
-  const auto used = likeliest(now, users);
-  const auto stale = likeliest(before, users);
+  const auto used = likeliest(now, project, users);
+  const auto stale = likeliest(before, project, users);
   const bool is_stale = stale != before.end() && now.contains(stale->first) &&
                         likeness(now.at(stale->first), users) < likeness(stale->second, users) &&
                         (used == now.end() || likeness(used->second, users) < likeness(stale->second, users));
@@ -149,6 +154,20 @@ void follow_changed_presets(const Project& project, CMakeCache& choices, Build& 
                     build.recipe.name));
   } else {
     const Preset& old = before.at(used->first);
+    const auto changes_of = [&](const std::string& name) {
+      CMakeCache taken;
+      return take_old_values(before.at(name), now.at(name), users, taken);
+    };
+    for (const auto& rival : now) {
+      if (fit(rival, project, users) == fit(*used, project, users) && before.contains(rival.first) &&
+          changes_of(rival.first) != changes_of(used->first)) {
+        build.uncompared.push_back(
+            fmt::format("your build folder fits the presets {} and {}, which have changed differently, and "
+                        "{} follows the "
+                        "first; name the build folder after its preset",
+                        used->first, rival.first, build.recipe.name));
+      }
+    }
     if (const auto names = take_old_values(old, used->second, users, choices); !names.empty()) {
       build.notes.push_back(fmt::format("the preset {} has changed, so {} has its own values for:{}",
                                         used->first, build.recipe.name, names));

@@ -13,6 +13,7 @@
 #include "variant/own_sources.hpp"
 #include "variant/scripts.hpp"
 #include "variant/side.hpp"
+#include "variant/staleness.hpp"
 
 namespace tandem {
 namespace {
@@ -39,6 +40,9 @@ class Separation::Remedies {
         failure_(failure) {}
 
   bool apply() {
+    if (renew_stale_build()) {
+      return true;
+    }
     return has_own_trees(build_) && (avoid_leftovers() || build_used_targets() || build_all_plugins() ||
                                      keep_building_all() || supply_missing_files() || share_named_inputs() ||
                                      stop_leaks() || cure_failure() || even_out_paths());
@@ -65,6 +69,23 @@ class Separation::Remedies {
       }
     }
     return any;
+  }
+
+  /// A commit is built from nothing, but the working tree's folder only redoes what its rules know of.
+  bool renew_stale_build() {
+    const Recipe& recipe = build_.recipe;
+    if (recipe.is_commit() || recipe.in_place || !recipe.prebuilt_dir.empty() || !recipe.source_dir.empty() ||
+        !recipe.build_dir.empty() || build_.targets.empty() || tried_.afresh) {
+      return false;
+    }
+    const std::string input = input_it_may_have_missed(build_, owner_.builds_.front());
+    if (input.empty()) {
+      return false;
+    }
+    if (has_own_trees(build_)) {
+      return tried_.afresh = rebuild_with(&Recipe::afresh);
+    }
+    return copy_users_side(fmt::format("your build folder is older than {}, and may not follow it", input));
   }
 
   /// The libraries that a side loaded by itself and that this side has a target for, by the user's paths.
@@ -112,7 +133,7 @@ class Separation::Remedies {
       const auto own = own_counterpart(project_, build_, file);
       const auto target =
           own && (!built.contains(*own) || (use_.leaked().contains(file) && use_.is_named(file)))
-              ? use_.maker_of(*own)
+              ? use_.maker_of_original(*own, file)
               : "";
       if (!target.empty() && std::ranges::count(build_.recipe.also, target) == 0) {
         for (std::size_t side = 0; side < owner_.builds_.size(); ++side) {

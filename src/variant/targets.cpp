@@ -44,7 +44,9 @@ std::optional<BuiltTarget> Targets::find(const std::string& name) const {
 std::string Targets::maker_of(const fs::path& file) const {
   for (const auto& [key, values] : fields_) {
     if (const auto name = text_after(key, "FILE ");
-        name && key.starts_with("FILE ") && fs::path(values.front()).lexically_normal() == file) {
+        name && key.starts_with("FILE ") &&
+        (file.has_parent_path() ? fs::path(values.front()).lexically_normal()
+                                : fs::path(values.front()).filename()) == file) {
       return std::string(*name);
     }
   }

@@ -23,7 +23,7 @@ class Targets {
   /// Absent if this build has no such target.
   std::optional<BuiltTarget> find(const std::string& name) const;
 
-  /// The target whose file this is; empty if there is none.
+  /// The target whose file this is, or has this bare name; empty if there is none.
   std::string maker_of(const fs::path& file) const;
 
   /// The files of the targets of these CMake types that a target depends on, directly or not.

@@ -81,10 +81,11 @@ def staging(command, folder):
 
 
 @pytest.mark.parametrize("score, argument", [("plugin(argv[1])", "/libplug.so"), ('plugin(in(argv[1], "libplug.so"))', "")])
-def test_a_copy_of_a_plugin_in_the_build_folder_is_each_sides_own(tmp_path, score, argument):
+@pytest.mark.parametrize("declared", ["DEPENDS plug", ""])
+def test_a_copy_of_a_plugin_in_the_build_folder_is_each_sides_own(tmp_path, score, argument, declared):
     stage = "${CMAKE_BINARY_DIR}/stage"
     expect_regression(slowed_project(tmp_path, score, *PLUGIN, *staging("${CMAKE_COMMAND} -E copy", stage),
-                                     benchmark(keywords=f"DEPENDS plug ARGS {stage}{argument}")))
+                                     benchmark(keywords=f"{declared} ARGS {stage}{argument}")))
 
 
 @pytest.mark.parametrize("command, generator", [("${CMAKE_COMMAND} -E copy_if_different", "Ninja"), ("cp", "Unix Makefiles")])
@@ -139,6 +140,25 @@ def test_the_projects_data_is_each_sides_own_although_the_code_is_identical(tmp_
     project.write("data/n", "300")  # The user does not build.
     project.ctest(status=FAILED)
     assert project.scores() == {"app": (150, 300)}
+
+
+@pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
+@pytest.mark.parametrize("line", [
+    "add_custom_command(TARGET app POST_BUILD COMMAND cp -r ${CMAKE_SOURCE_DIR}/data .)",
+    "file(COPY data DESTINATION .)",
+    "add_custom_command(OUTPUT made COMMAND sh ${CMAKE_SOURCE_DIR}/make.sh)\ntarget_sources(app PRIVATE made)",
+], ids=["copied", "configured", "generated"])
+def test_an_input_that_the_users_build_does_not_follow(tmp_path, line, generator):
+    project = slowed_project(tmp_path, 'number("data/n")', benchmark(), generator=generator)
+    project.write("make.sh", 'mkdir -p data; cp "$(dirname "$0")/data/n" data/; touch made')
+    project.cmake(APP, "target_link_libraries(app dl)", line, benchmark())
+    project.commit()
+    project.make()
+    for value in (300, 400):
+        project.write("data/n", str(value))
+        project.ctest(status=FAILED)
+        assert project.scores() == {"app": (150, value)}
+    assert "is older than data/n" in project.notes()
 
 
 def test_a_file_or_a_link_that_the_commit_adds_beside_the_source(tmp_path):

@@ -88,6 +88,27 @@ def test_a_toolchain_file_is_part_of_the_commit(tmp_path):
     project.configure("--toolchain", project.source / "toolchain.cmake")
     project.ctest(status=FAILED)
     assert project.scores() == {"app": (110, 150)}
+    assert uncompared(project) == ""
+    write(project, 90)
+    project.configure()
+    project.ctest()
+    assert "first value of CMAKE_C_FLAGS has changed" in uncompared(project)
+
+
+def test_two_presets_that_have_become_alike_are_told_apart_by_the_folders_name(tmp_path):
+    def write(project, value):
+        presets = [{"name": name, "cacheVariables": {"CMAKE_C_FLAGS": f"-DTHEIRS={theirs}"}}
+                   for name, theirs in (("dev", 50), ("release", value))]
+        project.write("CMakePresets.json", json.dumps({"version": 3, "configurePresets": presets}))
+
+    project = two_commits(tmp_path, write, 10, 50)
+    project.configure("--preset", "release")
+    project.ctest()
+    assert "fits the presets dev and release" in uncompared(project)
+    project.build = tmp_path / "release"
+    project.configure("--preset", "release")
+    project.ctest(status=FAILED)
+    assert project.scores() == {"app": (110, 150)}
 
 
 @pytest.mark.parametrize("tools", [str, newer_tools], ids=["system", "cmake-4"])
