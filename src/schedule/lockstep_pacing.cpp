@@ -54,7 +54,8 @@ class LockstepPacing : public Pacing {
   LockstepPacing(const Circumstances& given, Sightings first, bool steered)
       : given_(given),
         steered_(steered && given.traits.clocking == Clocking::cpu_clock &&
-                 first[0]->observation.timing == Timing::usual && !is_far_apart(first)) {
+                 first[0]->observation.timing == Timing::usual && !is_far_apart(first)),
+        takes_iterations_(steered_ && given.traits.fixed_iterations) {
     plan(first);
     // A long sample meets the same noise in a few dozen slices.
     while (given.traits.clocking == Clocking::cpu_clock && gear_ < thorough_gear &&
@@ -75,7 +76,7 @@ class LockstepPacing : public Pacing {
               .company = alone ? Company::none : Company::any,
               .sample_time = quick ? quick_time() : std::max(quick_time(), thorough_time)};
     // A harness repeats the set-up at each try for a number of iterations, unless it is given one.
-    if (steered_ && set_up_ > std::max(dear_set_up, 4 * given_.startup) && given_.traits.fixed_iterations) {
+    if (takes_iterations_ && set_up_ > std::max(dear_set_up, 4 * given_.startup)) {
       pace.iterations = static_cast<std::int64_t>(std::ceil(1.4 * *pace.sample_time / iteration_));
       pace.company = Company::none;
     }
@@ -87,9 +88,10 @@ class LockstepPacing : public Pacing {
     if (rounds_++ == 0) {
       plan(sides);  // the survey's run was cold
     }
-    if (steered_ && !used.iterations) {
+    // Only steering tells the costs of a launch's cases apart.
+    if ((steered_ || (takes_iterations_ && sides[0]->alone)) && !used.iterations) {
       const Seconds set_up = std::max(sides[0]->cost - 2.5 * sample_length(*sides[0]), Seconds(0));
-      set_up_ = rounds_ == 1 ? set_up : std::min(set_up_, set_up);
+      set_up_ = std::min(set_up_.value_or(set_up), set_up);
     }
     std::int64_t resident = 0;
     for (const Sighting* side : sides) {
@@ -144,7 +146,8 @@ class LockstepPacing : public Pacing {
   Seconds quick_time() const {
     const bool needs_precision = rounds_ > rounds_to_see_slow_runs + 1 || given_.policy.threshold < 0.04;
     Seconds time = gears[gear_].sample * (needs_precision && gear_ < thorough_gear ? 2 : 1);
-    while (time < std::min(set_up_ / 10, longest_sample_for_set_up)) {
+    // What looks like a set-up in a case that cannot be steered may be pauses, which grow with the sample.
+    while (steered_ && time < std::min(set_up_.value_or(Seconds(0)) / 10, longest_sample_for_set_up)) {
       time *= 2;
     }
     return std::max(time, given_.sample_time);
@@ -171,10 +174,11 @@ class LockstepPacing : public Pacing {
 
   const Circumstances& given_;
   bool steered_;
+  bool takes_iterations_;
   std::size_t gear_ = 0;
   Seconds natural_sample_{};  ///< The shortest that the case can take.
   Seconds iteration_{};
-  Seconds set_up_{};  ///< Of one side, over all the tries of a round.
+  std::optional<Seconds> set_up_;  ///< Of one side, over all the tries of a round.
   Seconds check_time_{};
   Inflation inflation_;
   std::optional<std::int64_t> resident_bytes_;

@@ -134,12 +134,19 @@ BOOST_AUTO_TEST_CASE(a_slowdown_that_shows_only_once_branches_are_learnt_is_caug
 }
 
 BOOST_AUTO_TEST_CASE(a_dear_set_up_is_run_once_a_round) {
-  Suite suite(2, steady);
-  suite.given.traits.fixed_iterations = true;
-  suite.amend = [](std::size_t index, Sighting& seen) { seen.cost += Seconds(index == 0 ? 0.1 : 0); };
-  suite.run();
-  BOOST_TEST(suite.batches[batches_with(suite, 0).back()].pace.iterations.has_value());
-  BOOST_TEST(!suite.batches[batches_with(suite, 1).back()].pace.iterations.has_value());
+  for (const bool reads_a_clock : {false, true}) {
+    Suite suite(2, steady);
+    suite.given.traits.fixed_iterations = true;
+    suite.amend = [](std::size_t index, Sighting& seen) { seen.cost += Seconds(index == 0 ? 0.5 : 0); };
+    suite.trouble = [&](std::size_t, const Pace& pace) {
+      return reads_a_clock && pace.steered ? std::optional(Trouble::strays) : std::nullopt;
+    };
+    suite.run();
+    const Pace& dear = suite.batches[batches_with(suite, 0).back()].pace;
+    BOOST_TEST(dear.iterations.has_value());
+    BOOST_TEST((dear.sample_time > Seconds(0.04)) == !reads_a_clock);
+    BOOST_TEST(!suite.batches[batches_with(suite, 1).back()].pace.iterations.has_value());
+  }
 }
 
 BOOST_AUTO_TEST_CASE(lanes_are_filled_but_threaded_and_memory_bound_cases_run_alone) {
