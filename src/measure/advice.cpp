@@ -8,7 +8,7 @@
 namespace tandem {
 namespace {
 
-/// Nobody raises a budget beyond this, so another metric or threshold is the better advice.
+/// Nobody raises a budget by more than this, so another metric or threshold is the better advice.
 constexpr Seconds longest_advised_budget{3600};
 
 /// Up to two digits, since it is a guess.
@@ -17,28 +17,43 @@ double rounded_up(double value) {
   return std::ceil(value / step) * step;
 }
 
+/// What the slowest case took for a round; without any round, that is more than the whole run took.
+Seconds dearest_round(const Measured& measured, std::span<const Comparison> rows) {
+  std::optional<Seconds> dearest;
+  for (const Comparison& row : rows) {
+    if (!row.rounds.empty()) {
+      dearest = std::max(dearest.value_or(Seconds{}), row.spent / static_cast<double>(row.rounds.size()));
+    }
+  }
+  return dearest.value_or(measured.spent);
+}
+
 }  // namespace
 
 std::string advise_on_undecided(const Measured& measured, std::span<const Comparison> rows) {
   std::size_t undecided = 0;
   double most_needed = least_rounds;
   std::vector<double> thresholds;
-  Seconds more_time{};
+  Seconds for_noisy_cases{};
+  Seconds for_starved_cases{};
+  const Seconds unknown_round = dearest_round(measured, rows);
   for (const Comparison& row : rows) {
     if (!row.gated || row.verdict != Verdict::inconclusive) {
       continue;
     }
     ++undecided;
     const auto taken = static_cast<double>(row.rounds.size());
-    if (row.rounds.empty()) {
-      more_time += least_rounds * measured.spent;
+    if (taken < least_rounds) {
+      // So few rounds say nothing about noise, so the case is only given time.
+      const Seconds round = row.rounds.empty() ? std::max(row.spent, unknown_round) : row.spent / taken;
+      for_starved_cases += round * (2 * least_rounds - taken);
       continue;
     }
     // Whatever the estimate says, the rounds so far were not enough.
     const double needed = std::max(rounds_needed(row.rounds, {row.threshold, row.metric.better}), 2 * taken);
     most_needed = std::max(most_needed, needed);
-    more_time += row.spent * (needed / taken - 1);
-    thresholds.push_back(threshold_within_reach(row.rounds, std::max(least_rounds, static_cast<int>(taken))));
+    for_noisy_cases += row.spent * (needed / taken - 1);
+    thresholds.push_back(threshold_within_reach(row.rounds, static_cast<int>(taken)));
   }
   if (undecided == 0) {
     return "";
@@ -48,16 +63,17 @@ std::string advise_on_undecided(const Measured& measured, std::span<const Compar
   if (measured.failed_fast) {
     return fmt::format("{} undecided because FAIL_FAST (--fail-fast) stopped at the first regression", count);
   }
-  const Seconds budget = measured.spent + more_time;
-  if (most_needed > most_rounds || budget > longest_advised_budget) {
+  const Seconds budget = measured.spent + for_noisy_cases + for_starved_cases;
+  if (most_needed > most_rounds || for_noisy_cases > longest_advised_budget) {
     // The wildest tenth would ask for a threshold that nothing could pass.
     std::ranges::sort(thresholds);
     const std::size_t left_out = thresholds.size() / 10;
-    const double threshold = thresholds.empty() ? 0 : thresholds[thresholds.size() - 1 - left_out];
+    const double threshold = thresholds[thresholds.size() - 1 - left_out];
     return fmt::format(
         "{} undecided, and too noisy for any likely budget; a THRESHOLD (--threshold) of about {:g}% "
         "should settle {}{}, or a metric that does not vary, such as instructions",
-        count, rounded_up(std::max(100 * threshold, 1.0)), left_out > 0 ? "most of " : "", them);
+        count, rounded_up(std::max(100 * threshold, 1.0)),
+        thresholds.size() - left_out < undecided ? "most of " : "", them);
   }
   const auto& fixed = measured.job.policy.rounds;
   const bool had_all_rounds =

@@ -1,0 +1,49 @@
+#include "measure/advice.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+#include "harness/harness.hpp"
+#include "support/fake_executor.hpp"
+
+using namespace tandem;
+
+namespace {
+
+/// An undecided gate whose new side swings by `swing` around the old one, at a second a round.
+Comparison undecided(int rounds, double swing) {
+  Comparison row{.threshold = 0.05, .spent = Seconds{rounds}};
+  for (int round = 0; round < rounds; ++round) {
+    row.rounds.push_back({100, round % 2 == 0 ? 100 * swing : 100 / swing});
+  }
+  return row;
+}
+
+std::string advice_for(const std::vector<Comparison>& rows) {
+  const Job job{.name = "b", .harness = fake::printed_times()};
+  const Gating gating(job.policy);
+  return advise_on_undecided({.job = job, .gating = gating, .spent = Seconds{1000}}, rows);
+}
+
+std::string threshold_in(const std::string& advice) {
+  const std::size_t start = advice.find("THRESHOLD");
+  BOOST_REQUIRE(start != std::string::npos);
+  return advice.substr(start, advice.find('%') - start);
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(advice)
+
+BOOST_AUTO_TEST_CASE(cases_with_few_rounds_are_given_time_however_wild_they_look) {
+  BOOST_TEST(advice_for({undecided(0, 1), undecided(2, 9), undecided(4, 9)}) ==
+             "3 gates are undecided; a BUDGET (--budget) of about 1100 s should settle them");
+}
+
+BOOST_AUTO_TEST_CASE(cases_with_few_rounds_do_not_raise_the_advised_threshold) {
+  const Comparison noisy = undecided(400, 3);
+  const std::string advice = advice_for({noisy, undecided(2, 9)});
+  BOOST_TEST(threshold_in(advice) == threshold_in(advice_for({noisy})));
+  BOOST_TEST(advice.find("most of them") != std::string::npos);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
