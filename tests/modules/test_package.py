@@ -24,7 +24,10 @@ def copy_tandem(folder):
 
 
 def tandem_repository(tmp_path):
-    repository = Project(tmp_path, "tandem")
+    # Like a real remote, it does not lie beside the project, where a variant would get a copy of it.
+    remote = tmp_path.with_name(tmp_path.name + "-remote")
+    remote.mkdir()
+    repository = Project(remote, "tandem")
     copy_tandem(repository.source)
     repository.write("build/.keep", "")  # For a BINARY_DIR inside the clone.
     repository.commit()
