@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <unordered_map>
 
 namespace tandem {
 namespace {
@@ -17,63 +18,75 @@ double rounded_up(double value) {
   return std::ceil(value / step) * step;
 }
 
-/// What the slowest case took for a round; without any round, that is more than the whole run took.
-Seconds dearest_round(const Measured& measured, std::span<const Comparison> rows) {
-  std::optional<Seconds> dearest;
-  for (const Comparison& row : rows) {
-    if (!row.rounds.empty()) {
-      dearest = std::max(dearest.value_or(Seconds{}), row.spent / static_cast<double>(row.rounds.size()));
-    }
+/// What the undecided gates of a run still need.
+struct Needs {
+  std::size_t undecided = 0;
+  double most_rounds = 2 * least_rounds;
+  Seconds for_starved{};           ///< The gates whose few rounds say nothing about their noise.
+  Seconds for_noisy{};             ///< The others.
+  std::vector<double> thresholds;  ///< What the rounds so far could settle, for each noisy gate.
+};
+
+Needs needs_of(const Measured& measured, std::span<const Comparison> rows) {
+  std::unordered_map<std::string_view, Seconds> surveyed;
+  for (const Case& subject : measured.cases) {
+    surveyed[subject.name] = subject.first_cost();
   }
-  return dearest.value_or(measured.spent);
+  Needs needs;
+  bool has_unknown_cost = false;
+  for (const Comparison& row : rows) {
+    if (!row.gated || row.verdict != Verdict::inconclusive) {
+      continue;
+    }
+    ++needs.undecided;
+    const auto taken = static_cast<double>(row.rounds.size());
+    if (taken < least_rounds) {
+      const Seconds round = row.rounds.empty() ? surveyed[row.case_name] : row.spent / taken;
+      needs.for_starved += round * (2 * least_rounds - taken);
+      has_unknown_cost |= round == Seconds{};
+      continue;
+    }
+    // Whatever the estimate says, the rounds so far were not enough.
+    const double needed = std::max(rounds_needed(row.rounds, {row.threshold, row.metric.better}), 2 * taken);
+    needs.most_rounds = std::max(needs.most_rounds, needed);
+    needs.for_noisy += row.spent * (needed / taken - 1);
+    needs.thresholds.push_back(threshold_within_reach(row.rounds, static_cast<int>(taken)));
+  }
+  if (has_unknown_cost) {  // the whole run was too short for one look at it
+    needs.for_starved += least_rounds * measured.spent;
+  }
+  return needs;
 }
 
 }  // namespace
 
 std::string advise_on_undecided(const Measured& measured, std::span<const Comparison> rows) {
-  std::size_t undecided = 0;
-  double most_needed = least_rounds;
-  std::vector<double> thresholds;
-  Seconds for_noisy_cases{};
-  Seconds for_starved_cases{};
-  const Seconds unknown_round = dearest_round(measured, rows);
-  for (const Comparison& row : rows) {
-    if (!row.gated || row.verdict != Verdict::inconclusive) {
-      continue;
-    }
-    ++undecided;
-    const auto taken = static_cast<double>(row.rounds.size());
-    if (taken < least_rounds) {
-      // So few rounds say nothing about noise, so the case is only given time.
-      const Seconds round = row.rounds.empty() ? std::max(row.spent, unknown_round) : row.spent / taken;
-      for_starved_cases += round * (2 * least_rounds - taken);
-      continue;
-    }
-    // Whatever the estimate says, the rounds so far were not enough.
-    const double needed = std::max(rounds_needed(row.rounds, {row.threshold, row.metric.better}), 2 * taken);
-    most_needed = std::max(most_needed, needed);
-    for_noisy_cases += row.spent * (needed / taken - 1);
-    thresholds.push_back(threshold_within_reach(row.rounds, static_cast<int>(taken)));
-  }
-  if (undecided == 0) {
+  Needs needs = needs_of(measured, rows);
+  if (needs.undecided == 0) {
     return "";
   }
-  const std::string count = undecided == 1 ? "1 gate is" : fmt::format("{} gates are", undecided);
-  const char* them = undecided == 1 ? "it" : "them";
+  const std::string count = needs.undecided == 1 ? "1 gate is" : fmt::format("{} gates are", needs.undecided);
+  const char* them = needs.undecided == 1 ? "it" : "them";
   if (measured.failed_fast) {
     return fmt::format("{} undecided because FAIL_FAST (--fail-fast) stopped at the first regression", count);
   }
-  const Seconds budget = measured.spent + for_noisy_cases + for_starved_cases;
-  if (most_needed > most_rounds || for_noisy_cases > longest_advised_budget) {
+  const auto more_time = [&](Seconds more, const char* settled) {
+    return fmt::format("{} undecided; a BUDGET (--budget) of about {:g} s should settle {}", count,
+                       rounded_up(std::max((measured.spent + more).count(), 1.0)), settled);
+  };
+  if (needs.most_rounds > most_rounds || needs.for_noisy > longest_advised_budget) {
+    auto& thresholds = needs.thresholds;
+    if (2 * thresholds.size() < needs.undecided) {
+      return more_time(needs.for_starved, "most of them");
+    }
     // The wildest tenth would ask for a threshold that nothing could pass.
     std::ranges::sort(thresholds);
-    const std::size_t left_out = thresholds.size() / 10;
-    const double threshold = thresholds[thresholds.size() - 1 - left_out];
+    const std::size_t settled = thresholds.size() - thresholds.size() / 10;
     return fmt::format(
         "{} undecided, and too noisy for any likely budget; a THRESHOLD (--threshold) of about {:g}% "
-        "should settle {}{}, or a metric that does not vary, such as instructions",
-        count, rounded_up(std::max(100 * threshold, 1.0)),
-        thresholds.size() - left_out < undecided ? "most of " : "", them);
+        "should settle {}, or a metric that does not vary, such as instructions",
+        count, rounded_up(std::max(100 * thresholds[settled - 1], 1.0)),
+        settled < needs.undecided ? "most of them" : them);
   }
   const auto& fixed = measured.job.policy.rounds;
   const bool had_all_rounds =
@@ -81,9 +94,8 @@ std::string advise_on_undecided(const Measured& measured, std::span<const Compar
         return row.verdict == Verdict::inconclusive && std::ssize(row.rounds) >= *fixed;
       });
   return had_all_rounds ? fmt::format("{} undecided; about {:g} ROUNDS (--rounds) should settle {}", count,
-                                      rounded_up(most_needed), them)
-                        : fmt::format("{} undecided; a BUDGET (--budget) of about {:g} s should settle {}",
-                                      count, rounded_up(std::max(budget.count(), 1.0)), them);
+                                      rounded_up(needs.most_rounds), them)
+                        : more_time(needs.for_starved + needs.for_noisy, them);
 }
 
 }  // namespace tandem

@@ -18,10 +18,13 @@ Comparison undecided(int rounds, double swing) {
   return row;
 }
 
-std::string advice_for(const std::vector<Comparison>& rows) {
-  const Job job{.name = "b", .harness = fake::printed_times()};
+std::string advice_for(const std::vector<Comparison>& rows, std::vector<Case> cases = {},
+                       std::optional<int> rounds = {}) {
+  Job job{.name = "b", .harness = fake::printed_times()};
+  job.policy.rounds = rounds;
   const Gating gating(job.policy);
-  return advise_on_undecided({.job = job, .gating = gating, .spent = Seconds{1000}}, rows);
+  return advise_on_undecided(
+      {.job = job, .gating = gating, .cases = std::move(cases), .spent = Seconds{1000}}, rows);
 }
 
 std::string threshold_in(const std::string& advice) {
@@ -35,8 +38,8 @@ std::string threshold_in(const std::string& advice) {
 BOOST_AUTO_TEST_SUITE(advice)
 
 BOOST_AUTO_TEST_CASE(cases_with_few_rounds_are_given_time_however_wild_they_look) {
-  BOOST_TEST(advice_for({undecided(0, 1), undecided(2, 9), undecided(4, 9)}) ==
-             "3 gates are undecided; a BUDGET (--budget) of about 1100 s should settle them");
+  BOOST_TEST(advice_for({undecided(2, 9), undecided(4, 9)}) ==
+             "2 gates are undecided; a BUDGET (--budget) of about 1100 s should settle them");
 }
 
 BOOST_AUTO_TEST_CASE(cases_with_few_rounds_do_not_raise_the_advised_threshold) {
@@ -44,6 +47,22 @@ BOOST_AUTO_TEST_CASE(cases_with_few_rounds_do_not_raise_the_advised_threshold) {
   const std::string advice = advice_for({noisy, undecided(2, 9)});
   BOOST_TEST(threshold_in(advice) == threshold_in(advice_for({noisy})));
   BOOST_TEST(advice.find("most of them") != std::string::npos);
+}
+
+BOOST_AUTO_TEST_CASE(a_case_without_a_round_costs_what_it_did_in_the_survey) {
+  const SideState side{.presence = Presence::present, .first = Sighting{.cost = Seconds{30}}};
+  BOOST_TEST(advice_for({undecided(0, 1)}, {{.sides = {side, side}}}) ==
+             "1 gate is undecided; a BUDGET (--budget) of about 1600 s should settle it");
+}
+
+BOOST_AUTO_TEST_CASE(one_noisy_case_does_not_choose_the_advice_for_many_that_lacked_time) {
+  BOOST_TEST(advice_for({undecided(400, 3), undecided(1, 1), undecided(1, 1)}) ==
+             "3 gates are undecided; a BUDGET (--budget) of about 1100 s should settle most of them");
+}
+
+BOOST_AUTO_TEST_CASE(too_few_fixed_rounds_are_raised_well_above_the_least) {
+  BOOST_TEST(advice_for({undecided(4, 2)}, {}, 4) ==
+             "1 gate is undecided; about 10 ROUNDS (--rounds) should settle it");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
