@@ -65,6 +65,9 @@ void leave_for_good();
 
 // spans.cpp
 
+/// Whether this thread has blocked the signal that ends a slice.
+bool blocks_slices();
+
 bool is_in_span();
 void enter_span();
 

@@ -37,18 +37,22 @@ void pass_to(int index) {
 }  // namespace
 
 void await_turn() {
+  Board* const shared = board;  // the main thread may let go of it while another still waits
+  if (shared == nullptr) {
+    return;
+  }
   constexpr timespec between_looks{0, 20'000'000};
   std::int64_t waited = 0;
-  std::uint32_t beats = board->beats;
-  for (int holder = board->turn; holder != my_index && !board->abandoned; holder = board->turn) {
-    ::syscall(SYS_futex, &board->turn, FUTEX_WAIT, holder, &between_looks, nullptr, 0);
-    if (board->turn != holder) {
+  std::uint32_t beats = shared->beats;
+  for (int holder = shared->turn; holder != my_index && !shared->abandoned; holder = shared->turn) {
+    ::syscall(SYS_futex, &shared->turn, FUTEX_WAIT, holder, &between_looks, nullptr, 0);
+    if (shared->turn != holder) {
       continue;
     }
-    waited = board->beats == beats ? waited + between_looks.tv_nsec : 0;
-    beats = board->beats;
-    if (board->ended != 0 || waited > board->orders.patience) {
-      board->abandoned = true;
+    waited = shared->beats == beats ? waited + between_looks.tv_nsec : 0;
+    beats = shared->beats;
+    if (shared->ended != 0 || waited > shared->orders.patience) {
+      shared->abandoned = true;
     }
   }
 }

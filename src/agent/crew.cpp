@@ -31,6 +31,13 @@ struct Start {
   void* argument;
 };
 
+/// Such a thread would work on through the other side's slices.
+void stray_if_deaf() {
+  if (board != nullptr && is_in_span() && blocks_slices()) {
+    stray();
+  }
+}
+
 void* run_member(void* given) {
   const Start start = *static_cast<Start*>(given);
   std::free(given);
@@ -39,6 +46,7 @@ void* run_member(void* given) {
     pid_t vacant = 0;
     return member.compare_exchange_strong(vacant, id);
   });
+  stray_if_deaf();
   sit_out();
   void* const result = start.function(start.argument);
   if (place != members.end()) {
@@ -103,6 +111,13 @@ void sit_out() {
 
 std::int64_t crew_time(clockid_t clock) {
   if (clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID) {
+    if (loop.is_timed) {
+      // The harness reads the steady clock first, so this reading is the case's own.
+      if (loop.readings == 0) {
+        stray();
+      }
+      stray_if_deaf();
+    }
     loop.is_timed = !loop.is_timed;
     loop.time_out = 0;
     loop.readings = 0;

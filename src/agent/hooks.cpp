@@ -94,6 +94,12 @@ std::int64_t steered_wall_time(clockid_t clock) {
   return clock == CLOCK_MONOTONIC ? before_span + so_far : -1;
 }
 
+void begin_reported_span() {
+  if (board->orders.spans == Spans::reports && !is_in_span() && take_seat()) {
+    enter_span();
+  }
+}
+
 /// Negative where the program is to read the real clock.
 std::int64_t told_time(clockid_t clock) {
   const Orders& orders = board->orders;
@@ -109,8 +115,8 @@ std::int64_t told_time(clockid_t clock) {
   if (orders.spans == Spans::cpu_clock) {
     return steered_wall_time(clock);
   }
-  if (clock == CLOCK_MONOTONIC && orders.spans == Spans::reports && !is_in_span() && take_seat()) {
-    enter_span();
+  if (clock == CLOCK_MONOTONIC) {
+    begin_reported_span();
   }
   return clock == CLOCK_MONOTONIC && (orders.stops_wall_clock || orders.hurry) ? told_steady_time() : -1;
 }
@@ -192,6 +198,10 @@ int flush_stream(FILE* stream) {
 int create_thread(pthread_t* thread, const pthread_attr_t* attributes, ThreadFunction function,
                   void* argument) {
   static decltype(&create_thread) real = nullptr;
+  // Otherwise the new thread would run its timed loop while this one waits for the side's turn.
+  if (board != nullptr && board->orders.has_threads && is_main_thread && !is_busy) {
+    begin_reported_span();
+  }
   if (has_crew()) {
     enlist(function, argument);
   }

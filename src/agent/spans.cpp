@@ -89,10 +89,9 @@ void set_up_slices() {
 }
 
 bool hears_slices() {
-  sigset_t blocked;
   struct sigaction action {};
-  return ::sigprocmask(SIG_BLOCK, nullptr, &blocked) == 0 && ::sigismember(&blocked, slice_signal()) == 0 &&
-         ::sigaction(slice_signal(), nullptr, &action) == 0 && action.sa_sigaction == on_slice_end;
+  return !blocks_slices() && ::sigaction(slice_signal(), nullptr, &action) == 0 &&
+         action.sa_sigaction == on_slice_end;
 }
 
 void begin_lockstep() {
@@ -150,6 +149,11 @@ void stray() {
     leave_for_good();
     ::_exit(0);
   }
+}
+
+bool blocks_slices() {
+  sigset_t blocked;
+  return ::sigprocmask(SIG_BLOCK, nullptr, &blocked) != 0 || ::sigismember(&blocked, slice_signal()) != 0;
 }
 
 bool is_in_span() { return in_span; }

@@ -18,6 +18,7 @@ constexpr Seconds shortest_threaded_sample{0.002};
 /// All the threads of a side stop and go on together, which takes longer than for one.
 constexpr Seconds threaded_slice{400e-6};
 constexpr Seconds sliced_sample{0.004};
+constexpr Seconds shortest_unsliced_check{0.01};
 constexpr int most_shared_checks = 2;
 /// A case that reports its own time may do any amount of work beside it. This much is worth avoiding.
 constexpr Seconds dear_untimed_work{0.03};
@@ -122,8 +123,9 @@ class TurnsPacing : public Pacing {
 
   std::string reason() const override {
     if (in_slices_) {
-      return fmt::format("it uses threads, so the sides alternate on all cores, {:g} us at a time",
-                         threaded_slice.count() * 1e6);
+      return fmt::format(
+          "it uses threads, so the sides alternate on all cores, {:g} us at a time if each thread has one",
+          threaded_slice.count() * 1e6);
     }
     return in_step_ ? "it uses threads, so the sides alternate case by case, on wall time with all cores"
                     : reason_;
@@ -219,6 +221,10 @@ class TurnsPacing : public Pacing {
       check_time_ = std::max(check_time_, 2 * sample);  // the steadiest repetition is never the whole truth
     }
     checks_ = given_.traits.short_samples && check_time_ > std::max(sample, 1.5 * iteration) ? 1 : 0;
+    if (in_slices_) {  // threads that keep being stopped may meet less, so slices alone never clear a case
+      check_time_ = std::max(check_time_, shortest_unsliced_check);
+      checks_ = 1;
+    }
     is_slow_ = sample > 4 * given_.startup && checks_ == 0;
   }
 

@@ -82,8 +82,14 @@ def test_threads_take_slices_together_and_the_other_sides_time_is_left_out(tmp_p
     assert all("400 us at a time" in row["schedule_reason"] for row in rows.values())
 
 
-@pytest.mark.parametrize("behaviour, steps", [("nap", 2000 * STEPS), ("deadline", 2000 * STEPS)])
-def test_threads_whose_waits_a_slice_would_cut_short_alternate_case_by_case(tmp_path, behaviour, steps):
+def test_no_thread_starts_before_its_side_has_the_turn(tmp_path):
+    side = working(("threaded a", "in-turn", STEPS))
+    assert schedules(compare(tmp_path, side, side, "--rounds", 5, "--report-only")) == {"threaded a/threads:2": "lockstep"}
+
+
+@pytest.mark.parametrize("behaviour, steps", [("nap", 2000 * STEPS), ("deadline", 2000 * STEPS), ("clock", STEPS),
+                                              ("deaf-worker", STEPS)])
+def test_threads_that_slices_would_mismeasure_alternate_case_by_case(tmp_path, behaviour, steps):
     old, new = (working(("threaded a", "spin", STEPS), ("threaded odd", kind, steps), ("threaded z", "spin", STEPS))
                 for kind in ("spin", behaviour))
     rows = compare(tmp_path, old, new, "--rounds", 12, "--report-only")

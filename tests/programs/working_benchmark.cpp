@@ -135,6 +135,18 @@ const std::map<std::string, Behaviour> behaviours{
     {"thread", [](State& s, std::int64_t n) { spin_and(s, 0, [&] { std::thread(work, n).join(); }); }},
     {"fork", [](State& s, std::int64_t n) { spin_and(s, 0, [&] { spin_in_child(n); }); }},
     {"deaf", spin_with_signals_blocked},
+    {"deaf-worker",
+     [](State& s, std::int64_t n) {
+       s.thread_index() == 0 ? only_spin(s, n) : spin_with_signals_blocked(s, n);
+     }},
+    {"in-turn",
+     [](State& s, std::int64_t n) {
+       only_spin(s, n);
+       // A thread has its side's policy only if it was started after the side had joined the others.
+       if (::sched_getscheduler(0) != ::sched_getscheduler(::getpid())) {
+         std::abort();
+       }
+     }},
     {"lock", spin_with_lock},
     {"allergic",
      [](State& s, std::int64_t n) { spin_and(s, n, [] { is_in_lockstep() ? std::abort() : void(); }); }},

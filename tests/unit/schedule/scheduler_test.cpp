@@ -258,6 +258,16 @@ BOOST_AUTO_TEST_CASE(threads_that_read_five_times_apart_are_not_probed_for_depen
                                   [](const Batch& b) { return b.pace.company == Company::predecessors; }));
 }
 
+BOOST_AUTO_TEST_CASE(contention_that_slices_hide_is_caught_however_short_an_iteration_is) {
+  for (const double iteration : {10.0, microsecond}) {
+    Suite suite(3, [&](const Run& run) {
+      return run.index == 1 && run.side == 1 && run.pace.slice == Seconds(0) ? 3 * iteration : iteration;
+    });
+    suite.amend = [](std::size_t, Sighting& seen) { seen.observation.timing = Timing::threads; };
+    BOOST_TEST(verdict_of(suite.run(), 1) == "regressed");
+  }
+}
+
 BOOST_AUTO_TEST_CASE(one_crash_in_lockstep_is_never_forgotten) {
   for (const int crashing_launch : {1, 3}) {
     for (const bool names_culprits : {true, false}) {
