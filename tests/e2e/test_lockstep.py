@@ -84,7 +84,8 @@ def test_threads_take_slices_together_and_the_other_sides_time_is_left_out(tmp_p
 
 def test_no_thread_starts_before_its_side_has_the_turn(tmp_path):
     side = working(("threaded a", "in-turn", STEPS))
-    assert schedules(compare(tmp_path, side, side, "--rounds", 5, "--report-only")) == {"threaded a/threads:2": "lockstep"}
+    rows = compare(tmp_path, side, side, "--rounds", 5, "--report-only")
+    assert schedules(rows) == {"threaded a/threads:2": "lockstep"}
 
 
 @pytest.mark.parametrize("behaviour, steps", [("nap", 2000 * STEPS), ("deadline", 2000 * STEPS), ("clock", STEPS),

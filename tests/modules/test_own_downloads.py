@@ -35,7 +35,8 @@ PATCH = "configure_file(patched.h ${dep_SOURCE_DIR}/dep.h COPYONLY)"
 
 @pytest.mark.parametrize("line", [
     PATCH,
-    "execute_process(COMMAND cp ${CMAKE_SOURCE_DIR}/patched.h dep.h WORKING_DIRECTORY ${CMAKE_BINARY_DIR}/_deps/dep-src)",
+    "execute_process(COMMAND cp ${CMAKE_SOURCE_DIR}/patched.h dep.h "
+    "WORKING_DIRECTORY ${CMAKE_BINARY_DIR}/_deps/dep-src)",
     "set(place ${dep_SOURCE_DIR})\nfile(COPY_FILE ${CMAKE_SOURCE_DIR}/patched.h ${place}/dep.h)",
 ], ids=["by-variable", "by-path", "indirectly"])
 def test_a_commit_that_patches_a_download_does_not_patch_the_baselines(tmp_path, line):

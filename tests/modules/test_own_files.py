@@ -80,7 +80,8 @@ def staging(command, folder):
             f"add_custom_command(TARGET plug POST_BUILD COMMAND {command} $<TARGET_FILE:plug> {folder})")
 
 
-@pytest.mark.parametrize("score, argument", [("plugin(argv[1])", "/libplug.so"), ('plugin(in(argv[1], "libplug.so"))', "")])
+@pytest.mark.parametrize("score, argument",
+                         [("plugin(argv[1])", "/libplug.so"), ('plugin(in(argv[1], "libplug.so"))', "")])
 @pytest.mark.parametrize("declared", ["DEPENDS plug", ""])
 def test_a_copy_of_a_plugin_in_the_build_folder_is_each_sides_own(tmp_path, score, argument, declared):
     stage = "${CMAKE_BINARY_DIR}/stage"
@@ -88,7 +89,8 @@ def test_a_copy_of_a_plugin_in_the_build_folder_is_each_sides_own(tmp_path, scor
                                      benchmark(keywords=f"{declared} ARGS {stage}{argument}")))
 
 
-@pytest.mark.parametrize("command, generator", [("${CMAKE_COMMAND} -E copy_if_different", "Ninja"), ("cp", "Unix Makefiles")])
+@pytest.mark.parametrize("command, generator",
+                         [("${CMAKE_COMMAND} -E copy_if_different", "Ninja"), ("cp", "Unix Makefiles")])
 def test_the_baseline_does_not_install_its_plugin_over_the_users(tmp_path, command, generator):
     installed = tmp_path / "home/libplug.so"
     project = slowed_project(tmp_path, f'plugin("{installed}")', *PLUGIN, *staging(command, installed.parent),
