@@ -38,7 +38,7 @@ foreach(library IN ITEMS fmt::fmt pugixml::shared pugixml::pugixml)
     endif()
   endif()
 endforeach()
-foreach(library IN ITEMS fmt pugixml)
+foreach(library IN ITEMS capstone fmt pugixml)
   install(FILES /usr/share/doc/lib${library}-dev/copyright DESTINATION lib/tandem RENAME ${library}.copyright
           COMPONENT libraries EXCLUDE_FROM_ALL OPTIONAL)
 endforeach()

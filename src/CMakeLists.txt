@@ -1,6 +1,6 @@
 # Everything but the command line, which the unit tests link too.
 add_library(tandem_core STATIC)
-target_link_libraries(tandem_core PUBLIC tandem_settings)
+target_link_libraries(tandem_core PUBLIC tandem_settings PRIVATE capstone)
 target_include_directories(tandem_core PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
 configure_file(model/version.hpp.in generated/model/version.hpp @ONLY)
 
@@ -15,23 +15,30 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
-# The agent runs inside users' programs, so it is the same in every kind of build and needs only the C
-# library. The driver carries it as data, and so stays one file.
-file(GLOB agent_sources CONFIGURE_DEPENDS agent/*.cpp)
-add_library(tandem_agent MODULE ${agent_sources})
-target_include_directories(tandem_agent PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
-target_compile_options(tandem_agent PRIVATE $<TARGET_PROPERTY:tandem_settings,INTERFACE_COMPILE_OPTIONS>)
-target_compile_options(tandem_agent PRIVATE -O2 -g0 -fno-exceptions -fno-rtti -fno-sanitize=all
-                                            -fvisibility=hidden)
-target_link_options(tandem_agent PRIVATE -fno-sanitize=all "LINKER:--as-needed,-z,now")
-target_link_libraries(tandem_agent PRIVATE ${CMAKE_DL_LIBS} rt)
-add_custom_command(
-  OUTPUT generated/launch/agent_bytes.inc
-  COMMAND "${CMAKE_COMMAND}" "-DINPUT=$<TARGET_FILE:tandem_agent>" -DOUTPUT=generated/launch/agent_bytes.inc
-          -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
-  DEPENDS tandem_agent "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
-  COMMENT "Embedding the agent" VERBATIM)
-target_sources(tandem_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated/launch/agent_bytes.inc")
+# The agent and the tracer run inside users' programs, so they are the same in every kind of build and need
+# only the C library. The driver carries them as data, and so stays one file.
+function(_tandem_embed_library name folder)
+  set(target tandem_${name})
+  set(bytes generated/launch/${name}_bytes.inc)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(${target} MODULE ${sources})
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
+  target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:tandem_settings,INTERFACE_COMPILE_OPTIONS>)
+  target_compile_options(${target} PRIVATE -O2 -g0 -fno-exceptions -fno-rtti -fno-sanitize=all
+                                           -fvisibility=hidden -U_GLIBCXX_ASSERTIONS)
+  target_link_options(${target} PRIVATE -fno-sanitize=all "LINKER:--as-needed,-z,now")
+  target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS} rt)
+  add_custom_command(
+    OUTPUT ${bytes}
+    COMMAND "${CMAKE_COMMAND}" "-DINPUT=$<TARGET_FILE:${target}>" -DOUTPUT=${bytes}
+            -P "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+    DEPENDS ${target} "${PROJECT_SOURCE_DIR}/cmake/Embed.cmake"
+    COMMENT "Embedding the ${name}" VERBATIM)
+  target_sources(tandem_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/${bytes}")
+endfunction()
+
+_tandem_embed_library(agent agent)
+_tandem_embed_library(tracer agent/tracer)
 
 _tandem_add_folder(tandem "${CMAKE_CURRENT_SOURCE_DIR}/cli")
 

@@ -44,6 +44,7 @@ report:
     - tandem report report/results.json --exit-zero --output report/junit.xml
     - tandem report report/results.json --exit-zero --output report/report.html
     - tandem report report/results.json --exit-zero --output report/summary.md
+    - tandem report report/results.json --exit-zero --format gitlab-code-quality --output report/code-quality.json
     - tandem report report/results.json
   artifacts:
     when: always
@@ -51,3 +52,4 @@ report:
     paths: [report/]
     reports:
       junit: report/junit.xml
+      codequality: report/code-quality.json

@@ -7,6 +7,7 @@ macro(_tandem_job_keywords)
       FAIL_INCONCLUSIVE
       FAIL_UNCOMPARED
       FAIL_FAST
+      ALL_CASES
       TOGETHER
       CACHE_COUNTERS)
   set(job_one

@@ -5,6 +5,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "process/system.hpp"
+#include "report/annotations.hpp"
 #include "report/cdash.hpp"
 #include "text/quantities.hpp"
 #include "variant/store.hpp"
@@ -87,6 +88,9 @@ ExitStatus summarise_run(const Arguments& arguments) {
       std::cout << '\n';
       write_terminal(std::cout, *results, terminal_style(arguments));
       std::cout << "Results: " << run.file("results.json").string() << " and junit.xml\n";
+      if (environment_variable("GITHUB_ACTIONS") == "true") {
+        write_github_annotations(std::cout, *results);
+      }
     }
   } catch (const std::exception& error) {
     std::cout << "tandem: no summary: " << error.what() << '\n';

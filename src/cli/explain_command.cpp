@@ -41,8 +41,8 @@ void print_explanation(const Comparison& row, const Explanation& explanation) {
     lines.push_back(fmt::format("{}  {}", explained_figures(row), to_string(row.verdict)));
   }
   lines.push_back(fmt::format("{}  {}", explained_figures(counted), counted.notes.front()));
-  const Lines functions = counted.functions.empty() ? Lines{"no function's instructions moved"}
-                                                    : describe_functions(counted.functions);
+  const Lines functions =
+      counted.functions.empty() ? Lines{"no function's instructions moved"} : describe_functions(counted);
   lines.insert(lines.end(), functions.begin(), functions.end());
   lines.insert(lines.end(), explanation.notes.begin(), explanation.notes.end());
   std::cout << join_parts(printable_lines(row.case_name), " ") << ": " << row.old_variant << " -> "

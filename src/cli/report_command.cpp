@@ -6,6 +6,7 @@
 
 #include "cli/output.hpp"
 #include "process/files.hpp"
+#include "report/annotations.hpp"
 #include "report/exports.hpp"
 #include "report/html.hpp"
 #include "report/junit.hpp"
@@ -63,7 +64,7 @@ void report_github_benchmark(std::ostream& out, const Results& results, const Ar
   write_github_benchmark(out, results, direction == "lower" ? Better::lower : Better::higher);
 }
 
-constexpr std::array<ReportFormat, 8> report_formats{{
+constexpr std::array<ReportFormat, 10> report_formats{{
     {"terminal", ".txt", report_table},
     {"json", ".json", without_options<write_results_json>},
     {"junit", ".xml", without_options<write_junit>},
@@ -72,6 +73,8 @@ constexpr std::array<ReportFormat, 8> report_formats{{
     {"csv", ".csv", without_options<write_csv>},
     {"bencher", ".json", without_options<write_bencher>},
     {"github-benchmark", ".json", report_github_benchmark},
+    {"github-annotations", ".txt", without_options<write_github_annotations>},
+    {"gitlab-code-quality", ".json", without_options<write_code_quality>},
 }};
 
 std::vector<std::string> format_names() { return names_of(report_formats, &ReportFormat::name); }

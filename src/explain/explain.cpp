@@ -8,6 +8,7 @@
 #include <set>
 
 #include "model/metrics.hpp"
+#include "profile/charging.hpp"
 #include "profile/function_changes.hpp"
 #include "sampling/judge.hpp"
 
@@ -72,7 +73,7 @@ Comparison instruction_row(const Comparison& row, const Profile& before, const P
           .new_value = rounds[0].new_value,
           .rounds = rounds,
           .notes = {after.describe()},
-          .functions = function_changes(before.costs, after.costs)};
+          .functions_per_iteration = after.per_iteration};
 }
 
 /// A name that ends like "sort #2" is either the case's own, or marks the second case called "sort".
@@ -113,7 +114,7 @@ std::vector<Comparison*> failures_to_explain(Results& results) {
 void add_explanation(Comparison& row, Explanation explanation) {
   Comparison& counted = explanation.instructions;
   row.functions = std::move(counted.functions);
-  row.functions.resize(std::min(row.functions.size(), functions_in_a_failure));
+  row.functions_per_iteration = counted.functions_per_iteration;
   if (row.metric.name != "instructions") {
     row.notes.push_back(
         fmt::format("instructions {:+.1f}%, {}", counted.change.value_or(0) * 100, counted.notes.front()));
@@ -138,29 +139,37 @@ std::optional<std::string> why_not_explained(const Job& job) {
   return why_not_simulated(job);
 }
 
-Explanation explain_row(Profiler& profiler, const Job& job, const Comparison& row) {
-  if (const auto why = why_not_explained(job)) {
+std::vector<FunctionChange> Explainer::changed_functions(const Comparison& row) {
+  return blame_.rank(row, side_named(job_, row.new_variant), {}, most_functions_);
+}
+
+Explanation Explainer::explain(const Comparison& row) {
+  if (const auto why = why_not_explained(job_)) {
     throw Unmeasurable(*why);
   }
-  const std::size_t side = side_named(job, row.new_variant);
+  const std::size_t side = side_named(job_, row.new_variant);
   const CaseId id{row.case_name, row.case_name};
-  Profile before = first_profile(profiler, id);
-  const Profile after = profiler.profile(side, id);
+  Profile before = first_profile(profiler_, id);
+  const Profile after = profiler_.profile(side, id);
   if (before.scope != after.scope) {
-    before = profiler.profile(0, id);
+    before = profiler_.profile(0, id);
   }
   Explanation explanation{instruction_row(row, before, after)};
+  const Costs old_costs = charge_to_callers(before.costs);
+  const Costs new_costs = charge_to_callers(after.costs);
+  explanation.instructions.functions =
+      blame_.rank(row, side, function_changes(old_costs, new_costs), most_functions_, old_costs, new_costs);
   if (const auto cause = likely_cause(row, explanation.instructions.change.value_or(0))) {
     explanation.notes.push_back(*cause);
   }
-  if (!profiler.isolates_cases(side)) {
+  if (!profiler_.isolates_cases(side)) {
     explanation.notes.emplace_back(
         "the counts cover every case, and compare only if the program does fixed work");
   }
   const auto& functions = explanation.instructions.functions;
   const auto named = std::ranges::find_if(
       functions, [](const FunctionChange& change) { return !change.function.starts_with(unnamed_function); });
-  if (profiler.lost_debug_information()) {
+  if (profiler_.lost_debug_information()) {
     explanation.notes.emplace_back(
         "to see files and lines, compile with -gdwarf-4 or install valgrind 3.20 or later");
   } else if (!functions.empty() && (named == functions.end() || named->file.empty())) {
@@ -171,20 +180,24 @@ Explanation explain_row(Profiler& profiler, const Job& job, const Comparison& ro
 
 void explain_failures(const Job& job, Results& results, Seconds limit) {
   std::unique_ptr<Executor> executor;
-  std::optional<Profiler> profiler;
+  std::optional<Explainer> explainer;
+  bool can_profile = true;
   for (Comparison* row : failures_to_explain(results)) {
     try {
-      if (!profiler) {
+      if (!explainer) {
         executor = make_executor(job);
-        profiler.emplace(job, *executor, std::vector<std::string>{}).runner().stop_after(limit);
+        explainer.emplace(job, *executor, functions_in_a_failure).stop_after(limit);
       }
-      add_explanation(*row, explain_row(*profiler, job, *row));
+      row->functions = explainer->changed_functions(*row);
+      if (can_profile) {
+        add_explanation(*row, explainer->explain(*row));
+      }
     } catch (const OutOfTime&) {
       row->notes.push_back(
           fmt::format("not profiled within {:g} s; `tandem explain` has no limit", limit.count()));
     } catch (const Unmeasurable& error) {
       row->notes.push_back(fmt::format("not profiled: {}", error.what()));
-      return;
+      can_profile = false;
     } catch (const Error& error) {
       row->notes.push_back(fmt::format("not profiled: {}", error.what()));
     }

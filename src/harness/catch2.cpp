@@ -146,6 +146,10 @@ class Catch2 : public Harness {
 
   Observation parse(const Source& source) const override { return read_catch2(source); }
 
+  std::optional<std::string_view> result_in(std::string_view line) const override {
+    return trimmed(line).starts_with("<mean value=") ? std::optional<std::string_view>("") : std::nullopt;
+  }
+
  private:
   std::optional<int> samples_;
   bool sets_warm_up_ = false;

@@ -168,6 +168,11 @@ class GoogleBenchmark : public Harness {
 
   Observation parse(const Source& source) const override { return read_google_benchmark(source); }
 
+  std::optional<std::string_view> result_in(std::string_view line) const override {
+    const auto name = text_after(line, R"("run_name": ")");
+    return name ? std::optional(name->substr(0, name->rfind('"'))) : std::nullopt;
+  }
+
  private:
   /// Even a listing would truncate the user's --benchmark_out file.
   static Command without_reporting(Command program) {

@@ -88,6 +88,10 @@ class Harness {
 
   /// Throws Error, naming the label and the place, for truncated output or another harness's.
   virtual Observation parse(const Source& source) const = 0;
+
+  /// If this line of output is written only once a case has run: that case's name, or "" if each measured
+  /// case has one such line and they come in order.
+  virtual std::optional<std::string_view> result_in(std::string_view /*line*/) const { return std::nullopt; }
 };
 
 /// Throws UsageError for an unknown name, listing the known ones, and for a bad pattern.

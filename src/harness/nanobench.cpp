@@ -143,6 +143,13 @@ class Nanobench : public Harness {
     }
     return nanobench_cases(lines.label(), std::move(results));
   }
+
+  /// A row of the table ends with the name in backticks, and perhaps a warning.
+  std::optional<std::string_view> result_in(std::string_view line) const override {
+    const auto rest = line.starts_with('|') ? text_after(line, "`") : std::nullopt;
+    const auto name = rest ? rest->substr(0, rest->find('`')) : "";
+    return name.empty() ? std::nullopt : std::optional(name);
+  }
 };
 
 }  // namespace

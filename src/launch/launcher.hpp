@@ -4,6 +4,7 @@
 
 #include "launch/agent.hpp"
 #include "launch/attempt.hpp"
+#include "launch/tracer.hpp"
 #include "process/spawner.hpp"
 
 namespace tandem {
@@ -16,6 +17,14 @@ struct Scouting {
   End end = End::failed;
   Outcome outcome;               ///< Of the cases that were finished.
   std::optional<Failure> crash;  ///< A failure other than running out of time.
+};
+
+/// What a launch with the tracer showed.
+struct Traced {
+  Observation cases;
+  std::vector<std::size_t> places;  ///< Of their results in the report; see `result_places`.
+  std::vector<trace::Hit> hits;
+  std::vector<fs::path> loaded;  ///< The files in which the functions were watched.
 };
 
 /// Takes rounds by starting the sides' programs, in whichever schedule a batch asks for.
@@ -42,6 +51,10 @@ class Launcher : public Sampler {
 
   /// As `run_side`, in one launch that ends if a case goes on for this long. Needs `Traits::closing`.
   Scouting scout(std::size_t side, const Batch& batch, Seconds limit);
+
+  /// Runs the batch on one side, and sees when it enters these functions. Throws OutOfTime, and Error if that
+  /// cannot be told.
+  Traced trace(std::size_t side, const Batch& batch, std::span<const ChangedFunction> functions);
 
   void start(std::size_t lane, const Batch& batch) override;
   std::pair<std::size_t, Taken> await() override;

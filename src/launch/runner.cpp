@@ -4,6 +4,7 @@
 
 #include <fstream>
 
+#include "harness/result_places.hpp"
 #include "process/run.hpp"
 #include "sampling/activity.hpp"
 #include "text/regex.hpp"
@@ -154,6 +155,10 @@ Observation Runner::read_unfinished(std::size_t lane) const {
   } catch (const Error&) {
     return {};
   }
+}
+
+std::vector<std::size_t> Runner::result_places(const fs::path& output, const Observation& cases) const {
+  return tandem::result_places(*harness_, read_bytes(output).value_or(""), cases);
 }
 
 Observation Runner::read_results(const Launch& launch, std::size_t lane) {

@@ -71,6 +71,9 @@ class Runner {
   /// The cases that a launch had finished when it stopped early; none if that cannot be told.
   Observation read_unfinished(std::size_t lane) const;
 
+  /// See `result_places` of a harness.
+  std::vector<std::size_t> result_places(const fs::path& output, const Observation& cases) const;
+
   /// Runs the launch and finishes it.
   Trial run(const Launch& launch) { return finish(launch, executor_.run(launch)); }
 

@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <utility>
 
+#include "binary/change/change.hpp"
 #include "measure/advice.hpp"
 #include "measure/circumstances.hpp"
+#include "measure/reach.hpp"
 #include "measure/rows.hpp"
 #include "metrics/instrument.hpp"
 #include "schedule/scheduler.hpp"
@@ -81,6 +83,7 @@ class Measurement {
     std::ranges::stable_sort(measured.cases, {}, &Case::place);
     measured.findings.add({.notes = notes_});
     measured.findings.add({.notes = inspection_.notes});
+    measured.changes = std::move(changes_);
     measured.uncompared = inspection_.uncompared;
     for (const auto& instrument : instruments_) {
       measured.findings.add(instrument->conclude(surveyed(measured.cases)));
@@ -106,6 +109,7 @@ class Measurement {
     std::ranges::move(survey_->take_cases(), std::back_inserter(cases_));
     inspect_sides();
     survey_time_ += budget_.elapsed() - started;
+    follow_changes();
     if (!job_.policy.budget && !job_.policy.rounds) {
       const Seconds wanted = std::max({stage_->traits.budget, rounds_in_default_budget * survey_time_,
                                        default_budget_of_case * survey_->selector_count()});
@@ -116,10 +120,54 @@ class Measurement {
   void inspect_sides() {
     inspection_ = witness_ ? witness_->report(cases_) : Inspection();
     for (Case& subject : std::span(cases_).subspan(scheduled_)) {
-      for (const std::size_t side : inspection_.not_identical) {
+      for (const auto& [side, why] : inspection_.other_data) {
         subject.sides[side].identical = false;
       }
     }
+  }
+
+  /// Finds what has changed on each side, and which of the cases that have no rounds yet run it.
+  void follow_changes() {
+    const auto fresh = std::span(cases_).subspan(scheduled_);
+    for (std::size_t side = 1; side < job_.sides.size(); ++side) {
+      const Side& own = job_.sides[side];
+      if (own.programs.empty() || std::ranges::all_of(fresh, [&](const Case& subject) {
+            return subject.live_sides().empty() || subject.sides[side].identical;
+          })) {
+        continue;
+      }
+      if (!changes_.contains(side)) {
+        changes_[side] = std::make_shared<Change>(find_change(job_.sides[0].programs, own.programs));
+      }
+      const auto data = inspection_.other_data.find(side);
+      std::string obstacle =
+          data != inspection_.other_data.end() ? data->second : changes_[side]->unaccounted;
+      const Circumstances given = circumstances(false);
+      const std::string failure = Reach(*launcher_, given, side, *changes_[side])
+                                      .trace(fresh, obstacle.empty() && !job_.policy.all_cases);
+      obstacle = obstacle.empty() ? failure : obstacle;
+      if (!obstacle.empty() && !job_.policy.all_cases) {
+        note_once(notes_, "any case may meet the change, because " + obstacle);
+      }
+    }
+    std::size_t first_touched = SIZE_MAX;
+    for (const Case& subject : cases_) {
+      const bool is_touched = !subject.live_sides().empty() && !subject.meets_no_change();
+      first_touched = std::min(first_touched, is_touched ? subject.place : SIZE_MAX);
+    }
+    for (Case& subject : fresh) {
+      subject.follows_change = subject.place >= first_touched;
+    }
+  }
+
+  Circumstances circumstances(bool solo) const {
+    Circumstances given = circumstances_of(*stage_, *survey_, *launcher_, solo, why_no_agent_);
+    std::set<std::string_view> selectors;
+    for (const Case& subject : cases_) {
+      selectors.insert(subject.selector);
+    }
+    given.selectors = std::max<std::size_t>(selectors.size() + survey_->deferred_count(), 1);
+    return given;
   }
 
   void share_false_alarms() {
@@ -165,13 +213,7 @@ class Measurement {
     }
     launcher_->set_riders(riders);
     if (!scheduler_) {
-      Circumstances given = circumstances_of(*stage_, *survey_, *launcher_, solo, why_no_agent_);
-      std::set<std::string_view> selectors;
-      for (const Case& subject : cases_) {
-        selectors.insert(subject.selector);
-      }
-      given.selectors = std::max<std::size_t>(selectors.size() + survey_->deferred_count(), 1);
-      scheduler_.emplace(std::move(given), gating_);
+      scheduler_.emplace(circumstances(solo), gating_);
     }
     scheduler_->set_budget(budget_.total());
     scheduler_->add({cases_.begin() + static_cast<std::ptrdiff_t>(std::exchange(scheduled_, cases_.size())),
@@ -203,6 +245,7 @@ class Measurement {
   std::optional<Launcher> launcher_;
   std::optional<Witness> witness_;
   Inspection inspection_;
+  std::map<std::size_t, std::shared_ptr<const Change>> changes_;  ///< By side.
   std::optional<Survey> survey_;
   std::optional<Scheduler> scheduler_;
   std::string why_no_agent_;

@@ -325,6 +325,19 @@ class RowMaker {
       row.narrowing = narrowing(row.rounds, series.rule);
       row.narrowing.push_back({static_cast<int>(row.rounds.size()), *row.interval});
     }
+    const SideState& state = subject.sides[series.side];
+    if (state.untouched && !series.rule.exact && !is_move(judgement.verdict) && looks_unchanged(series)) {
+      if (judgement.verdict == Verdict::inconclusive) {
+        row.interval.reset();
+        row.narrowing.clear();
+      }
+      row.notes = {"it runs no changed code and reads no changed data, so it got only a brief look"};
+      add(std::move(row), Verdict::unchanged);
+      return;
+    }
+    if (series.gated && !state.changes.empty()) {
+      row.reach = {measured_.changes.at(series.side), state.changes};
+    }
     if (judgement.verdict != Verdict::inconclusive || series.as_built || !series.gated ||
         !measured_.in_rounds) {
       add(std::move(row), judgement.verdict);

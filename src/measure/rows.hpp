@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/change.hpp"
 #include "model/job.hpp"
 #include "sampling/findings.hpp"
 #include "sampling/gating.hpp"
@@ -12,7 +13,8 @@ struct Measured {
   const Gating& gating;
   std::vector<Case> cases;
   Findings findings;
-  std::vector<std::string> uncompared;  ///< Beside those of the job.
+  std::vector<std::string> uncompared;                           ///< Beside those of the job.
+  std::map<std::size_t, std::shared_ptr<const Change>> changes;  ///< By side, where they were looked for.
   Seconds spent{};
   bool measures_process = false;
   bool old_side_started = false;  ///< Its program could be started at all.

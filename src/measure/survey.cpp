@@ -298,9 +298,10 @@ Case& Survey::add_case(const std::string& name, const std::string& selector) {
   Case& subject = cases_.emplace_back(
       Case{.name = name, .selector = stage_.traits.selects ? selector : "", .place = place});
   for (std::size_t side = 0; side < broken_.size(); ++side) {
-    subject.sides.push_back({.presence = broken_[side] ? Presence::failed : Presence::absent,
-                             .identical = side > 0 && stage_.job.sides[side].identical,
-                             .why = broken_[side].value_or(Failure())});
+    subject.sides.push_back(
+        {.presence = broken_[side] ? Presence::failed : Presence::absent,
+         .identical = side > 0 && stage_.job.sides[side].identical && !stage_.job.policy.all_cases,
+         .why = broken_[side].value_or(Failure())});
   }
   return subject;
 }

@@ -68,9 +68,10 @@ std::optional<std::string> why_not_simulated(const Job& job) {
   return std::nullopt;
 }
 
-Profiler::Profiler(const Job& job, Executor& executor, std::vector<std::string> metrics)
+Profiler::Profiler(const Job& job, Executor& executor, std::vector<std::string> metrics, bool with_calls)
     : runner_(without_own_samples(job), executor),
       metrics_(std::move(metrics)),
+      program_scope_(with_calls ? Scope::forking_program : Scope::program),
       has_timed_loops_(traits_of(job.harness).marks_timed_loop) {}
 
 bool Profiler::isolates_cases(std::size_t side) {
@@ -205,11 +206,11 @@ std::optional<Profile> Profiler::long_timed_loop(std::size_t side, const CaseId&
 Profile Profiler::difference(std::size_t side, const CaseId& id) {
   // Printing other numbers costs the harness a few thousand instructions more or fewer, so count more here.
   const std::int64_t asked = runner_.iterations_for(side, id, 4 * counted_time);
-  const Simulated shorter = simulate(side, id, {.iterations = asked}, Scope::program);
-  const Simulated longer = simulate(side, id, {.iterations = 2 * asked}, Scope::program);
+  const Simulated shorter = simulate(side, id, {.iterations = asked}, program_scope_);
+  const Simulated longer = simulate(side, id, {.iterations = 2 * asked}, program_scope_);
   Costs costs = sum_costs(longer.files);
   costs.add(sum_costs(shorter.files), -1);
-  return per_iteration(costs, extra_iterations(shorter.trial, longer.trial, asked), Scope::program);
+  return per_iteration(costs, extra_iterations(shorter.trial, longer.trial, asked), program_scope_);
 }
 
 }  // namespace tandem

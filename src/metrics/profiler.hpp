@@ -28,8 +28,9 @@ std::optional<std::string> why_not_simulated(const Job& job);
 /// counting only Google Benchmark's last timed loop, or by subtracting a run of half as many iterations.
 class Profiler {
  public:
-  /// Simulates what the metrics need, and always instructions.
-  Profiler(const Job& job, Executor& executor, std::vector<std::string> metrics);
+  /// Simulates what the metrics need, and always instructions. With `with_calls` it also tells who called
+  /// whom.
+  Profiler(const Job& job, Executor& executor, std::vector<std::string> metrics, bool with_calls = false);
 
   CaseRunner& runner() { return runner_; }
 
@@ -58,7 +59,7 @@ class Profiler {
   CaseRunner runner_;
   std::vector<std::string> metrics_;
   std::map<std::size_t, StrippedCopies> stripped_;  ///< By side.
-  Scope program_scope_ = Scope::program;
+  Scope program_scope_;
   bool has_timed_loops_;
 };
 

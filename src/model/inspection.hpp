@@ -17,7 +17,8 @@ struct Conduct {
 };
 
 struct Inspection {
-  std::set<std::size_t> not_identical;  ///< Sides that read other data than the first.
+  /// The sides that may have read other data than the first, each with a clause that says what.
+  std::map<std::size_t, std::string> other_data;
   std::vector<std::string> notes;
   std::vector<std::string> uncompared;  ///< As in Job.
 };

@@ -24,6 +24,9 @@ struct Side {
   /// Set when its code is byte for byte that of the first side, and it runs the same way. Its cases
   /// then get only a brief look, unless that surprises or they read other data.
   bool identical = false;
+  /// Every program and library of the project that it may run, in the same order on each side. Set only if
+  /// the sides differ in nothing but their sources, so that comparing these shows the whole change.
+  std::vector<fs::path> programs;
 
   /// The launcher, then the command.
   Command full_command() const {
@@ -73,6 +76,8 @@ struct Job {
   /// Set if the sides differ only in their sources, so that where their code lies is noise. Gives a side's
   /// command in its nth layout, from 1. Throws Error, saying why, if the side cannot be linked again.
   std::function<Command(std::size_t side, int layout)> relink;
+  /// Set with Side::programs. Gives the edits that lead from the first side's sources to this one's.
+  std::function<std::vector<Edit>(std::size_t side)> edits;
 };
 
 inline bool gates_on(const Job& job, std::string_view metric) {

@@ -48,6 +48,7 @@ struct Policy {
   std::optional<int> jobs;        ///< Pairs measured at once. Unset, it follows the machine.
   int layouts = default_layouts;  ///< The most for each side. With 0, programs are judged as built.
   bool together = false;          ///< Cases depend on earlier ones, so every launch runs them all.
+  bool all_cases = false;         ///< Those that meet no change are measured in full too.
   std::uint64_t seed = 0;
   Shard shard;
   bool report_only = false;        ///< Regressions are shown and do not fail.

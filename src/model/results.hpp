@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/change.hpp"
 #include "model/error.hpp"
 #include "model/observation.hpp"
 #include "model/policy.hpp"
@@ -47,13 +48,17 @@ struct Failure {
   Limit limit = Limit::none;  ///< The one that ended the run. It is not saved.
 };
 
-/// A function whose cost differs between the sides. An absent cost means the side has no such function.
+/// A function whose cost or code differs between the sides. An absent cost means that the side did not run
+/// it, or, if both are absent, that it was not counted.
 struct FunctionChange {
   std::string function;
   std::string file;
   int line = 0;
-  std::optional<double> old_instructions;  ///< For each iteration.
+  std::optional<double> old_instructions;  ///< With those of the libraries that it calls.
   std::optional<double> new_instructions;
+  bool changed = false;      ///< Its code differs, or the data that it uses.
+  std::string changed_data;  ///< The name of that data.
+  std::vector<LineRange> changed_lines;
 };
 
 /// What the programs showed as they were built, before other layouts had the last word.
@@ -91,6 +96,9 @@ struct Comparison {
   std::optional<Failure> failure;
   std::string reproduce;  ///< A shell command that repeats this comparison.
   std::vector<FunctionChange> functions;
+  /// Whether their counts are for one iteration, or else for the whole program. Absent if that is not known.
+  std::optional<bool> functions_per_iteration;
+  CaseReach reach;  ///< It is not saved, but goes into `functions` when the row is explained.
 };
 
 /// What one side of a benchmark was.

@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "pgo/dump.hpp"
-#include "pgo/function_names.hpp"
+#include "text/function_names.hpp"
 #include "text/strings.hpp"
 
 namespace tandem {

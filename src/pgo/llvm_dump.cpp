@@ -4,7 +4,7 @@
 #include <unordered_map>
 
 #include "pgo/dump.hpp"
-#include "pgo/function_names.hpp"
+#include "text/function_names.hpp"
 #include "text/strings.hpp"
 
 namespace tandem {

@@ -1,6 +1,6 @@
 // The record is YAML, but LLVM writes one fixed layout, and a general parser would be many times slower.
 #include "pgo/dump.hpp"
-#include "pgo/function_names.hpp"
+#include "text/function_names.hpp"
 #include "text/strings.hpp"
 
 namespace tandem {

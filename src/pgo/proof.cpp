@@ -6,7 +6,7 @@
 #include <map>
 #include <set>
 
-#include "pgo/function_names.hpp"
+#include "text/function_names.hpp"
 
 namespace tandem {
 namespace {

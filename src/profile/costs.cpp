@@ -34,7 +34,9 @@ class CostFileParser {
     }
     if (line.front() >= '0' && line.front() <= '9') {
       // The line after "calls=" holds the callee's inclusive cost, which is counted under the callee.
-      if (!std::exchange(after_call_, false)) {
+      if (std::exchange(after_call_, false)) {
+        read_call(line);
+      } else {
         read_counts(line);
       }
       return;
@@ -56,6 +58,11 @@ class CostFileParser {
     }
     for (std::size_t index = 0; index < events_.size(); ++index) {
       file_.costs.events[events_[index]] = totals_[index];
+    }
+    for (const auto& [call, count] : calls_) {
+      if (const auto callee = file_.costs.functions.find(call.first); callee != file_.costs.functions.end()) {
+        callee->second.callers[call.second] = count;
+      }
     }
     return std::move(file_);
   }
@@ -80,9 +87,13 @@ class CostFileParser {
     if (key == "fl=" || key == "fi=" || key == "fe=") {
       place_.file = value == "???" ? "" : value;
     } else if (key == "fn=") {
-      function_ = name_of(value);
+      function_ = name_of(value, object_);
     } else if (key == "ob=") {
-      object_ = value.substr(value.rfind('/') + 1);
+      object_ = value;
+    } else if (key == "cob=") {
+      called_object_ = value;
+    } else if (key == "cfn=") {
+      called_ = name_of(value, called_object_.empty() ? object_ : std::exchange(called_object_, {}));
     } else if (key == "calls=") {
       after_call_ = true;
     } else if (key == "cmd:") {
@@ -98,11 +109,12 @@ class CostFileParser {
   }
 
   // Callgrind calls a function without a symbol by its address, which differs from build to build.
-  std::string name_of(std::string_view symbol) const {
+  static std::string name_of(std::string_view symbol, const std::string& object) {
     if (symbol != "???" && !symbol.starts_with("0x")) {
       return plain_function_name(symbol);
     }
-    return fmt::format("{}{}{})", unnamed_function, object_.empty() ? "" : ", in ", object_);
+    return fmt::format("{}{}{})", unnamed_function, object.empty() ? "" : ", in ",
+                       object.substr(object.rfind('/') + 1));
   }
 
   void read_events(std::string_view names) {
@@ -120,6 +132,14 @@ class CostFileParser {
     }
   }
 
+  void read_call(std::string_view fields) {
+    next_cost_field(fields);
+    const std::string_view field = next_cost_field(fields);
+    if (const auto count = field.empty() ? 0 : whole<std::uint64_t>(field); count > 0) {
+      calls_[{called_, function_}] += static_cast<double>(count);
+    }
+  }
+
   void read_counts(std::string_view fields) {
     require_events();
     place_.line = whole<int>(next_cost_field(fields));
@@ -133,6 +153,7 @@ class CostFileParser {
       if (index == 0 && count > 0) {
         FunctionCost& cost = file_.costs.functions[function_];
         cost.instructions += count;
+        cost.object = object_;
         cost.lines[place_] += count;
       }
     }
@@ -146,6 +167,9 @@ class CostFileParser {
   std::optional<double> stated_total_;
   std::string object_;
   std::string function_;
+  std::string called_object_;
+  std::string called_;
+  std::map<std::pair<std::string, std::string>, double> calls_;  ///< By callee and caller.
   SourceLine place_;
   bool after_call_ = false;
 };
@@ -166,6 +190,12 @@ void Costs::add(const Costs& other, double weight) {
     sum.instructions += cost.instructions * weight;
     for (const auto& [place, count] : cost.lines) {
       sum.lines[place] += count * weight;
+    }
+    sum.object = cost.object;
+    for (const auto& [caller, count] : cost.callers) {
+      if ((sum.callers[caller] += count * weight) <= 0) {
+        sum.callers.erase(caller);
+      }
     }
     if (sum.instructions <= 0) {
       functions.erase(name);

@@ -24,6 +24,9 @@ struct SourceLine {
 struct FunctionCost {
   double instructions = 0;
   std::map<SourceLine, double> lines;
+  // Only Callgrind tells these.
+  std::string object;                     ///< The program or library that holds it.
+  std::map<std::string, double> callers;  ///< What each one's calls of it cost, with all below.
 };
 
 /// What Valgrind counted.

@@ -40,26 +40,29 @@ double instructions_moved(const FunctionChange& change) {
   return change.new_instructions.value_or(0) - change.old_instructions.value_or(0);
 }
 
+FunctionChange counts_of(const std::string& function, const Costs& old_costs, const Costs& new_costs) {
+  const auto& functions = (new_costs.functions.contains(function) ? new_costs : old_costs).functions;
+  const auto cost = functions.find(function);
+  SourceLine place = cost == functions.end() ? SourceLine() : hottest_line(cost->second);
+  return {function, std::move(place.file), place.line, instructions_in(old_costs, function),
+          instructions_in(new_costs, function)};
+}
+
 std::vector<FunctionChange> function_changes(const Costs& old_costs, const Costs& new_costs) {
   const double least = least_share_moved * std::max(old_costs.instructions(), new_costs.instructions());
   std::vector<FunctionChange> changes;
-  const auto consider = [&](const std::string& function, const FunctionCost& cost) {
-    FunctionChange change{.function = function,
-                          .old_instructions = instructions_in(old_costs, function),
-                          .new_instructions = instructions_in(new_costs, function)};
-    if (std::abs(instructions_moved(change)) > least) {
-      SourceLine place = hottest_line(cost);
-      change.file = std::move(place.file);
-      change.line = place.line;
+  const auto consider = [&](const std::string& function) {
+    if (auto change = counts_of(function, old_costs, new_costs);
+        std::abs(instructions_moved(change)) > least) {
       changes.push_back(std::move(change));
     }
   };
   for (const auto& [function, cost] : new_costs.functions) {
-    consider(function, cost);
+    consider(function);
   }
   for (const auto& [function, cost] : old_costs.functions) {
     if (!new_costs.functions.contains(function)) {
-      consider(function, cost);
+      consider(function);
     }
   }
   std::ranges::stable_sort(changes, std::greater{},

@@ -210,6 +210,8 @@ std::span<const JobOption> job_options() {
       option("LAYOUTS", "--layouts", &Policy::layouts, layouts(),
              "The most times to link two commits again to confirm a move (default 64); OFF judges them as "
              "built"),
+      option("ALL_CASES", "--all-cases", &Policy::all_cases,
+             "Measure in full even the cases that run nothing that has changed"),
       option("TOGETHER", "--together", &Policy::together,
              "Always run all cases in order, because some depend on earlier ones"),
       option("CORE", "--core", &Policy::core, whole(0, 65'535), "Pin every run to this core"),

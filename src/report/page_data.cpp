@@ -64,8 +64,8 @@ void add_plot(const Comparison& row, json::object& to) {
 
 Lines function_cells(const FunctionChange& change) {
   const auto figures = figures_of(change);
-  return {printable_line(change.function), describe_place(change.file, change.line), figures.old_value,
-          figures.new_value, join_parts({figures.difference, figures.change}, " ")};
+  return {printable_line(change.function), describe_place(change), figures.old_value, figures.new_value,
+          join_parts({figures.difference, figures.change}, " ")};
 }
 
 std::vector<double> narrowing_point(const IntervalStep& step) {
@@ -74,7 +74,7 @@ std::vector<double> narrowing_point(const IntervalStep& step) {
 
 json::object page_row(const Outline& outline, const Comparison& row) {
   const auto figures = figures_of(row);
-  Lines notes{describe_precision(row), describe_schedule(row)};
+  Lines notes{describe_precision(row), describe_as_built(row), describe_schedule(row)};
   std::ranges::transform(row.notes, std::back_inserter(notes), printable);
   std::erase(notes, "");
   // NaN is written as null.
@@ -99,6 +99,9 @@ json::object page_row(const Outline& outline, const Comparison& row) {
                      {"narrowing", each(row.narrowing, narrowing_point)}};
   if (row.interval) {
     shown["interval"] = json::array{for_plot(row.interval->low), for_plot(row.interval->high)};
+  }
+  if (!row.functions.empty()) {
+    shown["counted"] = title_of_functions(row);
   }
   if (row.failure) {
     shown["failure"] = json::value_from(describe_failure(*row.failure, page_output_lines));

@@ -175,7 +175,7 @@ class TerminalReport {
       write_all(
           {describe_precision(row), describe_as_built(row), style_.verbose ? describe_schedule(row) : ""});
     }
-    write_all(describe_functions(row.functions));
+    write_all(describe_functions(row));
     for (const auto& note : row.notes) {
       if (!footnote_numbers_.contains(note)) {
         write_all({"note: " + note});

@@ -31,6 +31,8 @@ void append_once(Lines& lines, const std::string& line) {
   }
 }
 
+bool is_counted(const FunctionChange& change) { return change.old_instructions || change.new_instructions; }
+
 std::size_t count_other_moves(const Outline& outline) {
   const auto& rows = outline.by_importance();
   return static_cast<std::size_t>(std::count_if(rows.begin(), rows.end(), [&](const Comparison* row) {
@@ -103,6 +105,9 @@ Figures figures_of(const FunctionChange& change) {
   const auto& before = change.old_instructions;
   const auto& after = change.new_instructions;
   Figures figures;
+  if (!before && !after) {
+    return figures;
+  }
   figures.old_value = before ? format_value(*before, "count") : "-";
   figures.new_value = after ? format_value(*after, "count") : "-";
   figures.difference = format_difference(after.value_or(0) - before.value_or(0), "count");
@@ -211,17 +216,46 @@ Lines describe_failure(const Failure& failure, std::size_t most_output_lines) {
   return lines;
 }
 
-Lines describe_functions(const std::vector<FunctionChange>& functions) {
-  Lines lines;
-  for (const auto& change : functions) {
-    if (lines.empty()) {
-      lines.emplace_back("functions that moved, in instructions per iteration:");
-    }
+std::string title_of_functions(const Comparison& row) {
+  if (std::ranges::none_of(row.functions, is_counted)) {
+    return "changed functions that the case runs";
+  }
+  const auto& per_iteration = row.functions_per_iteration;
+  return fmt::format("functions that moved, in instructions{}", !per_iteration   ? ""
+                                                                : *per_iteration ? " per iteration"
+                                                                                 : " for the whole program");
+}
+
+std::string describe_place(const FunctionChange& change) {
+  constexpr std::size_t most_named = 4;
+  const auto& ranges = change.changed_lines;
+  Lines places;
+  for (const auto& [file, first, last] : std::span(ranges).first(std::min(ranges.size(), most_named))) {
+    places.push_back(describe_place(file, first) + (last > first ? fmt::format("-{}", last) : ""));
+  }
+  places.push_back(ranges.size() > most_named ? fmt::format("and {} more", ranges.size() - most_named) : "");
+  const std::string changed =
+      change.changed_data.empty() ? "changed" : "uses changed " + printable_line(change.changed_data);
+  if (!ranges.empty()) {
+    return changed + " at " + join_parts(places, ", ");
+  }
+  return join_parts({describe_place(change.file, change.line), change.changed ? in_brackets(changed) : ""},
+                    " ");
+}
+
+Lines describe_functions(const Comparison& row) {
+  if (row.functions.empty()) {
+    return {};
+  }
+  const bool has_counts = std::ranges::any_of(row.functions, is_counted);
+  Lines lines{title_of_functions(row) + ":"};
+  for (const auto& change : row.functions) {
     const auto figures = figures_of(change);
-    const auto subject = join_parts(
-        {printable_line(change.function), describe_place(change.file, change.line), figures.change}, "  ");
-    lines.push_back(fmt::format("{:>9}  {:>7} -> {:>7}  {}", figures.difference, figures.old_value,
-                                figures.new_value, subject));
+    const auto counts = fmt::format("{:>9}  {:>7} {:2} {:>7}", figures.difference, figures.old_value,
+                                    is_counted(change) ? "->" : "", figures.new_value);
+    lines.push_back(
+        (has_counts ? counts : "") + "  " +
+        join_parts({printable_line(change.function), describe_place(change), figures.change}, "  "));
   }
   return lines;
 }
@@ -233,7 +267,7 @@ Lines describe_evidence(const Comparison& row, std::size_t most_output_lines) {
   }
   append_once(lines, describe_precision(row));
   append_once(lines, describe_as_built(row));
-  append_lines(lines, describe_functions(row.functions));
+  append_lines(lines, describe_functions(row));
   for (const auto& note : row.notes) {
     append_lines(lines, printable_lines("note: " + note));
   }

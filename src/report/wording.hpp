@@ -45,7 +45,13 @@ std::string describe_schedule(const Comparison& row);
 Lines describe_failure(const Failure& failure, std::size_t most_output_lines);
 
 /// A heading, then an aligned line for each; empty if there are none.
-Lines describe_functions(const std::vector<FunctionChange>& functions);
+Lines describe_functions(const Comparison& row);
+
+/// What the row's list of functions holds, and what its counts cover.
+std::string title_of_functions(const Comparison& row);
+
+/// The function's changed lines, or else its hottest.
+std::string describe_place(const FunctionChange& change);
 
 /// Everything known about a row beyond describe_row: its failure, functions, notes and how to reproduce it.
 Lines describe_evidence(const Comparison& row, std::size_t most_output_lines);

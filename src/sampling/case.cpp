@@ -29,6 +29,13 @@ bool Case::is_identical() const {
          std::all_of(live.begin() + 1, live.end(), [&](std::size_t side) { return sides[side].identical; });
 }
 
+bool Case::meets_no_change() const {
+  const Order live = live_sides();
+  return !live.empty() && std::all_of(live.begin() + 1, live.end(), [&](std::size_t side) {
+    return sides[side].identical || sides[side].untouched;
+  });
+}
+
 Seconds Case::first_cost() const {
   Seconds cost{};
   for (const std::size_t side : live_sides()) {

@@ -22,9 +22,11 @@ enum class Presence { absent, present, skipped, failed };
 
 struct SideState {
   Presence presence = Presence::absent;
-  bool identical = false;         ///< To the first side, in its code and in the files that it reads.
-  Failure why;                    ///< It was skipped or failed.
-  std::optional<Sighting> first;  ///< From the survey. Absent if measuring ended before that got to it.
+  bool identical = false;  ///< To the first side, in its code and in the files that it reads.
+  bool untouched = false;  ///< It is not identical, but the case runs and reads nothing that differs.
+  std::vector<std::uint32_t> changes;  ///< The changed functions that the case runs, by their indices.
+  Failure why;                         ///< It was skipped or failed.
+  std::optional<Sighting> first;       ///< From the survey. Absent if measuring ended before that got to it.
 };
 
 /// One thing to compare, as the survey found it.
@@ -34,6 +36,7 @@ struct Case {
   std::size_t place = 0;  ///< Of its selector, in the order that the program runs them.
   /// The survey left it until later, because it is slow, and so never ran it after its predecessors.
   bool deferred = false;
+  bool follows_change = true;  ///< It or an earlier case may meet a change.
   std::vector<SideState> sides;
 
   /// The case's first metric, which is the default gate; "time" if it never ran.
@@ -44,6 +47,9 @@ struct Case {
 
   /// Whether all those sides are identical to the first.
   bool is_identical() const;
+
+  /// Whether each is either that or untouched.
+  bool meets_no_change() const;
 
   /// What the survey's run cost on all those sides.
   Seconds first_cost() const;

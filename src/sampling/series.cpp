@@ -176,10 +176,10 @@ std::optional<RoundKind> next_round(CaseRounds& rounds, const Terms& terms, std:
   return awaited.value_or(RoundKind::quick);
 }
 
-bool looks_unchanged(const Series& series) {
+bool looks_unchanged(const Series& series, double thresholds) {
   const Judgement& so_far = series.judgement;
   return so_far.old_value == so_far.new_value ||
-         (so_far.change && std::abs(*so_far.change) < series.rule.threshold);
+         (so_far.change && std::abs(*so_far.change) < thresholds * series.rule.threshold);
 }
 
 bool is_worth_judging(const CaseRounds& rounds) {

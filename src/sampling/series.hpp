@@ -73,8 +73,8 @@ std::optional<RoundKind> next_round(CaseRounds& rounds, const Terms& terms, std:
 /// at every few percent of growth.
 bool is_worth_judging(const CaseRounds& rounds);
 
-/// Whether the change so far is within the threshold, however unsure it is.
-bool looks_unchanged(const Series& series);
+/// Whether the change so far is within so many thresholds, however unsure it is.
+bool looks_unchanged(const Series& series, double thresholds = 1);
 
 /// Judges every series for the last time. A verdict that stopped its case keeps the look that gave it.
 void conclude(CaseRounds& rounds, const Terms& terms, bool stopped_by_verdict, bool fixed);

@@ -1,6 +1,7 @@
 #include "schedule/layouts.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "stats/estimate.hpp"
@@ -18,14 +19,21 @@ constexpr int layouts_for_plain_move = 3;
 constexpr int rounds_for_larger_block = 24;
 constexpr int largest_block = 8;
 
+/// In thresholds. A smaller shift is too common to be worth the links.
+constexpr double least_shift = 0.2;
+
 /// Values that never vary were not timed.
-bool is_in_question(const Series& series) {
+bool is_timed_gate(const Series& series) {
   const auto repeats = [&](const Round& round) {
     return round.old_value == series.quick.front().old_value &&
            round.new_value == series.quick.front().new_value;
   };
   const bool is_constant = series.quick.size() > 1 && std::ranges::all_of(series.quick, repeats);
-  return series.gated && is_move(series.judgement.verdict) && !is_constant;
+  return series.gated && !is_constant;
+}
+
+bool is_moved_gate(const Series& series) {
+  return is_timed_gate(series) && is_move(series.judgement.verdict);
 }
 
 Round block_of(const std::vector<Round>& rounds) {
@@ -40,9 +48,47 @@ Round block_of(const std::vector<Round>& rounds) {
   return {typical(&Round::old_value), typical(&Round::new_value), rounds.front().old_first};
 }
 
-Judgement judge_layouts(const Series& series, Look look) {
+}  // namespace
+
+bool LayoutTrial::has_move(const CaseRounds& rounds) {
+  return std::ranges::any_of(rounds.series, is_moved_gate);
+}
+
+bool LayoutTrial::has_shift(const CaseRounds& rounds) {
+  return std::ranges::any_of(rounds.series, [](const Series& series) {
+    const Judgement& built = series.judgement;
+    return is_timed_gate(series) && built.interval && built.interval->low * built.interval->high > 0 &&
+           std::abs(built.change.value_or(0)) >= least_shift * series.rule.threshold;
+  });
+}
+
+bool LayoutTrial::has_timed_gate(const CaseRounds& rounds) {
+  return std::ranges::any_of(rounds.series, is_timed_gate);
+}
+
+LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, double dilution)
+    : purpose_(purpose),
+      dilution_(dilution),
+      most_layouts_(most_layouts),
+      block_size_(std::min(1 + rounds.quick / rounds_for_larger_block, largest_block)),
+      kind_(RoundKind::quick),
+      block_(rounds.series.size()) {
+  const bool only_moves = purpose == Purpose::confirm && has_move(rounds);
+  for (const Series& series : rounds.series) {
+    in_question_.push_back(only_moves ? is_moved_gate(series) : is_timed_gate(series));
+  }
+  // A move that only long samples showed needs long samples here too.
+  if (std::ranges::any_of(rounds.series, [](const Series& s) { return s.gated && s.overruled; })) {
+    kind_ = only_moves ? RoundKind::dispute : RoundKind::confirmation;
+  } else if (purpose == Purpose::confirm) {
+    kind_ = RoundKind::confirmation;
+  }
+}
+
+Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
   Rule rule = series.rule;
   rule.calm_rounds = layouts_to_clear;
+  rule.dilution = kind_ == RoundKind::quick ? dilution_ : 1;
   Judgement judged = judge(series.layouts, rule, look);
   if (judged.verdict != Verdict::inconclusive || std::ssize(series.layouts) < layouts_for_plain_move) {
     return judged;
@@ -57,20 +103,12 @@ Judgement judge_layouts(const Series& series, Look look) {
   return judged;
 }
 
-}  // namespace
-
-bool LayoutTrial::is_needed(const CaseRounds& rounds) {
-  return std::ranges::any_of(rounds.series, is_in_question);
+bool LayoutTrial::is_decided(const Series& series) const {
+  const Judgement judged = judge_layouts(series, Look::interim);
+  return judged.verdict != Verdict::inconclusive ||
+         (purpose_ == Purpose::glance && std::ssize(series.layouts) >= least_layouts &&
+          std::abs(judged.change.value_or(0)) < series.rule.threshold);
 }
-
-LayoutTrial::LayoutTrial(const CaseRounds& rounds, int most_layouts)
-    : most_layouts_(most_layouts),
-      block_size_(std::min(1 + rounds.quick / rounds_for_larger_block, largest_block)),
-      // A move that only long samples showed needs long samples here too.
-      kind_(std::ranges::any_of(rounds.series, [](const Series& s) { return s.gated && s.overruled; })
-                ? RoundKind::dispute
-                : RoundKind::confirmation),
-      block_(rounds.series.size()) {}
 
 int LayoutTrial::rounds_left() const { return block_size_ * std::max(2 * layouts_to_clear - finished_, 1); }
 
@@ -99,39 +137,46 @@ void LayoutTrial::take(CaseRounds& rounds, int layout, Sightings sightings, cons
 
 void LayoutTrial::end_block(CaseRounds& rounds) {
   block_rounds_ = 0;
-  bool is_decided = true;
+  bool is_over = true;
   for (std::size_t index = 0; index < block_.size(); ++index) {
     Series& series = rounds.series[index];
     if (!block_[index].empty()) {
       series.layouts.push_back(block_of(std::exchange(block_[index], {})));
-      is_decided &=
-          !is_in_question(series) || judge_layouts(series, Look::interim).verdict != Verdict::inconclusive;
+      is_over &= !in_question_[index] || is_decided(series);
     }
   }
-  if (++finished_ == most_layouts_ || is_decided) {
+  if (++finished_ == most_layouts_ || is_over) {
     most_layouts_ = finished_;
     close(rounds);
   }
 }
 
-bool LayoutTrial::close(CaseRounds& rounds) {
+void LayoutTrial::close(CaseRounds& rounds) {
   open_ = false;
-  if (finished_ < std::min(least_layouts, most_layouts_)) {
-    return true;
-  }
-  for (Series& series : rounds.series) {
-    if (series.layouts.empty() || !is_move(series.judgement.verdict)) {
-      continue;
+  is_void_ = finished_ < std::min(least_layouts, most_layouts_);
+  std::vector<std::pair<Series*, Judgement>> verdicts;
+  for (std::size_t index = 0; index < in_question_.size() && !is_void_; ++index) {
+    Series& series = rounds.series[index];
+    if (!series.layouts.empty() && (in_question_[index] || is_move(series.judgement.verdict))) {
+      const Judgement judged = judge_layouts(series, Look::interim);
+      verdicts.emplace_back(
+          &series, judged.verdict == Verdict::inconclusive ? judge_layouts(series, Look::last) : judged);
+      has_seen_move_ |=
+          purpose_ != Purpose::confirm && series.gated && is_move(verdicts.back().second.verdict);
     }
-    Judgement judged = judge_layouts(series, Look::interim);
-    judged = judged.verdict == Verdict::inconclusive ? judge_layouts(series, Look::last) : judged;
-    series.as_built = {series.judgement.verdict, series.judgement.change, series.judgement.interval};
-    series.judgement = judged;
-    series.basis = Depth::layouts;
-    series.overruled = false;
-    series.awaits.reset();
   }
-  return false;
+  is_void_ |= has_seen_move_;
+  if (is_void_) {
+    std::ranges::for_each(rounds.series, [](Series& series) { series.layouts.clear(); });
+    return;
+  }
+  for (const auto& [series, judged] : verdicts) {
+    series->as_built = {series->judgement.verdict, series->judgement.change, series->judgement.interval};
+    series->judgement = judged;
+    series->basis = Depth::layouts;
+    series->overruled = false;
+    series->awaits.reset();
+  }
 }
 
 }  // namespace tandem

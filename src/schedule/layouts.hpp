@@ -5,15 +5,36 @@
 
 namespace tandem {
 
-/// Finds out whether a move between two commits survives when both are linked in other ways. The rounds of
-/// one layout are a block, and the block is the unit of the interval. It works on the series of one case,
+/// Finds out whether what two commits showed as built survives when both are linked in other ways. The rounds
+/// of one layout are a block, and the block is the unit of the interval. It works on the series of one case,
 /// which have been judged as built.
 class LayoutTrial {
  public:
-  /// Whether a gate has moved in a way that the place of the code could explain.
-  static bool is_needed(const CaseRounds& rounds);
+  enum class Purpose {
+    confirm,  ///< A gate has moved. The rounds are thorough, and have the last word.
+    screen,   ///< A lucky layout may hide a move. The rounds are quick, and can only clear the case.
+    glance,   ///< Likewise, but the case meets no change, so it is enough that it looks unchanged.
+  };
 
-  LayoutTrial(const CaseRounds& rounds, int most_layouts);
+  /// Whether a gate has moved in a way that the place of the code could explain.
+  static bool has_move(const CaseRounds& rounds);
+
+  /// Whether a gate that counts as unchanged is surely not quite the same on both sides.
+  static bool has_shift(const CaseRounds& rounds);
+
+  /// Whether any gate was timed, and so could depend on the layout.
+  static bool has_timed_gate(const CaseRounds& rounds);
+
+  /// `dilution` is that of quick rounds.
+  LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, double dilution = 1);
+
+  Purpose purpose() const { return purpose_; }
+
+  /// Whether it has ended without the last word, and left the series as they were.
+  bool is_void() const { return is_void_; }
+
+  /// Whether it is void because its quick rounds showed a move.
+  bool has_seen_move() const { return has_seen_move_; }
 
   bool is_open() const { return open_; }
 
@@ -29,13 +50,17 @@ class LayoutTrial {
   /// open, the series have their last verdicts.
   void take(CaseRounds& rounds, int layout, Sightings sightings, const Order& live, const Order& order);
 
-  /// Ends it early. With enough layouts they are judged, and otherwise the verdicts as built stand.
-  /// Returns whether they stand.
-  bool close(CaseRounds& rounds);
+  /// Ends it early. With enough layouts they are judged, and otherwise it is void.
+  void close(CaseRounds& rounds);
 
  private:
   void end_block(CaseRounds& rounds);
+  Judgement judge_layouts(const Series& series, Look look) const;
+  bool is_decided(const Series& series) const;
 
+  Purpose purpose_;
+  double dilution_;
+  std::vector<bool> in_question_;  ///< By series.
   int most_layouts_;
   int block_size_;
   RoundKind kind_;
@@ -45,6 +70,8 @@ class LayoutTrial {
   int rounds_taken_ = 0;
   std::vector<std::vector<Round>> block_;  ///< By series.
   bool open_ = true;
+  bool is_void_ = false;
+  bool has_seen_move_ = false;
 };
 
 }  // namespace tandem

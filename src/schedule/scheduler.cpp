@@ -49,6 +49,7 @@ void Scheduler::enqueue(std::size_t index) {
   for (const std::size_t i : unit.tracks) {
     const Track& track = tracks_[i];
     failed_fast_ |= given_.policy.fail_fast && track.fails_the_run();
+    has_new_move_ |= track.has_moved_as_built();
     if (const auto wish = track.wish()) {
       ++unit.open;
       // Cases that need their predecessors wait for each other, and then share those launches.
@@ -228,6 +229,12 @@ void Scheduler::run(Sampler& sampler, Extent extent, const std::function<void()>
     auto [lane, taken] = sampler.await();
     extent.time -= taken.spent;
     absorb(std::move(running_.extract(lane).mapped()), std::move(taken));
+    if (has_new_move_ && !std::exchange(given_.has_moves, true)) {
+      std::ranges::for_each(tracks_, &Track::reconsider);
+      for (std::size_t unit = 0; unit < units_.size(); ++unit) {
+        enqueue(unit);
+      }
+    }
     if (on_round) {
       on_round();
     }

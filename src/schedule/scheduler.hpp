@@ -90,6 +90,7 @@ class Scheduler {
   int sweeps_ = 0;
   int lockstep_refusals_ = 0;
   bool lockstep_works_ = false;
+  bool has_new_move_ = false;  ///< Circumstances::has_moves is due.
   bool failed_fast_ = false;
 };
 

@@ -11,7 +11,7 @@ namespace {
 /// Beyond this, a first run is too dear to throw away as a warm-up, and too long to need one.
 constexpr Seconds longest_warm_up{5};
 
-/// Identical sides get this many rounds, or one if a round is dear.
+/// A case that meets no change gets this many rounds, or one if that is dear, or in lockstep and calm.
 constexpr int brief_rounds = 3;
 constexpr Seconds dear_round{1};
 
@@ -32,7 +32,7 @@ Track::Track(Case subject, const Circumstances& given, const Gating& gating)
   }
   if (given.traits.selects && given.traits.short_samples && given.traits.clocking != Clocking::unknown &&
       subject_.place > 0) {
-    dependence_.emplace(first, subject_.deferred, given.starts_cheaply() ? 1 : 2);
+    dependence_.emplace(first, subject_.deferred && subject_.follows_change, given.starts_cheaply() ? 1 : 2);
   }
   found_.after_predecessors = given.policy.together;
   must_be_vetted_ = given.traits.selects && given.why_no_lockstep.empty() && !first[0]->alone &&
@@ -203,7 +203,8 @@ void Track::take(const Wish& wished, Taken& taken, const Batch& batch) {
     }
   }
   const Decision decision = pacing_->observe(sightings, wished.kind, wished.pace);
-  if (dependence_) {
+  // What the same cases leave behind on both sides can hide no change.
+  if (dependence_ && subject_.follows_change) {
     dependence_->watch(sightings);
   }
   if (decision.action == Decision::Action::count || decision.action == Decision::Action::shift) {
@@ -212,17 +213,41 @@ void Track::take(const Wish& wished, Taken& taken, const Batch& batch) {
   follow(decision);
 }
 
-void Track::begin_layouts() {
+void Track::consider_layouts() {
   conclude(rounds_, terms(), true, given_.policy.rounds.has_value());
-  if (!LayoutTrial::is_needed(rounds_)) {
-    return;
+  const bool may_hide_move = !subject_.meets_no_change() && !given_.policy.rounds &&
+                             given_.why_no_layouts.empty() && LayoutTrial::has_timed_gate(rounds_);
+  if (LayoutTrial::has_move(rounds_)) {
+    begin_layouts(LayoutTrial::Purpose::confirm);
+  } else if (may_hide_move && (given_.has_moves || LayoutTrial::has_shift(rounds_))) {
+    begin_layouts(LayoutTrial::Purpose::screen);
   }
-  layouts_.emplace(rounds_, given_.layouts);
+}
+
+void Track::reconsider() {
+  if (pacing_ && !next_ && !layouts_ && !out_of_time_ && !subject_.live_sides().empty()) {
+    consider_layouts();
+  }
+}
+
+void Track::begin_layouts(LayoutTrial::Purpose purpose) {
+  layouts_.emplace(rounds_, purpose, given_.layouts, terms().dilution);
   next_ = layouts_->kind();
   rounds_left_ = layouts_->rounds_left();
   ++epoch_;
   if (!given_.why_no_layouts.empty()) {
     give_up_layouts(given_.why_no_layouts);
+  }
+}
+
+void Track::end_layouts() {
+  next_.reset();
+  if (layouts_->purpose() == LayoutTrial::Purpose::glance && layouts_->is_void()) {
+    layouts_.reset();
+    ++epoch_;
+    plan_next_round();
+  } else if (layouts_->has_seen_move()) {
+    begin_layouts(LayoutTrial::Purpose::confirm);
   }
 }
 
@@ -238,16 +263,23 @@ void Track::take_layout_round(const Wish& wished, Taken& taken, const Batch& bat
     layouts_->take(rounds_, batch.pace.layout, sightings, subject_.live_sides(), batch.sides);
   }
   rounds_left_ = layouts_->rounds_left();
-  next_ = layouts_->is_open() ? next_ : std::nullopt;
+  if (!layouts_->is_open()) {
+    end_layouts();
+  }
 }
 
 void Track::give_up_layouts(const std::string& reason) {
-  if (is_trying_layouts()) {
-    next_.reset();
-    note_once(found_.notes, (layouts_->close(rounds_) ? "it was judged as built, because "
-                                                      : "it got no more layouts, because ") +
-                                reason);
+  if (!is_trying_layouts()) {
+    return;
   }
+  layouts_->close(rounds_);
+  // A glance that comes to nothing is followed by the usual rounds, which speak for themselves.
+  if (!layouts_->is_void()) {
+    note_once(found_.notes, "it got no more layouts, because " + reason);
+  } else if (layouts_->purpose() != LayoutTrial::Purpose::glance && !layouts_->has_seen_move()) {
+    note_once(found_.notes, "it was judged as built, because " + reason);
+  }
+  end_layouts();
 }
 
 void Track::take_probe(Taken& taken) {
@@ -267,6 +299,9 @@ void Track::take_probe(Taken& taken) {
   if (dependence_->is_found()) {
     doubted_.clear();
     found_.after_predecessors = true;
+    for (SideState& side : subject_.sides) {
+      side.untouched = false;
+    }
     note_once(found_.notes, "it depends on earlier cases, so it was measured after them");
     start_from(sightings);
   } else if (!dependence_->probe()) {
@@ -379,16 +414,44 @@ Terms Track::terms() const {
   return terms;
 }
 
-/// Identical sides need no more rounds while those so far hold no surprise.
+/// A case that meets no change needs no more rounds while those so far hold no surprise.
 bool Track::has_had_brief_look() const {
-  return subject_.is_identical() && !given_.policy.rounds &&
-         rounds_.quick >= (quick_cost_ < dear_round ? brief_rounds : 1) &&
-         std::ranges::all_of(rounds_.series, [](const Series& series) {
-           return !series.gated || series.quick.empty() || (!series.awaits && looks_unchanged(series));
-         });
+  const auto is_within = [&](double thresholds) {
+    return std::ranges::all_of(rounds_.series, [&](const Series& series) {
+      return !series.gated || series.quick.empty() || (!series.awaits && looks_unchanged(series, thresholds));
+    });
+  };
+  const bool is_enough = rounds_.quick >= brief_rounds || (rounds_.quick > 0 && quick_cost_ >= dear_round) ||
+                         (rounds_.quick > 0 && in_lockstep_ && is_within(rounds_.quick > 1 ? 1 : 0.5));
+  return subject_.meets_no_change() && !given_.policy.rounds && is_enough && is_within(1);
+}
+
+/// Such a case gets quick rounds alone at first. If they surprise, the likeliest cause is that its code has
+/// moved, so a glance at other layouts comes before any thorough round. Returns false once that is over.
+bool Track::plan_first_look() {
+  if (!subject_.meets_no_change() || given_.policy.rounds || has_surprised_) {
+    return false;
+  }
+  for (Series& series : rounds_.series) {
+    if (!series.quick.empty()) {
+      assess(series, rounds_, {}, Look::last);
+    }
+  }
+  rounds_left_ = 1;
+  next_ = has_had_brief_look() ? std::nullopt : std::optional(RoundKind::quick);
+  has_surprised_ = next_ && rounds_.quick >= least_rounds;
+  if (has_surprised_ && !subject_.is_identical() && given_.layouts > 0 &&
+      LayoutTrial::has_timed_gate(rounds_)) {
+    begin_layouts(LayoutTrial::Purpose::glance);
+    return true;
+  }
+  return !has_surprised_;
 }
 
 void Track::plan_next_round() {
+  if (plan_first_look()) {
+    return;
+  }
   const Terms now = terms();
   next_ = next_round(rounds_, now, given_.policy.rounds);
   next_ = has_had_brief_look() ? std::nullopt : next_;
@@ -405,7 +468,7 @@ void Track::plan_next_round() {
   }
   rounds_left_ = std::max(needed - rounds_.quick, 1.0);
   if (!next_ && given_.layouts > 0) {
-    begin_layouts();
+    consider_layouts();
   }
 }
 
@@ -427,10 +490,12 @@ std::pair<Case, CaseFindings> Track::finish() {
     }
   }
   std::erase_if(rounds_.series, [](const Series& series) { return series.quick.empty(); });
-  give_up_layouts("measuring ended first");
+  while (is_trying_layouts()) {
+    give_up_layouts("measuring ended first");
+  }
   if (!layouts_) {
     conclude(rounds_, terms(), !next_, given_.policy.rounds.has_value());
-    const bool missed_layouts = given_.layouts > 0 && LayoutTrial::is_needed(rounds_);
+    const bool missed_layouts = given_.layouts > 0 && LayoutTrial::has_move(rounds_);
     note_once(found_.notes, missed_layouts ? "it was judged as built, because measuring ended first" : "");
   }
   for (Series& series : rounds_.series) {

@@ -30,7 +30,9 @@ class Track {
   bool still_wants(const Wish& wished) const { return wished.epoch == epoch_ && wish(); }
 
   /// Whether it is likely to need more quick rounds than this many.
-  bool wants_more_than(int rounds) const { return next_ == RoundKind::quick && rounds_left_ > rounds; }
+  bool wants_more_than(int rounds) const {
+    return next_ == RoundKind::quick && !layouts_ && rounds_left_ > rounds;
+  }
 
   /// How many rounds like the one it wishes for it has had.
   int rounds_like_wish() const;
@@ -59,6 +61,13 @@ class Track {
   /// Ends its trial over layouts, if one is under way. The reason completes "it was judged as built,
   /// because".
   void give_up_layouts(const std::string& reason);
+
+  /// Whether it has gone on to other layouts because it moved.
+  bool has_moved_as_built() const { return layouts_ && layouts_->purpose() == LayoutTrial::Purpose::confirm; }
+
+  /// Asks again whether it needs layouts, if it was decided without.
+  void reconsider();
+
   void charge(Seconds time) { found_.spent += time; }
 
   /// Judges what there is. The track is of no further use.
@@ -77,8 +86,11 @@ class Track {
   void follow(const Decision& decision);
   bool is_trying_layouts() const { return layouts_ && layouts_->is_open(); }
   void take_layout_round(const Wish& wished, Taken& taken, const Batch& batch);
-  void begin_layouts();
+  void consider_layouts();
+  void begin_layouts(LayoutTrial::Purpose purpose);
+  void end_layouts();
   bool has_had_brief_look() const;
+  bool plan_first_look();
   void plan_next_round();
   Terms terms() const;
 
@@ -102,7 +114,8 @@ class Track {
   bool is_erratic_ = false;      ///< It did so in some rounds and not in others.
   bool must_be_vetted_ = false;  ///< Its survey waited, and only a run alone tells whether this case did.
   bool in_lockstep_ = false;
-  bool is_trusted_ = false;  ///< It has had a round in lockstep, so the agent is not what breaks it.
+  bool is_trusted_ = false;     ///< It has had a round in lockstep, so the agent is not what breaks it.
+  bool has_surprised_ = false;  ///< It meets no change, and its first rounds did not bear that out.
   bool looks_worse_ = false;
   bool out_of_time_ = false;
 };

@@ -51,6 +51,7 @@ void list_fields(OfType<Policy> auto& policy, auto&& field) {
   field("fail_inconclusive", policy.fail_inconclusive);
   field("fail_uncompared", policy.fail_uncompared);
   field("fail_fast", policy.fail_fast);
+  field("all_cases", policy.all_cases);
   field("accepted", policy.accepted);
 }
 
@@ -83,12 +84,21 @@ void list_fields(OfType<Failure> auto& failure, auto&& field) {
   field("output", failure.output);
 }
 
+void list_fields(OfType<LineRange> auto& lines, auto&& field) {
+  field("file", lines.file);
+  field("first", lines.first);
+  field("last", lines.last);
+}
+
 void list_fields(OfType<FunctionChange> auto& change, auto&& field) {
   field("function", change.function);
   field("file", change.file);
   field("line", change.line);
   field("old_instructions", change.old_instructions);
   field("new_instructions", change.new_instructions);
+  field("changed", change.changed);
+  field("changed_data", change.changed_data);
+  field("changed_lines", change.changed_lines);
 }
 
 void list_fields(OfType<AsBuilt> auto& shown, auto&& field) {
@@ -151,6 +161,7 @@ void list_fields(OfType<Comparison> auto& row, auto&& field) {
   field("reproduce", row.reproduce);
   field("failure", row.failure);
   field("functions", row.functions);
+  field("functions_per_iteration", row.functions_per_iteration);
   field("narrowing", row.narrowing);
 }
 

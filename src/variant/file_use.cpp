@@ -180,15 +180,22 @@ void FileUse::sort_out(const fs::path& file) {
   }
 }
 
-bool FileUse::reads_same_as_first() const {
+std::set<fs::path> FileUse::changed_data() const {
   const auto as_read_by = [&](std::size_t side, const fs::path& users) {
     return conduct_[side].read.contains(users)
                ? users
                : own_counterpart(project_, builds_[side], users).value_or(users);
   };
-  return std::ranges::all_of(used_by_any_, [&](const fs::path& file) {
-    return has_same_content(as_read_by(0, file), as_read_by(side_, file));
-  });
+  std::set<fs::path> files;
+  for (const fs::path& file : used_by_any_) {
+    const fs::path own = as_read_by(side_, file);
+    const auto is_own = [&](const fs::path& program) { return is_same_file(program, own); };
+    if (std::ranges::none_of(job_.sides[side_].programs, is_own) &&
+        !has_same_content(as_read_by(0, file), own)) {
+      files.insert(is_inside(file, build_.user_root) ? file.lexically_relative(build_.user_root) : file);
+    }
+  }
+  return files;
 }
 
 void FileUse::report(Inspection& found) const {
@@ -215,8 +222,11 @@ void FileUse::report(Inspection& found) const {
         "the program uses the target {}, so that was built too; name it in DEPENDS to save a second survey",
         target));
   }
-  if (side_ > 0 && job_.sides[side_].identical && !reads_same_as_first()) {
-    found.not_identical.insert(side_);
+  if (const Side& side = job_.sides[side_]; side_ > 0 && (side.identical || !side.programs.empty())) {
+    if (const auto files = changed_data(); !files.empty()) {
+      found.other_data[side_] =
+          fmt::format("the program reads {}, which the change affects", list_files(files));
+    }
   }
 }
 

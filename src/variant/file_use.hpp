@@ -49,7 +49,7 @@ class FileUse {
   bool is_built_program(const fs::path& users) const;
   void sort_out(const fs::path& file);
   bool was_reached_otherwise(const fs::path& users) const;
-  bool reads_same_as_first() const;
+  std::set<fs::path> changed_data() const;
 
   const Project& project_;
   const Job& job_;

@@ -307,7 +307,7 @@ Inspector Separation::inspector(const Job& job) {
         use.report(found);
       }
       if (!complete) {
-        found.not_identical.insert(side);
+        found.other_data[side] = "the files that the program opened could not be watched";
       }
     }
     if (rearranged) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "binary/code.hpp"
+#include "binary/needs.hpp"
 #include "process/system.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
@@ -240,8 +241,8 @@ Side make_side(const Project& project, const Program& program, const Build& buil
   return SideMaker(project, program, build).make(on_device);
 }
 
-bool runs_identically(const Program& program, const Build& first_build, const Side& first,
-                      const Build& second_build, const Side& second) {
+bool runs_alike(const Program& program, const Build& first_build, const Side& first,
+                const Build& second_build, const Side& second) {
   // What a custom target makes is unknown, so it may differ.
   const auto all_known = [&](const Build& build) {
     return std::ranges::none_of(build.targets, [](const auto& entry) { return entry.second.file.empty(); });
@@ -249,8 +250,31 @@ bool runs_identically(const Program& program, const Build& first_build, const Si
   return !program.target.empty() && !first.absent && !second.absent && !first.artifacts.empty() &&
          first.launcher == second.launcher &&
          first_build.recipe.environment == second_build.recipe.environment && all_known(first_build) &&
-         all_known(second_build) && std::ranges::equal(first.artifacts, second.artifacts, same_code) &&
+         all_known(second_build);
+}
+
+bool runs_identically(const Program& program, const Build& first_build, const Side& first,
+                      const Build& second_build, const Side& second) {
+  return runs_alike(program, first_build, first, second_build, second) &&
+         std::ranges::equal(first.artifacts, second.artifacts, same_code) &&
          std::ranges::equal(helper_programs(first_build), helper_programs(second_build), same_code);
+}
+
+std::vector<fs::path> programs_of(const Build& build, const Side& side) {
+  std::vector<fs::path> files;
+  const auto add = [&](const fs::path& file) {
+    std::error_code ignored;
+    const auto is_known = [&](const fs::path& known) { return fs::equivalent(known, file, ignored); };
+    if (file.extension() != ".a" && fs::exists(file, ignored) && std::ranges::none_of(files, is_known)) {
+      files.push_back(file.lexically_normal());
+    }
+  };
+  std::ranges::for_each(side.artifacts, add);
+  std::ranges::for_each(helper_programs(build), add);
+  for (const fs::path& program : std::vector(files)) {
+    std::ranges::for_each(own_libraries(program), add);
+  }
+  return files;
 }
 
 }  // namespace tandem

@@ -18,7 +18,14 @@ Need program_needs(const Project& project, const Program& program);
 /// directory. Other files that the user names are shared.
 Side make_side(const Project& project, const Program& program, const Build& build, bool on_device);
 
-/// Whether both sides of a TARGET run the same code in the same way.
+/// Whether both sides of a TARGET are started in the same way, and all that they are made of is known.
+bool runs_alike(const Program& program, const Build& first_build, const Side& first,
+                const Build& second_build, const Side& second);
+
+/// See Side::programs.
+std::vector<fs::path> programs_of(const Build& build, const Side& side);
+
+/// Whether they also run the very same code.
 bool runs_identically(const Program& program, const Build& first_build, const Side& first,
                       const Build& second_build, const Side& second);
 

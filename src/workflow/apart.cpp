@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <deque>
 
+#include "variant/edits.hpp"
 #include "variant/relinker.hpp"
 #include "variant/separation.hpp"
+#include "variant/side.hpp"
 
 namespace tandem {
 namespace {
@@ -17,12 +19,16 @@ void rebuild(Workshop& workshop, const Plan& plan, const Benchmark& benchmark, B
   build = std::move(again);
 }
 
-void allow_layouts(const Project& project, std::span<const Build> builds, Job& job) {
+bool compares_sources(std::span<const Build> builds, const Job& job) {
   const auto is_like_first = [&](const Build& build) {
     return differ_only_in_sources(builds.front(), build);
   };
-  if (!job.emulator.empty() || builds.front().targets.empty() ||
-      !std::ranges::all_of(builds.subspan(1), is_like_first)) {
+  return job.emulator.empty() && job.device.empty() && !builds.front().targets.empty() &&
+         std::ranges::all_of(builds.subspan(1), is_like_first);
+}
+
+void allow_layouts(const Project& project, std::span<const Build> builds, Job& job) {
+  if (!compares_sources(builds, job)) {
     return;
   }
   const auto relinkers = std::make_shared<std::deque<Relinker>>();
@@ -33,6 +39,20 @@ void allow_layouts(const Project& project, std::span<const Build> builds, Job& j
 }
 
 }  // namespace
+
+void allow_survey(const Program& program, std::span<const Build> builds, Job& job) {
+  if (!compares_sources(builds, job)) {
+    return;
+  }
+  for (std::size_t side = 0; side < builds.size(); ++side) {
+    if (runs_alike(program, builds[0], job.sides[0], builds[side], job.sides[side])) {
+      job.sides[side].programs = programs_of(builds[side], job.sides[side]);
+    }
+  }
+  job.edits = [own = std::vector(builds.begin(), builds.end())](std::size_t side) {
+    return edits_between(own[0], own[side]);
+  };
+}
 
 Results measure_apart(Workshop& workshop, const Plan& plan, const Benchmark& benchmark,
                       std::span<Build> builds, const std::string& config,
@@ -56,6 +76,7 @@ Results measure_apart(Workshop& workshop, const Plan& plan, const Benchmark& ben
       Job job = workshop.job_on(plan, benchmark, builds, config);
       job.inspector = separation.inspector(job);
       allow_layouts(plan.project, builds, job);
+      allow_survey(benchmark.program, builds, job);
       return measure(job);
     } catch (const SidesRearranged&) {
       continue;

@@ -10,4 +10,8 @@ Results measure_apart(Workshop& workshop, const Plan& plan, const Benchmark& ben
                       std::span<Build> builds, const std::string& config,
                       const std::function<Results(Job&)>& measure);
 
+/// Lets a job on these builds find out what has changed, if they differ only in their sources. Only
+/// `measure_apart` sees whether their data has changed too.
+void allow_survey(const Program& program, std::span<const Build> builds, Job& job);
+
 }  // namespace tandem

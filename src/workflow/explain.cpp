@@ -8,6 +8,7 @@
 #include "project/selection.hpp"
 #include "project/variants.hpp"
 #include "text/regex.hpp"
+#include "workflow/apart.hpp"
 
 namespace tandem {
 namespace {
@@ -40,6 +41,7 @@ void record_explanation(Results& results, const Comparison& explained, Explanati
            other.metric.name == explained.metric.name;
   });
   row->functions = std::exchange(explanation.instructions.functions, {});
+  row->functions_per_iteration = std::exchange(explanation.instructions.functions_per_iteration, {});
   row->notes.insert(row->notes.end(), explanation.notes.begin(), explanation.notes.end());
   const bool counted = std::ranges::any_of(results.comparisons, [&](const Comparison& other) {
     return other.case_name == explained.case_name && other.new_variant == explained.new_variant &&
@@ -53,6 +55,7 @@ void record_explanation(Results& results, const Comparison& explained, Explanati
 Job only_to_explain(Job job) {
   job.policy.budget = job.policy.budget.value_or(explain_budget);
   job.policy.report_only = true;
+  job.policy.all_cases = true;
   job.policy.fail_inconclusive = false;
   if (std::ranges::none_of(job.policy.gates,
                            [](const Gate& gate) { return is_explainable({gate.metric}); })) {
@@ -72,6 +75,7 @@ BuiltJob build_subject(Workshop& workshop, const Plan& plan, const DeclaredSubje
     recipes.push_back(variant_recipe(plan, variant, config));
   }
   BuiltJob built = build_job(workshop, plan, benchmark, recipes, config);
+  allow_survey(benchmark.program, built.builds, built.job);
   built.job.policy.budget.reset();
   subject.settings.apply_to(built.job);
   if (subject.case_name) {
@@ -96,11 +100,9 @@ ExplainOutcome run_explain(Workshop& workshop, const ExplainRequest& request) {
   outcome.left_out = rows.size() - count;
   try {
     const auto executor = workshop.executor_for(job);
-    Profiler profiler(job, *executor, {});
+    Explainer explainer(job, *executor, request.most_functions);
     for (const Comparison& row : std::span(rows).first(count)) {
-      Explanation explanation = explain_row(profiler, job, row);
-      auto& functions = explanation.instructions.functions;
-      functions.resize(std::min(functions.size(), request.most_functions));
+      Explanation explanation = explainer.explain(row);
       request.on_explained(row, explanation);
       record_explanation(outcome.results, row, std::move(explanation));
       ++outcome.explained;

@@ -25,7 +25,7 @@ MAY_INCLUDE = {
     "launch": LAUNCH,
     "metrics": LAUNCH | {"launch", "profile", "binary"},
     "explain": LAUNCH | {"launch", "profile", "metrics"},
-    "measure": LAUNCH | {"launch", "schedule", "metrics"},
+    "measure": LAUNCH | {"launch", "schedule", "metrics", "binary"},
     "project": BASE | {"process", "harness", "executor", "variant"},
     "workflow": LAUNCH | {"stats", "launch", "measure", "explain", "project", "variant", "pgo", "schema", "report"},
     "cli": BASE | {"process", "sampling", "schema", "report", "variant", "pgo", "project", "workflow"},

@@ -31,8 +31,7 @@ function evidence(row, all) {
       row.plot && titled(`Rounds: \u25cb ${row.old}, \u25cf ${row.new}${sample}`, roundsPlot(row, row.plot)),
       row.narrowing.length > 0 && titled('The interval as it narrowed, against the threshold', narrowingPlot(row)),
     ]),
-    row.functions.length > 0 &&
-      titled('Functions that moved, in instructions per iteration', table(columns, row.functions)),
+    row.counted && titled(row.counted[0].toUpperCase() + row.counted.slice(1), table(columns, row.functions)),
     metrics.some((other) => other.value !== null) &&
       titled('All metrics of this case', figuresTable('Metric', metrics, (other) => other.metric)),
     row.notes.length > 0 && titled('Notes', list(row.notes)),

@@ -21,6 +21,7 @@ interface Row {
   failure?: string[];
   reproduce?: string;
   functions: string[][];
+  counted?: string;
   plot?: RoundsPlot;
   narrowing: [rounds: number, low: number, high: number][];
 }

@@ -1,4 +1,4 @@
-#include "pgo/function_names.hpp"
+#include "text/function_names.hpp"
 
 #include <boost/test/unit_test.hpp>
 

@@ -1,4 +1,4 @@
-#include "pgo/function_names.hpp"
+#include "text/function_names.hpp"
 
 #include <boost/core/demangle.hpp>
 
@@ -43,6 +43,35 @@ std::string name_of_symbol(std::string_view symbol) {
     return std::string(symbol);
   }
   return name_in_signature(boost::core::demangle(std::string(symbol).c_str()));
+}
+
+std::string bare_name(std::string_view signature) {
+  constexpr std::string_view anonymous = "(anonymous namespace)::";
+  std::string name;
+  int depth = 0;
+  for (std::size_t at = 0; at < signature.size() && !name.ends_with("operator"); ++at) {
+    const char c = signature[at];
+    if (signature.substr(at).starts_with(anonymous)) {
+      at += anonymous.size() - 1;
+    } else if (c == '(' && depth == 0) {
+      break;
+    } else if (c == '<' || c == '[' || c == '>' || c == ']') {
+      depth += c == '<' || c == '[' ? 1 : -1;
+    } else if (depth == 0) {
+      name = c == ' ' ? "" : name + c;
+    }
+  }
+  return name;
+}
+
+std::vector<std::string_view> identifiers_in(std::string_view code) {
+  constexpr std::string_view letters = "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789";
+  std::vector<std::string_view> words;
+  for (std::size_t start = code.find_first_of(letters); start != std::string_view::npos;) {
+    words.push_back(code.substr(start, code.find_first_not_of(letters, start) - start));
+    start = code.find_first_of(letters, start + words.back().size());
+  }
+  return words;
 }
 
 }  // namespace tandem

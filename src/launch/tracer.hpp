@@ -1,0 +1,36 @@
+#pragma once
+
+#include "agent/trace_protocol.hpp"
+#include "model/change.hpp"
+#include "process/shared_memory.hpp"
+
+namespace tandem {
+
+/// Sees which of some functions one launch enters, in all its threads and processes. It sets a breakpoint on
+/// each in memory, so the launch is no measurement.
+class Tracer {
+ public:
+  /// The functions of a file must be together and by address, and its path absolute. Throws Error.
+  explicit Tracer(std::span<const ChangedFunction> functions);
+
+  /// `report` is the file to which the launch writes its results, and is created empty. With `takes_output`
+  /// the launch's stdout and stderr go there. Without a report, all hits count as before it.
+  void attach(Launch& launch, const fs::path& report = {}, bool takes_output = false);
+
+  /// A trap is the index of a function.
+  std::span<const trace::Hit> hits() const;
+
+  /// Whether every function was watched in each file that was loaded.
+  bool is_complete() const { return !log().is_incomplete; }
+
+  /// Those of the functions' files that a process loaded with the tracer.
+  std::vector<fs::path> loaded_files() const;
+
+ private:
+  trace::Log& log() const { return *reinterpret_cast<trace::Log*>(log_.bytes().data()); }
+
+  SharedMemory image_;
+  SharedMemory log_;
+};
+
+}  // namespace tandem
