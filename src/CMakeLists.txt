@@ -6,6 +6,9 @@ configure_file(model/version.hpp.in generated/model/version.hpp @ONLY)
 
 add_executable(tandem)
 target_link_libraries(tandem PRIVATE tandem_core CLI11::CLI11)
+# Capstone's tables hold many addresses. Relocating them would add to the memory of the process that starts
+# each benchmark, and so to the least peak that can be measured.
+target_link_options(tandem PRIVATE -no-pie)
 set_target_properties(tandem PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 
 _tandem_list_folders(folders "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -59,6 +59,8 @@ struct FunctionChange {
   bool changed = false;      ///< Its code differs, or the data that it uses.
   std::string changed_data;  ///< The name of that data.
   std::vector<LineRange> changed_lines;
+
+  bool is_counted() const { return old_instructions || new_instructions; }
 };
 
 /// What the programs showed as they were built, before other layouts had the last word.
@@ -96,7 +98,7 @@ struct Comparison {
   std::optional<Failure> failure;
   std::string reproduce;  ///< A shell command that repeats this comparison.
   std::vector<FunctionChange> functions;
-  /// Whether their counts are for one iteration, or else for the whole program. Absent if that is not known.
+  /// Whether their counts are for one iteration, or else for the whole program. Absent without counts.
   std::optional<bool> functions_per_iteration;
   CaseReach reach;  ///< It is not saved, but goes into `functions` when the row is explained.
 };

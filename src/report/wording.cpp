@@ -31,8 +31,6 @@ void append_once(Lines& lines, const std::string& line) {
   }
 }
 
-bool is_counted(const FunctionChange& change) { return change.old_instructions || change.new_instructions; }
-
 std::size_t count_other_moves(const Outline& outline) {
   const auto& rows = outline.by_importance();
   return static_cast<std::size_t>(std::count_if(rows.begin(), rows.end(), [&](const Comparison* row) {
@@ -217,13 +215,11 @@ Lines describe_failure(const Failure& failure, std::size_t most_output_lines) {
 }
 
 std::string title_of_functions(const Comparison& row) {
-  if (std::ranges::none_of(row.functions, is_counted)) {
+  if (std::ranges::none_of(row.functions, &FunctionChange::is_counted)) {
     return "changed functions that the case runs";
   }
-  const auto& per_iteration = row.functions_per_iteration;
-  return fmt::format("functions that moved, in instructions{}", !per_iteration   ? ""
-                                                                : *per_iteration ? " per iteration"
-                                                                                 : " for the whole program");
+  return fmt::format("functions that moved, in instructions {}",
+                     row.functions_per_iteration == true ? "per iteration" : "for the whole program");
 }
 
 std::string describe_place(const FunctionChange& change) {
@@ -247,12 +243,12 @@ Lines describe_functions(const Comparison& row) {
   if (row.functions.empty()) {
     return {};
   }
-  const bool has_counts = std::ranges::any_of(row.functions, is_counted);
+  const bool has_counts = std::ranges::any_of(row.functions, &FunctionChange::is_counted);
   Lines lines{title_of_functions(row) + ":"};
   for (const auto& change : row.functions) {
     const auto figures = figures_of(change);
     const auto counts = fmt::format("{:>9}  {:>7} {:2} {:>7}", figures.difference, figures.old_value,
-                                    is_counted(change) ? "->" : "", figures.new_value);
+                                    change.is_counted() ? "->" : "", figures.new_value);
     lines.push_back(
         (has_counts ? counts : "") + "  " +
         join_parts({printable_line(change.function), describe_place(change), figures.change}, "  "));

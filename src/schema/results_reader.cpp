@@ -2,6 +2,8 @@
 
 #include <cmath>
 #include <limits>
+#include <set>
+#include <tuple>
 
 #include "model/version.hpp"
 #include "schema/fields.hpp"
@@ -209,6 +211,25 @@ void check_results_header(const Json& root) {
   }
 }
 
+/// Results that lack `functions_per_iteration` tell it in a note on one of the case's rows.
+void infer_scope_of_counts(std::vector<Comparison>& rows) {
+  const auto case_of = [](const Comparison& row) {
+    return std::tie(row.benchmark, row.case_name, row.new_variant);
+  };
+  std::set<std::tuple<std::string, std::string, std::string>> counted_whole;
+  for (const Comparison& row : rows) {
+    if (std::ranges::any_of(row.notes,
+                            [](const auto& note) { return note.ends_with("for the whole program"); })) {
+      counted_whole.insert(case_of(row));
+    }
+  }
+  for (Comparison& row : rows) {
+    if (!row.functions_per_iteration && std::ranges::any_of(row.functions, &FunctionChange::is_counted)) {
+      row.functions_per_iteration = !counted_whole.contains(case_of(row));
+    }
+  }
+}
+
 Results load_results(const Json& root) {
   check_results_header(root);
   if (!root.at("comparisons").is_array()) {
@@ -216,6 +237,7 @@ Results load_results(const Json& root) {
   }
   Results results;
   list_fields(results, ResultFields(root));
+  infer_scope_of_counts(results.comparisons);
   return results;
 }
 

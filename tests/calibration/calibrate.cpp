@@ -13,14 +13,17 @@ using namespace tandem::simulation;
 double percent(int part, int whole) { return 100.0 * part / whole; }
 
 /// Prints one table row, and returns whether the promises hold in it. An undecided case is no success.
-bool calibrate(const Noise& noise, std::optional<double> slices_add, int share) {
+bool calibrate(const Noise& noise, std::optional<double> slices_add, double layout_noise, int share) {
   Tally none;
   Tally half;
   Tally limit;
   Tally twice;
   for (const auto& [cases, runs] : {std::pair{1, 1000}, {20, 100}, {500, 4}}) {
     const auto add = [&, count = cases](Tally& tally, double change, int wanted) {
-      simulate({noise, count, change, 0.05, 600, slices_add}, std::max(wanted * share / 100, 1), 1000, tally);
+      // Nothing is linked again while no case moves, so a lone case's luck is told apart, in `main`.
+      const bool is_fair = count == 1 && change >= 0.05;
+      simulate({noise, count, change, 0.05, 600, slices_add, layout_noise, is_fair},
+               std::max(wanted * share / 100, 1), 1000, tally);
     };
     add(none, 0, runs);
     add(half, 0.025, runs);
@@ -30,7 +33,8 @@ bool calibrate(const Noise& noise, std::optional<double> slices_add, int share) 
   const double missed = percent(limit.unchanged, limit.cases);
   const double cleared = percent(none.unchanged, none.cases);
   const double caught = percent(twice.regressed, twice.cases);
-  fmt::print("| {} | {} | {} | {} | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% | {:.0f} | {:.0f} |\n", noise.name,
+  fmt::print("| {} | {} | {} | {} | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% | {:.0f} | {:.0f} |\n",
+             layout_noise > 0 ? fmt::format("layouts, {:g}%", 100 * layout_noise) : noise.name,
              slices_add ? "lockstep" : "turns", none.red_runs, half.red_runs, missed, cleared, caught,
              percent(twice.covered, twice.cases), none.rounds / none.cases, twice.rounds / twice.cases);
   std::fflush(stdout);
@@ -52,10 +56,23 @@ int main(int argc, char** argv) {
       "Coverage at 2T "
       "| Rounds at 0 | Rounds at 2T |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   bool kept = true;
+  for (const double layout_noise : {0.01, 0.035}) {
+    for (const auto slices_add : {std::optional<double>(), std::optional(0.3)}) {
+      kept = calibrate(noises[1], slices_add, layout_noise, share) && kept;
+    }
+  }
   for (const auto& noise : noises) {
     for (const auto slices_add : {std::optional<double>(), std::optional(0.3)}) {
-      kept = calibrate(noise, slices_add, share) && kept;
+      kept = calibrate(noise, slices_add, 0, share) && kept;
     }
+  }
+  for (const double layout_noise : {0.01, 0.035}) {
+    const auto hidden = [&](double change) {
+      const Tally lone = simulate({noises[1], 1, change, 0.05, 600, 0.3, layout_noise}, 1000, 1000);
+      return percent(lone.unchanged, lone.cases);
+    };
+    fmt::print("\nIn a lone case, layouts of {:g}% hide {:.1f}% of slowdowns at T and {:.1f}% at 2T.\n",
+               100 * layout_noise, hidden(0.05), hidden(0.1));
   }
   const Tally fifth = simulate(one_slow_run_in_five(), 5000, 1000);
   fmt::print("\nOne run in five twice as slow: {:.1f}% regressed, {:.1f}% unchanged.\n",

@@ -12,7 +12,7 @@ FUNCTIONS = sorted(name for path in MODULES.rglob("*.cmake")
 SECTIONS = dict(re.findall(r"^### (tandem_\w+)\n(.*?)(?=^#)", written_part(), re.M | re.S))
 
 # Tandem's own business: a marker on a device's processes, and a side's place in lockstep.
-INTERNAL_VARIABLES = {"TANDEM_LAUNCH", "TANDEM_SEAT"}
+INTERNAL_VARIABLES = {"TANDEM_LAUNCH", "TANDEM_SEAT", "TANDEM_TRACE"}
 
 # In place of the parser, this prints the keywords that a function asks it for.
 KEYWORD_SPY = """

@@ -13,7 +13,7 @@ def configure(tmp_path, *lines, **options):
 
 
 @pytest.mark.parametrize("code, message", [
-    ("tandem_add_benchmark(b TARGET t THRESHLD 5)", "unknown keyword 'THRESHLD'; choose from: ARGS, BUDGET"),
+    ("tandem_add_benchmark(b TARGET t THRESHLD 5)", "unknown keyword 'THRESHLD'; choose from: ALL_CASES, ARGS, BUDGET"),
     (COMMAND % "THRESHLD 5", "unknown keyword 'THRESHLD'"),
     (COMMAND % "METRICS time REPORTONLY", "unknown keyword 'REPORTONLY'"),
     (COMMAND % "THRESHOLD", "THRESHOLD needs a value"),

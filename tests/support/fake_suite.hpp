@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <functional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -34,6 +35,7 @@ class Suite : public Sampler {
   std::function<std::optional<Trouble>(std::size_t index, const Pace&)> trouble;
   std::function<void(std::size_t index, Sighting&)> amend;
   bool names_culprits = true;
+  std::set<std::size_t> untouched;  ///< The cases that meet no change.
 
   std::vector<Batch> batches;
   std::vector<std::size_t> running_at_start;  ///< For each batch, how many others were under way.
@@ -72,7 +74,9 @@ class Suite : public Sampler {
       Case& subject = found.emplace_back(Case{name, given.traits.selects ? name : "", index});
       for (const std::size_t side : {0, 1}) {
         const Run first{index, side, side == 1, true, {.sample_time = given.survey_sample_time}};
-        subject.sides.push_back({.presence = Presence::present, .first = sight(first, false)});
+        subject.sides.push_back({.presence = Presence::present,
+                                 .untouched = side == 1 && untouched.contains(index),
+                                 .first = sight(first, false)});
       }
     }
     return found;

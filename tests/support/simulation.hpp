@@ -101,6 +101,7 @@ struct Scenario {
   std::optional<double> slices_add;
   /// The deviation of each side's time from one layout to the next, as a logarithm. With 0 it has no layouts.
   double layout_noise = 0;
+  bool is_built_fairly = false;  ///< The programs as built show the true change, and only other layouts vary.
 };
 
 /// One run in five of the new side takes twice as long. A tiny true change lets the clock tell the sides
@@ -118,7 +119,7 @@ inline Findings run_scenario(const Scenario& scenario, std::uint64_t seed) {
   std::vector<Clock> clocks(static_cast<std::size_t>(scenario.cases), scenario.noise.clock);
   std::map<std::tuple<std::size_t, std::size_t, int>, double> layouts;
   const auto luck = [&](const fake::Run& run) {
-    if (scenario.layout_noise == 0) {
+    if (scenario.layout_noise == 0 || (scenario.is_built_fairly && run.pace.layout == 0)) {
       return 1.0;
     }
     const auto [known, is_new] = layouts.try_emplace({run.index, run.side, run.pace.layout});

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::size_t word_size = 4;
 constexpr Address page_size = 4096;
+constexpr std::uint32_t lld_filling = 0xd4d4d4d4;
 
 /// The bits of an instruction that hold an address or a part of one.
 constexpr std::uint32_t far_jump_bits = 0x03ffffff;
@@ -184,7 +185,7 @@ class PageWalk {
 
 /// Where each step, and the end, would be without the padding that aligns loops. A function need not be
 /// aligned itself, so that padding changes when it moves.
-std::vector<std::size_t> places_without_alignment(std::span<const Step> steps, Address address) {
+std::vector<std::size_t> places_without_alignment(std::span<const Step> steps) {
   constexpr std::size_t most_padding = 3;
   std::vector<std::size_t> places{0};
   for (std::size_t first = 0; first < steps.size();) {
@@ -192,7 +193,7 @@ std::vector<std::size_t> places_without_alignment(std::span<const Step> steps, A
     while (end < steps.size() && steps[end].is_padding) {
       ++end;
     }
-    const bool aligns = end > first && end - first <= most_padding && (address + end * word_size) % 8 == 0;
+    const bool aligns = end > first && end - first <= most_padding;
     for (end = std::max(end, first + 1); first < end; ++first) {
       places.push_back(places.back() + (aligns ? 0 : 1));
     }
@@ -210,7 +211,7 @@ class Aarch64Scanner : public Scanner {
       steps.push_back(step_of(code.subspan(at, word_size)));
       size = steps.back().is_padding ? size : std::max(size, at + word_size);
     }
-    const std::vector<std::size_t> kept = places_without_alignment(steps, address);
+    const std::vector<std::size_t> kept = places_without_alignment(steps);
     const auto place_of = [&](std::size_t index) { return address + kept[index] * word_size; };
     const auto put = [&](std::size_t index, std::uint32_t bits, std::size_t value) {
       const std::uint32_t word = (number_in<std::uint32_t>(code, index * word_size) & ~bits) |
@@ -249,8 +250,10 @@ class Aarch64Scanner : public Scanner {
   /// Whatever Capstone does not know is newer than the instructions that form addresses.
   const Step& step_of(std::span<const std::uint8_t> bytes) {
     const auto word = number_in<std::uint32_t>(bytes, 0);
-    const auto [entry, is_new] = known_.try_emplace(word, Step{.is_padding = word == 0});
-    if (const cs_insn* instruction = is_new && word != 0 ? disassembler_.decode(bytes) : nullptr) {
+    const auto [entry, is_new] =
+        known_.try_emplace(word, Step{.is_padding = word == 0 || word == lld_filling});
+    if (const cs_insn* instruction =
+            is_new && !entry->second.is_padding ? disassembler_.decode(bytes) : nullptr) {
       entry->second = describe_step(*instruction);
     }
     return entry->second;

@@ -241,72 +241,66 @@ bool Anatomy::add_offset_table(Address start, Address end) {
   return true;
 }
 
-/// By target, each with the most bytes that are read there. Those that nothing refers to have no place.
-std::vector<Reference> Anatomy::literal_starts() const {
-  std::vector<Reference> starts;
-  const auto add = [&](const Reference& start) {
-    if (holds_literals(image_.section_at(start.target))) {
-      const Piece* named = piece_at(start.target);
-      if (named == nullptr || start.target >= named->end()) {
-        starts.push_back(start);
-      }
+std::vector<Anatomy::LiteralUse> Anatomy::literal_uses() const {
+  std::map<Address, LiteralUse> uses;
+  const auto add = [&](Address start, std::uint32_t access, bool is_taken) {
+    const Piece* named = holds_literals(image_.section_at(start)) ? piece_at(start) : nullptr;
+    if (holds_literals(image_.section_at(start)) && (named == nullptr || start >= named->end())) {
+      LiteralUse& use = uses[start];
+      use = {start, 0, std::max(use.access, access), use.is_taken || is_taken};
     }
   };
-  std::ranges::for_each(references_, add);
+  for (const Reference& reference : references_) {
+    add(reference.target, reference.access, reference.access == 0);
+  }
   for (const Image::Section& section : image_.sections) {
-    add({.target = section.address});
+    add(section.address, 0, false);
   }
   for (const Piece& named : pieces_) {
-    add({.target = named.end()});
+    add(named.end(), 0, false);
   }
-  std::ranges::sort(starts, [](const Reference& a, const Reference& b) {
-    return std::tie(a.target, b.access, b.place) < std::tie(b.target, a.access, a.place);
-  });
-  const auto repeated = std::ranges::unique(starts, {}, &Reference::target);
-  starts.erase(repeated.begin(), repeated.end());
-  return starts;
+  std::vector<LiteralUse> all;
+  for (auto entry = uses.begin(); entry != uses.end();) {
+    LiteralUse& use = all.emplace_back((entry++)->second);
+    const auto named = std::ranges::upper_bound(pieces_, use.start, {}, &Piece::address);
+    const Address end = image_.section_at(use.start)->end();
+    use.end = std::min(
+        {end, named == pieces_.end() ? end : named->address, entry == uses.end() ? end : entry->first});
+  }
+  return all;
+}
+
+Piece Anatomy::literal_for(const LiteralUse& use) const {
+  const std::uint64_t size = use.end - use.start;
+  const auto bytes = image_.bytes_at(use.start);
+  const auto is_zero_from = [&](std::size_t offset) {
+    return offset <= bytes.size() &&
+           std::ranges::none_of(bytes.first(std::max(offset, size)).subspan(offset), std::identity());
+  };
+  const auto text = use.is_taken ? bytes : bytes.first(0);
+  const auto length = static_cast<std::size_t>(std::ranges::find_if_not(text, is_character) - text.begin());
+  const auto before = image_.bytes_at(use.start - 1);
+  const bool is_string = (length > 0 || (!before.empty() && is_character(before[0]))) &&
+                         length < text.size() && text[length] == 0 && is_zero_from(length);
+  const bool is_read_whole = !use.is_taken && use.access > 0 && is_zero_from(use.access);
+  // A linker lets one string be the end of another, and a compiler one constant be a part of another.
+  return {.is_closed = is_string || is_read_whole || has_role(image_, use.start, Image::Role::handlers),
+          .address = use.start,
+          .size = std::max({size, std::uint64_t{use.access}, is_string ? length : 0})};
 }
 
 void Anatomy::add_literals() {
-  std::vector<Reference> starts = literal_starts();
-  const auto end_of = [&](std::size_t index) {
-    const Address start = starts[index].target;
-    const auto named = std::ranges::upper_bound(pieces_, start, {}, &Piece::address);
-    const Address end = image_.section_at(start)->end();
-    return std::min({end, named == pieces_.end() ? end : named->address,
-                     index + 1 == starts.size() ? end : starts[index + 1].target});
-  };
   std::set<Address> tables;
-  for (std::size_t index = 0; index < starts.size(); ++index) {
-    const Reference& start = starts[index];
-    if (start.place != 0 && start.access == 0 && start.target % 4 == 0 &&
-        has_role(image_, start.target, Image::Role::data) && add_offset_table(start.target, end_of(index))) {
-      tables.insert(start.target);
+  for (const LiteralUse& use : literal_uses()) {
+    if (use.is_taken && use.start % 4 == 0 && has_role(image_, use.start, Image::Role::data) &&
+        add_offset_table(use.start, use.end)) {
+      tables.insert(use.start);
     }
   }
-  starts = literal_starts();
-  std::vector<Piece> literals;
-  for (std::size_t index = 0; index < starts.size(); ++index) {
-    Piece literal{.address = starts[index].target, .size = end_of(index) - starts[index].target};
-    const auto bytes = image_.bytes_at(literal.address);
-    const auto length =
-        static_cast<std::size_t>(std::ranges::find_if_not(bytes, is_character) - bytes.begin());
-    const auto is_zero_from = [&](std::size_t offset) {
-      return offset <= bytes.size() &&
-             std::ranges::none_of(bytes.first(std::max(offset, literal.size)).subspan(offset),
-                                  std::identity());
-    };
-    const auto before = image_.bytes_at(literal.address - 1);
-    const bool is_string = (length > 0 || (!before.empty() && is_character(before[0]))) &&
-                           length < bytes.size() && bytes[length] == 0 && is_zero_from(length);
-    const bool is_read_whole = starts[index].access > 0 && is_zero_from(starts[index].access);
-    literal.is_closed = is_string || is_read_whole || tables.contains(literal.address) ||
-                        has_role(image_, literal.address, Image::Role::handlers);
-    // A linker lets one string be the end of another, and a compiler one constant be a part of another.
-    literal.size = std::max({literal.size, std::uint64_t{starts[index].access}, is_string ? length : 0});
-    literals.push_back(literal);
+  for (const LiteralUse& use : literal_uses()) {
+    pieces_.push_back(literal_for(use));
+    pieces_.back().is_closed |= tables.contains(use.start);
   }
-  pieces_.insert(pieces_.end(), literals.begin(), literals.end());
 }
 
 std::span<const Reference> Anatomy::references_in(const Piece& piece) const {

@@ -56,6 +56,13 @@ class Anatomy {
   Address address_of(const Image::Symbol& shared) const;
 
  private:
+  struct LiteralUse {
+    Address start = 0;
+    Address end = 0;           ///< Where the next piece starts.
+    std::uint32_t access = 0;  ///< The most bytes that are read at once.
+    bool is_taken = false;     ///< Its address is.
+  };
+
   void add_named_pieces(const Image::Section& section, std::span<const Image::Symbol> symbols);
   void scan_code(Scanner& scanner);
   Address follow(const Image::Pointer& pointer);
@@ -64,7 +71,8 @@ class Anatomy {
   void add_handlers(const Image::Section& frames);
   void add_caught_types(const Image::Section& handlers);
   bool add_offset_table(Address start, Address end);
-  std::vector<Reference> literal_starts() const;
+  std::vector<LiteralUse> literal_uses() const;
+  Piece literal_for(const LiteralUse& use) const;
   void add_literals();
 
   Image& image_;

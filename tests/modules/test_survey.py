@@ -1,0 +1,165 @@
+"""A case that meets no change gets a brief look, and every way in which a change can reach a case is seen.
+
+The cases report times of their own, so no verdict owes anything to the machine."""
+
+import pytest
+from project import APP, FAILED, Project, benchmark, score_program
+
+BRIEF = "it runs no changed code and reads no changed data, so it got only a brief look"
+
+CASES = """#include <benchmark/benchmark.h>
+#include <cstdlib>
+extern "C" { int first(), second(), third(), after_start(), lazy(), in_library(), in_plugin(), in_file(), rare(); }
+template <int (*cost)()> void run(benchmark::State& state) {
+  double sum = 0;
+  for (auto _ : state) { sum += cost(); state.SetIterationTime(1e-6); }
+  state.counters["cost"] = sum / state.iterations();
+}
+int in_helper() { static int status = std::system(HELPER) >> 8; return status; }
+#define CASE(name, cost) BENCHMARK(run<cost>)->Name(name)->UseManualTime()
+CASE("first", first); CASE("lazy", lazy); CASE("second", second); CASE("lazy_too", lazy); CASE("third", third);
+CASE("start", after_start); CASE("library", in_library); CASE("plugin", in_plugin); CASE("file", in_file);
+CASE("helper", in_helper); CASE("rare", rare);
+BENCHMARK_MAIN();
+"""
+
+WORK = """#include <dlfcn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#define APART __attribute__((noipa))
+int first(void) { return 100; }
+int second(void) { return 101; }
+int third(void) { return 102; }
+static int at_start;
+APART int start_value(void) { return 103; }
+__attribute__((constructor)) static void initialise(void) { at_start = start_value(); }
+int after_start(void) { return at_start; }
+APART int make_shared(void) { return 104; }
+int lazy(void) { static int shared; return shared ? shared : (shared = make_shared()); }
+int in_plugin(void) {
+  static int (*found)(void);
+  return (found ? found : (found = dlsym(dlopen(getenv("PLUGIN"), RTLD_NOW), "plugged")))();
+}
+int in_file(void) {
+  static int value;
+  if (!value) { FILE* file = fopen("cost.txt", "r"); value = fscanf(file, "%d", &value) * value; fclose(file); }
+  return value;
+}
+APART int seldom(void) { return 108; }
+int rare(void) { static int calls; return ++calls == 5000 ? seldom() : 108; }
+"""
+
+
+@pytest.fixture(scope="module")
+def suite(tmp_path_factory):
+    project = Project(tmp_path_factory.mktemp("suite"))
+    project.write("cases.cpp", CASES)
+    project.write("work.c", WORK)
+    project.write("library.c", "static int table[2] = {105, 1}; int* volatile chosen = table;\n"
+                               "int in_library(void) { return *chosen; }\n")
+    project.write("plugin.c", "int plugged(void) { return 106; }\n")
+    project.write("helper.c", "int main(void) { return 50; }\n")
+    project.write("cost.txt", "107\n")
+    project.cmake(
+        "find_package(benchmark REQUIRED)", "add_library(own SHARED library.c)", "add_library(plugin MODULE plugin.c)",
+        "add_executable(helper helper.c)", "add_executable(app cases.cpp work.c)",
+        "target_link_libraries(app own benchmark::benchmark)",
+        'target_compile_definitions(app PRIVATE [[HELPER=std::getenv("HELPER")]])',
+        "tandem_add_benchmark(app TARGET app HARNESS google-benchmark METRICS cost DEPENDS plugin helper ${MORE}",
+        "  ENVIRONMENT PLUGIN=$<TARGET_FILE:plugin> HELPER=$<TARGET_FILE:helper>",
+        "  WORKING_DIRECTORY ${CMAKE_SOURCE_DIR})", languages="C CXX")
+    project.commit()
+    project.configure()
+    return project
+
+
+def after_edit(project, name, old, new, status):
+    """The cases that regressed, and those that were measured in full."""
+    project.git("checkout", "--", ".")
+    project.write(name, (project.source / name).read_text().replace(old, new))
+    project.ctest(status=status)
+    rows = {row["case"].split("/")[0]: row for row in project.results()["comparisons"] if row["gated"]}
+    assert len(rows) == 11 and {row["verdict"] for row in rows.values()} <= {"regressed", "unchanged"}
+    return ({name for name, row in rows.items() if row["verdict"] == "regressed"},
+            {name for name, row in rows.items() if BRIEF not in row["notes"]})
+
+
+@pytest.mark.parametrize("name, old, new, reached", [
+    ("work.c", "101", "202", {"second"}),
+    ("work.c", "104", "208", {"lazy", "lazy_too"}),
+    ("library.c", "105", "210", {"library"}),
+    ("plugin.c", "106", "212", {"plugin"}),
+    ("helper.c", "50", "100", {"helper"}),
+])
+def test_only_the_cases_that_run_a_change_are_measured_in_full(suite, name, old, new, reached):
+    assert after_edit(suite, name, old, new, FAILED) == (reached, reached)
+
+
+def test_a_path_that_a_short_sample_never_takes_is_seen(suite):
+    assert after_edit(suite, "work.c", "return 108;", "return 109;", 0) == (set(), {"rare"})
+
+
+def test_start_up_and_data_files_reach_every_case(suite):
+    regressed, measured = after_edit(suite, "work.c", "103", "206", FAILED)
+    assert regressed == {"start"} and len(measured) == 11
+    regressed, measured = after_edit(suite, "cost.txt", "107", "214", FAILED)
+    assert regressed == {"file"} and len(measured) == 11
+    assert "because the program reads cost.txt" in suite.notes()
+
+
+def test_unused_code_reaches_no_case_unless_all_are_asked_for(suite):
+    unused = ("work.c", "int first(", 'const char* unused(int i) { return "unused" + i; }\nint first(', 0)
+    assert after_edit(suite, *unused) == (set(), set())
+    assert {row["rounds"] for row in suite.results()["comparisons"]} <= {1, 2, 3}
+    suite.configure("-DMORE=ALL_CASES")
+    try:
+        assert len(after_edit(suite, *unused)[1]) == 11
+        assert min(row["rounds"] for row in suite.results()["comparisons"] if row["gated"]) >= 5
+    finally:
+        suite.configure("-DMORE=")
+
+
+UNUSED = "int unused(int i) { return i * 3; }"
+
+
+def edited(tmp_path, old, new, *lines):
+    project = Project(tmp_path)
+    project.write("main.c", old)
+    project.cmake(APP, *(lines or [benchmark()]))
+    project.commit()
+    project.write("main.c", new)
+    return project
+
+
+@pytest.mark.parametrize("flags, handler, reason", [
+    ("-s", "", "app is stripped"),
+    ("-static", "", "it is static"),
+    ("", "void* signal(int, void*); __attribute__((constructor)) void own(void) { signal(5, 0); }",
+     "does not run with breakpoints"),
+])
+def test_what_cannot_be_accounted_for_counts_as_changed(tmp_path, flags, handler, reason):
+    old = score_program("(on ? unused(1) : 100)", f"volatile int on; __attribute__((noipa)) {UNUSED} {handler}")
+    project = edited(tmp_path, old, old.replace("* 3", "* 5"))
+    project.configure(f"-DCMAKE_EXE_LINKER_FLAGS={flags}")
+    project.ctest()
+    (row,) = [row for row in project.results()["comparisons"] if row["gated"]]
+    assert reason in project.notes() and BRIEF not in row["notes"] and row["rounds"] >= 5
+
+
+def test_a_look_that_surprises_is_followed_up(tmp_path):
+    """The program's cost follows from its own path, which no comparison of the programs can see."""
+    cost = """char* strstr(const char*, const char*); unsigned long getauxval(unsigned long);
+              int cost(void) { return strstr((char*)getauxval(31), "variants") ? 100 : 300; }"""
+    project = edited(tmp_path, score_program("cost()", cost), score_program("cost()", UNUSED + cost))
+    project.configure()
+    project.ctest(status=FAILED)
+    assert project.scores() == {"app": (100, 300)}
+
+
+def test_an_exact_gate_is_measured_although_no_case_meets_the_change(tmp_path):
+    filling = 'void unused(void) { __asm__(".zero 20000, 0x90"); }'
+    project = edited(tmp_path, score_program(100), score_program(100, filling),
+                     benchmark(keywords="METRICS score code-size"))
+    project.configure()
+    project.ctest(status=FAILED)
+    assert project.verdicts("metric") == {"score": "unchanged", "code-size": "regressed"}

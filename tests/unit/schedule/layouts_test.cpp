@@ -1,0 +1,68 @@
+#include <algorithm>
+#include <boost/test/unit_test.hpp>
+
+#include "support/fake_suite.hpp"
+
+using namespace tandem;
+
+namespace {
+
+/// Case 0 takes `built` on the new side as built, and `relinked` in other layouts. All else takes 100.
+fake::Suite suite_of(std::size_t cases, double built, double relinked) {
+  fake::Suite suite(cases, [=, runs = 0](const fake::Run& run) mutable {
+    const double jitter = 0.01 * (++runs % 7);
+    return jitter + (run.index > 0 || run.side == 0 ? 100 : run.pace.layout == 0 ? built : relinked);
+  });
+  suite.given.layouts = default_layouts;
+  suite.given.lanes = 2;
+  return suite;
+}
+
+int layouts_linked(const fake::Suite& suite) {
+  return std::ranges::max(suite.batches, {}, [](const Batch& batch) { return batch.pace.layout; })
+      .pace.layout;
+}
+
+}  // namespace
+
+BOOST_AUTO_TEST_SUITE(layouts)
+
+BOOST_AUTO_TEST_CASE(nothing_is_linked_while_nothing_moves) {
+  fake::Suite suite = suite_of(3, 100, 130);
+  suite.run();
+  BOOST_TEST(layouts_linked(suite) == 0);
+}
+
+BOOST_AUTO_TEST_CASE(an_untouched_case_gets_one_round) {
+  fake::Suite suite = suite_of(1, 101, 100);
+  suite.untouched = {0};
+  BOOST_TEST(suite.run().cases.at("0").series[0].quick.size() == 1U);
+  BOOST_TEST(suite.batches.size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(an_untouched_case_that_only_moved_is_cleared_in_a_few_quick_rounds) {
+  fake::Suite suite = suite_of(1, 115, 100);
+  suite.untouched = {0};
+  const Series series = suite.run().cases.at("0").series[0];
+  BOOST_TEST((series.as_built && looks_unchanged(series) && series.thorough.empty()));
+  BOOST_TEST(layouts_linked(suite) == least_layouts);
+}
+
+BOOST_AUTO_TEST_CASE(an_untouched_case_that_is_slower_in_every_layout_regresses_on_thorough_rounds) {
+  for (const std::string obstacle : {"", "it is prebuilt"}) {
+    fake::Suite suite = suite_of(1, 115, 115);
+    suite.untouched = {0};
+    suite.given.why_no_layouts = obstacle;
+    const Series series = suite.run().cases.at("0").series[0];
+    BOOST_TEST((series.judgement.verdict == Verdict::regressed && !series.thorough.empty()));
+    BOOST_TEST(series.as_built.has_value() == obstacle.empty());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_small_sure_shift_is_followed_to_the_slowdown_that_it_hides) {
+  const Series series = suite_of(1, 102, 112).run().cases.at("0").series[0];
+  BOOST_TEST((series.judgement.verdict == Verdict::regressed));
+  BOOST_TEST((series.as_built.value_or(AsBuilt()).verdict == Verdict::unchanged));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
