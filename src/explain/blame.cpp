@@ -142,9 +142,10 @@ std::vector<FunctionChange> Blame::rank(const Comparison& row, std::size_t side,
   if (!listed.empty() && listed.front().changed && listed.front().changed_lines.empty() &&
       diff.unclaimed.size() <= most_guessed_edits) {
     listed.front().changed_lines = diff.unclaimed;
+    listed.front().lines_guessed = !diff.unclaimed.empty();
   }
   for (FunctionChange& change : listed) {
-    if (change.file.empty() && !change.changed_lines.empty()) {
+    if (change.file.empty() && !change.changed_lines.empty() && !change.lines_guessed) {
       change.file = change.changed_lines.front().file;
       change.line = change.changed_lines.front().first;
     }

@@ -59,6 +59,7 @@ struct FunctionChange {
   bool changed = false;      ///< Its code differs, or the data that it uses.
   std::string changed_data;  ///< The name of that data.
   std::vector<LineRange> changed_lines;
+  bool lines_guessed = false;  ///< They are merely the edits that no function is known to hold.
 
   bool is_counted() const { return old_instructions || new_instructions; }
 };

@@ -19,15 +19,16 @@ namespace {
 struct Annotation {
   LineRange lines;  ///< Without a file if they are not known.
   const Comparison* worst = nullptr;
-  std::string function;
+  const FunctionChange* guilty = nullptr;
   std::size_t other_rows = 0;
 
   std::string message(const Outline& outline) const {
     const std::string name = worst->case_name == worst->benchmark ? "" : worst->case_name;
     return join_parts(
                {printable_line(join_parts({worst->benchmark, name}, "/")), describe_row(outline, *worst),
-                function.empty() ? "" : "in " + printable_line(function)},
+                guilty == nullptr ? "" : "in " + printable_line(guilty->function)},
                " ") +
+           (guilty != nullptr && guilty->lines_guessed ? ", perhaps through these lines" : "") +
            (other_rows > 0 ? ", and " + count_of(other_rows, "more regression") : "");
   }
 };
@@ -47,7 +48,7 @@ std::vector<Annotation> annotations_of(const Outline& outline) {
         return other.lines == lines && (is_known || other.worst->benchmark == row->benchmark);
       });
       if (known == all.end()) {
-        all.push_back({lines, row, is_known ? guilty->function : ""});
+        all.push_back({lines, row, is_known ? &*guilty : nullptr});
       } else {
         ++known->other_rows;
       }

@@ -233,7 +233,7 @@ std::string describe_place(const FunctionChange& change) {
   const std::string changed =
       change.changed_data.empty() ? "changed" : "uses changed " + printable_line(change.changed_data);
   if (!ranges.empty()) {
-    return changed + " at " + join_parts(places, ", ");
+    return changed + (change.lines_guessed ? ", perhaps at " : " at ") + join_parts(places, ", ");
   }
   return join_parts({describe_place(change.file, change.line), change.changed ? in_brackets(changed) : ""},
                     " ");

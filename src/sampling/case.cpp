@@ -36,6 +36,12 @@ bool Case::meets_no_change() const {
   });
 }
 
+void Case::count_as_touched() {
+  for (SideState& side : sides) {
+    side.untouched = false;
+  }
+}
+
 Seconds Case::first_cost() const {
   Seconds cost{};
   for (const std::size_t side : live_sides()) {

@@ -51,6 +51,9 @@ struct Case {
   /// Whether each is either that or untouched.
   bool meets_no_change() const;
 
+  /// A measurement has cast doubt on what the survey found.
+  void count_as_touched();
+
   /// What the survey's run cost on all those sides.
   Seconds first_cost() const;
 };

@@ -36,6 +36,11 @@ bool is_moved_gate(const Series& series) {
   return is_timed_gate(series) && is_move(series.judgement.verdict);
 }
 
+bool is_calm(const Series& series, const Judgement& over_layouts) {
+  return std::ssize(series.layouts) >= least_layouts &&
+         std::abs(over_layouts.change.value_or(0)) < series.rule.threshold / 2;
+}
+
 Round block_of(const std::vector<Round>& rounds) {
   const auto typical = [&](double Round::*side) {
     std::vector<double> values;
@@ -105,9 +110,14 @@ Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
 
 bool LayoutTrial::is_decided(const Series& series) const {
   const Judgement judged = judge_layouts(series, Look::interim);
-  return judged.verdict != Verdict::inconclusive ||
-         (purpose_ == Purpose::glance && std::ssize(series.layouts) >= least_layouts &&
-          std::abs(judged.change.value_or(0)) < series.rule.threshold);
+  return judged.verdict != Verdict::inconclusive || (purpose_ == Purpose::glance && is_calm(series, judged));
+}
+
+bool LayoutTrial::has_cleared(const CaseRounds& rounds) const {
+  return !is_void_ && std::ranges::all_of(rounds.series, [](const Series& series) {
+    return !series.as_built || series.judgement.verdict == Verdict::unchanged ||
+           is_calm(series, series.judgement);
+  });
 }
 
 int LayoutTrial::rounds_left() const { return block_size_ * std::max(2 * layouts_to_clear - finished_, 1); }

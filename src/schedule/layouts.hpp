@@ -13,7 +13,7 @@ class LayoutTrial {
   enum class Purpose {
     confirm,  ///< A gate has moved. The rounds are thorough, and have the last word.
     screen,   ///< A lucky layout may hide a move. The rounds are quick, and can only clear the case.
-    glance,   ///< Likewise, but the case meets no change, so it is enough that it looks unchanged.
+    glance,   ///< Likewise, but the case meets no change, so under half the threshold is enough.
   };
 
   /// Whether a gate has moved in a way that the place of the code could explain.
@@ -35,6 +35,9 @@ class LayoutTrial {
 
   /// Whether it is void because its quick rounds showed a move.
   bool has_seen_move() const { return has_seen_move_; }
+
+  /// Whether it has ended as a glance should, with every gate unchanged or near enough.
+  bool has_cleared(const CaseRounds& rounds) const;
 
   bool is_open() const { return open_; }
 

@@ -242,7 +242,11 @@ void Track::begin_layouts(LayoutTrial::Purpose purpose) {
 
 void Track::end_layouts() {
   next_.reset();
-  if (layouts_->purpose() == LayoutTrial::Purpose::glance && layouts_->is_void()) {
+  const bool is_glance = layouts_->purpose() == LayoutTrial::Purpose::glance;
+  if (is_glance && !layouts_->has_cleared(rounds_)) {
+    subject_.count_as_touched();
+  }
+  if (is_glance && layouts_->is_void()) {
     layouts_.reset();
     ++epoch_;
     plan_next_round();
@@ -299,9 +303,7 @@ void Track::take_probe(Taken& taken) {
   if (dependence_->is_found()) {
     doubted_.clear();
     found_.after_predecessors = true;
-    for (SideState& side : subject_.sides) {
-      side.untouched = false;
-    }
+    subject_.count_as_touched();
     note_once(found_.notes, "it depends on earlier cases, so it was measured after them");
     start_from(sightings);
   } else if (!dependence_->probe()) {
@@ -444,6 +446,9 @@ bool Track::plan_first_look() {
       LayoutTrial::has_timed_gate(rounds_)) {
     begin_layouts(LayoutTrial::Purpose::glance);
     return true;
+  }
+  if (has_surprised_) {
+    subject_.count_as_touched();
   }
   return !has_surprised_;
 }

@@ -99,6 +99,7 @@ void list_fields(OfType<FunctionChange> auto& change, auto&& field) {
   field("changed", change.changed);
   field("changed_data", change.changed_data);
   field("changed_lines", change.changed_lines);
+  field("lines_guessed", change.lines_guessed);
 }
 
 void list_fields(OfType<AsBuilt> auto& shown, auto&& field) {

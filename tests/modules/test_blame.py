@@ -84,7 +84,8 @@ def test_library_time_goes_to_the_changed_function_and_its_lines(tmp_path, flags
 
 def test_a_constant_is_blamed_and_an_edit_that_the_case_never_runs_is_not(tmp_path):
     project = store(tmp_path, "copies = 1", "copies = 3")
-    project.ctest(status=FAILED, env=EXPLAIN)
+    assert f"search  changed, perhaps at {NAME}:4" in project.ctest(status=FAILED, env=EXPLAIN).stdout
+    assert "perhaps" in report(project, "github-annotations")
     (row,) = [row for row in project.results()["comparisons"] if row["gated"]]
     assert [each["changed_lines"] for each in row["functions"] if each["changed"]] == [
         [{"file": NAME, "first": 4, "last": 4}]]

@@ -55,7 +55,7 @@ def suite(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("suite"))
     project.write("cases.cpp", CASES)
     project.write("work.c", WORK)
-    project.write("library.c", "static int table[2] = {105, 1}; int* volatile chosen = table;\n"
+    project.write("library.c", "static int table[2] = {105, 1}; static int* volatile chosen = table;\n"
                                "int in_library(void) { return *chosen; }\n")
     project.write("plugin.c", "int plugged(void) { return 106; }\n")
     project.write("helper.c", "int main(void) { return 50; }\n")
@@ -144,6 +144,19 @@ def test_what_cannot_be_accounted_for_counts_as_changed(tmp_path, flags, handler
     project.ctest()
     (row,) = [row for row in project.results()["comparisons"] if row["gated"]]
     assert reason in project.notes() and BRIEF not in row["notes"] and row["rounds"] >= 5
+
+
+def test_a_change_that_a_library_calls_at_exit_is_seen(tmp_path):
+    old = score_program("(hook = last, 100)", "extern int (*hook)(void); int last(void) { return 1; }")
+    project = edited(tmp_path, old, old.replace("return 1;", "return 2;"), "add_library(own SHARED own.c)",
+                     "target_link_libraries(app own)", benchmark())
+    project.write("own.c", "int (*hook)(void); __attribute__((destructor)) static void end(void) { hook(); }")
+    project.git("add", "own.c")
+    project.git("commit", "-m", "Add the library")
+    project.configure()
+    project.ctest()
+    (row,) = [row for row in project.results()["comparisons"] if row["gated"]]
+    assert "breakpoints" not in project.notes() and row["verdict"] == "unchanged"
 
 
 def test_a_look_that_surprises_is_followed_up(tmp_path):

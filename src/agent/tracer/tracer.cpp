@@ -38,7 +38,14 @@ auto& next_instruction(ucontext_t& context) { return context.uc_stack.ss_size; }
 #endif
 
 Log* log = nullptr;
-std::array<const link_map*, most_files> loaded{};
+
+/// A file that is closed keeps its traps. At exit, others' destructors may still call into it.
+struct Mapping {
+  enum class State { absent, open, closed } state = State::absent;
+  std::uintptr_t base = 0;
+  std::uintptr_t cookie = 0;
+};
+std::array<Mapping, most_files> mappings{};
 std::array<Instruction, most_traps> replaced{};
 std::uint32_t hits_seen = 0;
 int report_watch = -1;
@@ -46,7 +53,7 @@ bool is_handling = false;
 
 Instruction* place_of(std::size_t file, std::uint32_t trap) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
-  return reinterpret_cast<Instruction*>(loaded[file]->l_addr + log->traps[trap]);
+  return reinterpret_cast<Instruction*>(mappings[file].base + log->traps[trap]);
 }
 
 /// The page is made writable each time, since the lockstep agent replaces it with a copy that is not.
@@ -77,9 +84,9 @@ bool spring_trap(std::uintptr_t address) {
   for (std::size_t file = 0; file < log->file_count; ++file) {
     const auto* first = log->traps.data() + log->files[file].first;
     const auto* end = log->traps.data() + log->files[file].end;
-    const auto* found =
-        loaded[file] == nullptr ? end : std::lower_bound(first, end, address - loaded[file]->l_addr);
-    if (found != end && *found == address - loaded[file]->l_addr) {
+    const auto* found = std::lower_bound(first, end, address - mappings[file].base);
+    if (mappings[file].state != Mapping::State::absent && found != end &&
+        *found == address - mappings[file].base) {
       const auto trap = static_cast<std::uint32_t>(found - log->traps.data());
       note_hit(trap);
       put(place_of(file, trap), replaced[trap]);
@@ -96,17 +103,18 @@ void set_sprung_traps() {
   for (; hits_seen < std::min<std::size_t>(log->hit_count, most_hits); ++hits_seen) {
     const std::uint32_t trap = log->hits[hits_seen].trap;
     for (std::size_t file = 0; file < log->file_count; ++file) {
-      if (loaded[file] != nullptr && trap >= log->files[file].first && trap < log->files[file].end) {
+      if (mappings[file].state == Mapping::State::open && trap >= log->files[file].first &&
+          trap < log->files[file].end) {
         put(place_of(file, trap), breakpoint);
       }
     }
   }
 }
 
-void handle_signal(int /*number*/, siginfo_t* signal, void* context) {
+void handle_signal(int number, siginfo_t* /*details*/, void* context) {
   const int saved_errno = errno;
   auto& next = next_instruction(*static_cast<ucontext_t*>(context));
-  if (signal->si_code == SI_SIGIO) {
+  if (number != SIGTRAP) {
     set_sprung_traps();
   } else if (spring_trap(static_cast<std::uintptr_t>(next) - bytes_past_breakpoint)) {
     next -= bytes_past_breakpoint;
@@ -123,15 +131,18 @@ void start_handling() {
   struct sigaction action {};
   action.sa_sigaction = handle_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
+  const int report_signal = SIGRTMAX - 2;  // a second SIGTRAP could swallow that of a breakpoint
+  ::sigaddset(&action.sa_mask, report_signal);
   is_handling = ::sigaction(SIGTRAP, &action, nullptr) == 0;
   if (log->report[0] == '\0') {
     return;
   }
+  ::sigaction(report_signal, &action, nullptr);
   report_watch = ::inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
   const f_owner_ex owner{F_OWNER_TID, ::getpid()};
   ::inotify_add_watch(report_watch, log->report.data(), IN_MODIFY);
   ::fcntl(report_watch, F_SETFL, O_NONBLOCK | O_ASYNC);
-  ::fcntl(report_watch, F_SETSIG, SIGTRAP);
+  ::fcntl(report_watch, F_SETSIG, report_signal);
   ::fcntl(report_watch, F_SETOWN_EX, &owner);
 }
 
@@ -139,8 +150,8 @@ void set_traps(std::size_t file, const link_map* map) {
   if (!is_handling) {
     start_handling();
   }
-  log->is_incomplete = log->is_incomplete || loaded[file] != nullptr;
-  loaded[file] = map;
+  log->is_incomplete = log->is_incomplete || mappings[file].state == Mapping::State::open;
+  mappings[file] = {Mapping::State::open, map->l_addr, reinterpret_cast<std::uintptr_t>(map)};
   for (std::uint32_t trap = log->files[file].first; trap < log->files[file].end; ++trap) {
     replaced[trap] = *place_of(file, trap);
     put(place_of(file, trap), breakpoint);
@@ -184,6 +195,9 @@ unsigned agree_on_version(unsigned version) {
 }
 
 unsigned see_opened(link_map* map, Lmid_t /*space*/, std::uintptr_t* /*cookie*/) {
+  for (Mapping& mapping : std::span(mappings).first(log->file_count)) {
+    mapping = mapping.state == Mapping::State::closed ? Mapping() : mapping;  // this one may lie in its place
+  }
   for (std::size_t file = 0; file < log->file_count; ++file) {
     if (is_same_file(map->l_name[0] == '\0' ? "/proc/self/exe" : map->l_name, log->files[file].path.data())) {
       set_traps(file, map);
@@ -194,12 +208,12 @@ unsigned see_opened(link_map* map, Lmid_t /*space*/, std::uintptr_t* /*cookie*/)
 }
 
 unsigned see_closed(const std::uintptr_t* cookie) {
-  for (const link_map*& map : std::span(loaded).first(log->file_count)) {
-    if (map != nullptr && reinterpret_cast<std::uintptr_t>(map) == *cookie) {
+  for (Mapping& mapping : std::span(mappings).first(log->file_count)) {
+    if (mapping.state == Mapping::State::open && mapping.cookie == *cookie) {
       struct sigaction action {};
       ::sigaction(SIGTRAP, nullptr, &action);
       log->is_incomplete = log->is_incomplete || action.sa_sigaction != handle_signal;
-      map = nullptr;
+      mapping.state = Mapping::State::closed;
     }
   }
   return 0;

@@ -137,6 +137,7 @@ void Anatomy::pass_stubs(std::span<const Reference> stubs) {
     if (has_role(image_, reference.target, Image::Role::stubs)) {
       const auto jump = std::ranges::lower_bound(stubs, reference.target, {}, &Reference::place);
       reference.target = jump == stubs.end() ? reference.target : jump->target;
+      reference.passes_stub = true;
     }
     if (!has_role(image_, reference.target, Image::Role::slots)) {
       continue;

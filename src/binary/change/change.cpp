@@ -192,9 +192,12 @@ class ChangeFinder {
         continue;
       }
       const auto offer = is_taken.find(&piece);
-      const bool is_explained = state.is_used || (offer == is_taken.end() ? state.is_added : offer->second);
+      // What is on offer under a plain name may be meant for dlsym, or for a library of the system.
+      const bool is_explained = offer == is_taken.end()
+                                    ? state.is_used || state.is_added
+                                    : offer->second || (state.is_used && piece.name.starts_with("_Z"));
       if (piece.kind == Piece::Kind::list || !is_explained) {
-        throw Error(fmt::format("{} of {} has changed, and no one function uses it",
+        throw Error(fmt::format("{} of {} has changed, and not all its uses can be seen",
                                 piece.name.empty() ? "a constant" : readable(piece.name),
                                 file.path.filename().string()));
       }

@@ -93,7 +93,7 @@ class FingerprintMaker {
           target == nullptr ? identity_outside(reference.target)
                             : hash_both(key_of(*target, depth), reference.target - target->address);
       // The order of two references from one place follows their targets' addresses, and must not count.
-      hash += hash_both(reference.place - piece.address, identity);
+      hash += hash_both(reference.place - piece.address, identity + (reference.passes_stub ? 1 : 0));
     }
     return hash;
   }

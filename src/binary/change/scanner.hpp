@@ -13,6 +13,7 @@ struct Reference {
   Address target = 0;
   /// How many bytes are read or written at the target. Zero if the address is only taken, or jumped to.
   std::uint32_t access = 0;
+  bool passes_stub = false;  ///< That costs one more jump.
 };
 
 /// Finds the addresses in machine code.

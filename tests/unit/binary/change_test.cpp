@@ -123,6 +123,19 @@ int check_mutant(const Mutant& original, const std::vector<std::string>& behavio
   return 0;
 }
 
+/// Each side is a shared library, made of this source with these flags.
+Change change_in_library(std::string_view source, const std::array<std::string, 2>& flags) {
+  const TemporaryDirectory folder;
+  write_atomically(folder.path() / "own.c", source);
+  for (const std::string& flag : flags) {
+    const ToolOutput output =
+        run_tool({{"gcc", "-O2", "-shared", "-fPIC", flag, "own.c", "-o", "lib" + flag}, {}, folder.path()});
+    BOOST_TEST_REQUIRE(output.succeeded(), output.err);
+  }
+  return find_change(std::array{folder.path() / ("lib" + flags[0])},
+                     std::array{folder.path() / ("lib" + flags[1])});
+}
+
 std::string why_unaccounted(const std::string& bytes, const fs::path& original) {
   const TemporaryDirectory folder;
   write_atomically(folder.path() / "program", bytes);
@@ -179,6 +192,19 @@ BOOST_AUTO_TEST_CASE(a_function_that_uses_changed_data_names_it) {
   BOOST_TEST_REQUIRE(change.functions.size() == 1U);
   BOOST_TEST(change.functions[0].name == "library_lookup(int)");
   BOOST_TEST(change.functions[0].data == "library_lookup(int)::hidden");
+}
+
+BOOST_AUTO_TEST_CASE(a_call_that_now_goes_through_a_stub_is_a_change) {
+  const Change change =
+      change_in_library("int inner(int i) { return i; } int outer(int i) { return inner(i) + 1; }",
+                        {"-Wl,-Bsymbolic-functions", "-Wl,-O1"});
+  BOOST_TEST(std::ranges::count(change.functions, "outer", &ChangedFunction::name) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(data_that_may_be_found_by_name_reaches_every_case) {
+  const Change change =
+      change_in_library("int size = SIZE; int never_run(void) { return size; }", {"-DSIZE=1", "-DSIZE=2"});
+  BOOST_TEST(change.unaccounted.starts_with("size of "), change.unaccounted);
 }
 
 BOOST_AUTO_TEST_CASE(what_cannot_be_read_counts_as_changed) {

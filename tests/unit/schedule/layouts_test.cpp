@@ -59,6 +59,20 @@ BOOST_AUTO_TEST_CASE(an_untouched_case_that_is_slower_in_every_layout_regresses_
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_surprise_that_layouts_do_not_clear_ends_the_brief_look) {
+  for (const int layouts : {0, 8}) {
+    fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
+      const double relinked = run.pace.layout % 2 == 0 ? 96 : 112;
+      return 0.01 * (++runs % 7) + (run.side == 0 ? 100 : run.pace.layout == 0 ? 115 : relinked);
+    });
+    suite.given.layouts = layouts;
+    suite.untouched = {0};
+    const Series series = suite.run().cases.at("0").series[0];
+    BOOST_TEST(!suite.cases[0].meets_no_change());
+    BOOST_TEST((series.judgement.verdict == (layouts == 0 ? Verdict::regressed : Verdict::inconclusive)));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_small_sure_shift_is_followed_to_the_slowdown_that_it_hides) {
   const Series series = suite_of(1, 102, 112).run().cases.at("0").series[0];
   BOOST_TEST((series.judgement.verdict == Verdict::regressed));
