@@ -7,6 +7,7 @@
 
 #include "sampling/activity.hpp"
 #include "text/choices.hpp"
+#include "text/regex.hpp"
 #include "text/shell.hpp"
 
 namespace tandem {
@@ -26,6 +27,14 @@ const Metric* reported_metric(const SideState& side, const std::string& name) {
 std::string_view shared_name(std::string_view name) {
   const auto stem = name.substr(0, name.find_last_not_of("0123456789") + 1);
   return stem.size() < name.size() && stem.ends_with(" #") ? stem.substr(0, stem.size() - 2) : name;
+}
+
+/// Before version 1.8, Google Benchmark could skip a case only by an error, and many projects still do so for
+/// instructions that the processor lacks.
+bool is_beyond_machine(const SideState& before, const SideState& after) {
+  static const Regex lacking("(?i)^reported: .*(n't support|not support|unsupported)");
+  return before.presence == Presence::failed && after.presence == Presence::failed &&
+         before.why.message == after.why.message && lacking.search(after.why.message);
 }
 
 class RowMaker {
@@ -109,7 +118,10 @@ class RowMaker {
     Comparison row = start(subject, side, subject.main_metric());
     row.old_value = first_value(before, row.metric);
     row.new_value = first_value(after, row.metric);
-    if (after.presence == Presence::failed) {
+    if (is_beyond_machine(before, after)) {
+      row.notes = {"both sides " + after.why.message};
+      add(std::move(row), Verdict::skipped);
+    } else if (after.presence == Presence::failed) {
       add_error(std::move(row), failure_on(subject, side));
     } else if (after.presence == Presence::absent) {
       if (before.presence != Presence::absent) {

@@ -176,7 +176,11 @@ std::string describe_precision(const Comparison& row) {
 }
 
 std::string describe_as_built(const Comparison& row) {
-  if (!row.as_built || !row.as_built->change) {
+  const auto stands_out = [&](const AsBuilt& built) {
+    return is_move(built.verdict) || is_move(row.verdict) ||
+           std::abs(built.change.value_or(0)) >= row.threshold;
+  };
+  if (!row.as_built || !row.as_built->change || !stands_out(*row.as_built)) {
     return "";
   }
   const auto shown = join_parts({format_change(*row.as_built->change),

@@ -12,8 +12,8 @@ class LayoutTrial {
  public:
   enum class Purpose {
     confirm,  ///< A gate has moved. The rounds are thorough, and have the last word.
-    screen,   ///< A lucky layout may hide a move. The rounds are quick, and can only clear the case.
-    glance,   ///< Likewise, but the case meets no change, so under half the threshold is enough.
+    screen,  ///< A layout may hide a move, or fake a gain. The rounds are quick, and can only clear the case.
+    glance,  ///< Likewise, but the case meets no change, so under half the threshold is enough.
   };
 
   /// Whether a gate has moved in a way that the place of the code could explain.

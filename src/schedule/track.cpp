@@ -218,7 +218,11 @@ void Track::consider_layouts() {
   const bool may_hide_move = !subject_.meets_no_change() && !given_.policy.rounds &&
                              given_.why_no_layouts.empty() && LayoutTrial::has_timed_gate(rounds_);
   if (LayoutTrial::has_move(rounds_)) {
-    begin_layouts(LayoutTrial::Purpose::confirm);
+    // A gain that is only luck fails nothing, so quick rounds may dismiss it.
+    const bool must_confirm = std::ranges::any_of(rounds_.series, [](const Series& series) {
+      return series.gated && (series.overruled || series.judgement.verdict == Verdict::regressed);
+    });
+    begin_layouts(must_confirm ? LayoutTrial::Purpose::confirm : LayoutTrial::Purpose::screen);
   } else if (may_hide_move && (given_.has_moves || LayoutTrial::has_shift(rounds_))) {
     begin_layouts(LayoutTrial::Purpose::screen);
   }

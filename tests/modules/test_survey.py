@@ -176,3 +176,21 @@ def test_an_exact_gate_is_measured_although_no_case_meets_the_change(tmp_path):
     project.configure()
     project.ctest(status=FAILED)
     assert project.verdicts("metric") == {"score": "unchanged", "code-size": "regressed"}
+
+
+def test_a_case_that_the_machine_supports_on_neither_side_is_skipped(tmp_path):
+    source = """#include <benchmark/benchmark.h>
+        void wide(benchmark::State& state) { state.SkipWithError("CPU does not support avx9"); }
+        void newly(benchmark::State& state) { state.SkipWithError("old format is unsupported"); }
+        void lost(benchmark::State& state) { state.SkipWithError("no input"); }
+        BENCHMARK(wide); BENCHMARK(newly); BENCHMARK(lost);
+        BENCHMARK_MAIN();"""
+    project = Project(tmp_path)
+    project.write("cases.cpp", source)
+    project.cmake("add_executable(app cases.cpp)", "target_link_libraries(app benchmark pthread)",
+                  "tandem_add_benchmark(app TARGET app HARNESS google-benchmark)", languages="CXX")
+    project.commit()
+    project.write("cases.cpp", source.replace("old format", "new format"))
+    project.configure()
+    project.ctest(status=FAILED)
+    assert project.verdicts("case") == {"wide": "skipped", "newly": "error", "lost": "error"}

@@ -20,7 +20,10 @@ std::uint64_t hash_both(std::uint64_t first, std::uint64_t second) {
 }
 
 /// Compilers number what they make, as in "table.3" or "f.isra.0", so any edit can change the numbers.
-std::uint64_t hash_without_numbers(std::string_view name) {
+/// GCC names a file's initialiser after whatever the file defines first, or else after the file.
+std::uint64_t hash_lasting_parts(std::string_view name) {
+  constexpr std::string_view initialiser = "_GLOBAL__sub_I_";
+  name = name.starts_with(initialiser) ? initialiser : name;
   std::uint64_t hash = 0;
   for (std::size_t start = 0; start < name.size();) {
     const auto part = name.substr(start, name.find('.', start) - start);
@@ -55,7 +58,7 @@ class FingerprintMaker {
     for (std::size_t index = 0; index < pieces_.size(); ++index) {
       if (const Piece& piece = pieces_[index]; piece.kind != Piece::Kind::literal) {
         prints_[index].key =
-            hash_both(hash_without_numbers(piece.name), static_cast<std::uint64_t>(piece.kind));
+            hash_both(hash_lasting_parts(piece.name), static_cast<std::uint64_t>(piece.kind));
         ++namesakes[prints_[index].key];
       }
     }

@@ -126,10 +126,10 @@ int check_mutant(const Mutant& original, const std::vector<std::string>& behavio
 /// Each side is a shared library, made of this source with these flags.
 Change change_in_library(std::string_view source, const std::array<std::string, 2>& flags) {
   const TemporaryDirectory folder;
-  write_atomically(folder.path() / "own.c", source);
+  write_atomically(folder.path() / "own.cpp", source);
   for (const std::string& flag : flags) {
-    const ToolOutput output =
-        run_tool({{"gcc", "-O2", "-shared", "-fPIC", flag, "own.c", "-o", "lib" + flag}, {}, folder.path()});
+    const ToolOutput output = run_tool(
+        {{"g++", "-O2", "-shared", "-fPIC", flag, "own.cpp", "-o", "lib" + flag}, {}, folder.path()});
     BOOST_TEST_REQUIRE(output.succeeded(), output.err);
   }
   return find_change(std::array{folder.path() / ("lib" + flags[0])},
@@ -198,7 +198,16 @@ BOOST_AUTO_TEST_CASE(a_call_that_now_goes_through_a_stub_is_a_change) {
   const Change change =
       change_in_library("int inner(int i) { return i; } int outer(int i) { return inner(i) + 1; }",
                         {"-Wl,-Bsymbolic-functions", "-Wl,-O1"});
-  BOOST_TEST(std::ranges::count(change.functions, "outer", &ChangedFunction::name) == 1);
+  BOOST_TEST(std::ranges::count(change.functions, "outer(int)", &ChangedFunction::name) == 1);
+}
+
+BOOST_AUTO_TEST_CASE(an_initialiser_that_only_got_another_name_is_no_change) {
+  const Change change =
+      change_in_library("LINKAGE int first() { return 1; } int seed(); static volatile int kept = seed();",
+                        {"-DLINKAGE=static", "-DLINKAGE=extern"});
+  BOOST_TEST(change.unaccounted == "");
+  BOOST_TEST_REQUIRE(change.functions.size() == 1U);
+  BOOST_TEST(change.functions[0].name == "first()");
 }
 
 BOOST_AUTO_TEST_CASE(data_that_may_be_found_by_name_reaches_every_case) {

@@ -73,6 +73,16 @@ BOOST_AUTO_TEST_CASE(a_surprise_that_layouts_do_not_clear_ends_the_brief_look) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_gain_gets_thorough_layouts_only_if_quick_ones_show_it_too) {
+  for (const double relinked : {100, 80}) {
+    fake::Suite suite = suite_of(1, 80, relinked);
+    const Series series = suite.run().cases.at("0").series[0];
+    BOOST_TEST(series.as_built.has_value());
+    BOOST_TEST((series.judgement.verdict == (relinked == 80 ? Verdict::improved : Verdict::unchanged)));
+    BOOST_TEST((suite.batches.back().pace.company == Company::none) == (relinked == 80));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_small_sure_shift_is_followed_to_the_slowdown_that_it_hides) {
   const Series series = suite_of(1, 102, 112).run().cases.at("0").series[0];
   BOOST_TEST((series.judgement.verdict == Verdict::regressed));
