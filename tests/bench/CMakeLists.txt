@@ -1,0 +1,2 @@
+add_executable(changed_functions EXCLUDE_FROM_ALL changed_functions.cpp)
+target_link_libraries(changed_functions PRIVATE tandem_core)
