@@ -186,6 +186,8 @@ void enter_span() {
     in_span = true;
     if (sliced && hears_slices()) {
       end_slice_after(board->orders.slice);
+    } else if (sliced) {
+      my_seat().deaf = true;  // it may hear again by the time that it reports the case
     }
   }
   span_began_on_wall = own_wall();

@@ -131,7 +131,7 @@ std::vector<FunctionChange> Blame::rank(const Comparison& row, std::size_t side,
                               }),
                listed.end());
   listed.resize(std::min(listed.size(), moved_count > 0 ? moved_count + most_unmoved : most));
-  std::ranges::stable_partition(listed, &FunctionChange::changed);
+  std::ranges::stable_sort(listed, std::greater{}, &FunctionChange::changed);
   listed.resize(std::min(listed.size(), most));
   for (FunctionChange& change : std::span(listed).first(std::min(listed.size(), most_looked_up))) {
     for (const ChangedFunction* part : parts[change.function]) {

@@ -19,7 +19,7 @@ constexpr Seconds longest_traced_launch{10};
 void add_changes(std::vector<std::uint32_t>& changes, std::span<const trace::Hit> hits) {
   std::ranges::transform(hits, std::back_inserter(changes), &trace::Hit::trap);
   std::ranges::sort(changes);
-  changes.erase(std::ranges::unique(changes).begin(), changes.end());
+  changes.erase(std::unique(changes.begin(), changes.end()), changes.end());
 }
 
 /// The hits of a launch, sorted to its cases by when they came.

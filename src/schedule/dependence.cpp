@@ -14,10 +14,13 @@ constexpr double telling_ratio_of_threads = 20;
 /// A deferred case took at least a second after its predecessors.
 constexpr Seconds telling_speed{1 / telling_ratio};
 
+/// A busy machine stretches the wall time of a short run at will, so CPU time is taken where it will do.
 std::vector<double> readings_of(Sightings sides) {
   std::vector<double> readings;
   for (const Sighting* side : sides) {
-    readings.push_back(value_of(side->observation, side->observation.samples[0].metric.name).value_or(0));
+    const CaseObservation& seen = side->observation;
+    const auto cpu = needs_wall_time(seen) ? std::nullopt : value_of(seen, "cpu-time");
+    readings.push_back(cpu ? *cpu : value_of(seen, seen.samples[0].metric.name).value_or(0));
   }
   return readings;
 }

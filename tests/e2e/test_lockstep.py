@@ -58,6 +58,12 @@ def test_what_lockstep_cannot_measure_takes_turns_and_is_caught(tmp_path, behavi
     assert said in rows["odd"]["schedule_reason"] or "waits" in rows["odd"]["schedule_reason"]
 
 
+def test_blocked_signals_are_seen_where_a_span_ends_only_with_the_report(tmp_path):
+    rows = compare(tmp_path, working(("odd", "spin", STEPS)), working(("odd", "deaf", 2 * STEPS)), "--together",
+                   status=1)
+    assert schedules(rows) == {"odd": "turns"}
+
+
 @pytest.mark.parametrize("old, new", [("pause", "pause"), ("spin", "clock")])
 def test_a_case_that_reads_the_clock_itself_is_measured(tmp_path, old, new):
     rows = compare(tmp_path, working(("odd", old, 4 * STEPS), CALM), working(("odd", new, 10 * STEPS), CALM), status=1)

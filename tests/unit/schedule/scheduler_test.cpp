@@ -210,6 +210,15 @@ BOOST_AUTO_TEST_CASE(a_program_that_always_collides_is_not_tried_case_by_case) {
                                 [](const Batch& b) { return b.pace.schedule; }) < 10);
 }
 
+BOOST_AUTO_TEST_CASE(wall_time_that_a_busy_machine_stretches_shows_no_dependence) {
+  Suite suite(
+      30, [](const Run& run) { return (run.index == 20 && run.follows_first_case ? 10 : 1) * microsecond; });
+  suite.amend = [](std::size_t, Sighting& sighting) {
+    sighting.observation.samples.push_back({{"cpu-time", "ns"}, {microsecond}});
+  };
+  BOOST_TEST(!suite.run().cases.at("20").after_predecessors);
+}
+
 BOOST_AUTO_TEST_CASE(a_case_that_needs_an_earlier_one_is_measured_after_it) {
   for (const double without_it : {microsecond, -1.0}) {
     Suite suite(30, [&](const Run& run) {
