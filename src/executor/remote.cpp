@@ -145,7 +145,12 @@ Output RemoteExecutor::run(const Launch& launch) {
   known_files_.clear();
   const Reply reply = with_retries([&] {
     has_run_ = true;
-    return session_->watch(starter_->script(request));
+    Reply answer = session_->watch(starter_->script(request));
+    // Slurm signals a job's processes one by one, so the shell may live to tell that its child was killed.
+    if (url_.scheme == DeviceUrl::Scheme::slurm && answer.status != 0 && trim(answer.text).empty()) {
+      throw connection_lost(url_, "");
+    }
+    return answer;
   });
   to_remove_.clear();
   if (reply.status != 0) {

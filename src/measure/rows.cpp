@@ -32,7 +32,8 @@ std::string_view shared_name(std::string_view name) {
 /// Before version 1.8, Google Benchmark could skip a case only by an error, and many projects still do so for
 /// instructions that the processor lacks.
 bool is_beyond_machine(const SideState& before, const SideState& after) {
-  static const Regex lacking("(?i)^reported: .*(n't support|not support|unsupported)");
+  static const Regex lacking(
+      R"((?i)^reported: (?=.*\b(cpu|processor|hardware|machine)\b).*(n't support|not support|unsupported))");
   return before.presence == Presence::failed && after.presence == Presence::failed &&
          before.why.message == after.why.message && lacking.search(after.why.message);
 }

@@ -24,7 +24,8 @@ struct Pace {
   bool parallel = false;  ///< Other pairs may be measured at the same time.
   bool bare = false;      ///< The agent is not loaded at all.
   Company company = Company::any;
-  int layout = 0;  ///< From 1, or 0 for the programs as built.
+  std::size_t neighbours = 0;  ///< Of its predecessors, only this many at each end run; 0 for all.
+  int layout = 0;              ///< From 1, or 0 for the programs as built.
   int repetitions = 1;
   std::optional<Seconds> sample_time;      ///< Of each repetition.
   std::optional<std::int64_t> iterations;  ///< Exactly this many, in one go; beats `sample_time`.

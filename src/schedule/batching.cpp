@@ -16,12 +16,14 @@ Seconds best_rank(const Bundle& bundle) { return std::ranges::min_element(bundle
 
 /// The bids are all of one kind.
 void deal(Bundle bids, const Circumstances& given, bool mix, std::vector<Bundle>& bundles) {
-  const Company company = bids.front().wish.pace.company;
-  if (company == Company::predecessors) {
+  const Wish wish = bids.front().wish;
+  // Whether a few predecessors are enough shows only without those of other cases.
+  const bool is_alone = wish.pace.company == Company::none || (wish.is_probe && wish.pace.neighbours > 0);
+  if (wish.pace.company == Company::predecessors && !is_alone) {
     bundles.push_back(std::move(bids));
     return;
   }
-  const Seconds room = company == Company::none ? Seconds(0) : room_for(bids.front(), given);
+  const Seconds room = is_alone ? Seconds(0) : room_for(bids.front(), given);
   const std::size_t most = std::min(most_selectors_in_batch, mix ? (bids.size() + 1) / 2 : bids.size());
   Seconds cost = Seconds::max();
   std::size_t bytes = 0;

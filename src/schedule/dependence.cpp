@@ -11,6 +11,12 @@ constexpr double telling_ratio = 2.5;
 /// Threads that share data differ up to eightfold with the cores that a virtual machine's host gives them.
 constexpr double telling_ratio_of_threads = 20;
 
+/// A few predecessors do as well as all if the readings are this close.
+constexpr double like_ratio = 1.3;
+
+/// Trying a few is worth it only if they are under this share of all.
+constexpr double most_neighbours = 0.25;
+
 /// A deferred case took at least a second after its predecessors.
 constexpr Seconds telling_speed{1 / telling_ratio};
 
@@ -27,9 +33,10 @@ std::vector<double> readings_of(Sightings sides) {
 
 }  // namespace
 
-Dependence::Dependence(Sightings first, bool deferred, int odd_readings)
+Dependence::Dependence(Sightings first, std::size_t place, bool deferred, int odd_readings)
     : ratio_(first[0]->observation.timing == Timing::threads ? telling_ratio_of_threads : telling_ratio),
       reference_(readings_of(first)),
+      place_(place),
       odd_readings_left_(odd_readings) {
   if (deferred) {
     const bool is_quick_alone =
@@ -38,16 +45,17 @@ Dependence::Dependence(Sightings first, bool deferred, int odd_readings)
   }
 }
 
-bool Dependence::is_odd(const std::vector<double>& readings) const {
+bool Dependence::differs(const std::vector<double>& readings, double ratio) const {
   return !std::ranges::equal(readings, reference_,
-                             [&](double a, double b) { return std::max(a, b) <= ratio_ * std::min(a, b); });
+                             [&](double a, double b) { return std::max(a, b) <= ratio * std::min(a, b); });
 }
 
 std::optional<Company> Dependence::probe() const {
   if (state_ == State::to_run_alone) {
     return Company::none;
   }
-  return state_ == State::to_run_after ? std::optional(Company::predecessors) : std::nullopt;
+  const bool is_after = state_ == State::to_run_after || state_ == State::to_run_after_few;
+  return is_after ? std::optional(Company::predecessors) : std::nullopt;
 }
 
 void Dependence::watch(Sightings sides) {
@@ -62,15 +70,33 @@ bool Dependence::may_explain_failure() {
   return failed_;
 }
 
+void Dependence::try_more_neighbours() {
+  neighbours_ = std::max<std::size_t>(4 * neighbours_, 1);
+  if (2 * static_cast<double>(neighbours_) > most_neighbours * static_cast<double>(place_)) {
+    neighbours_ = 0;
+  }
+}
+
 void Dependence::learn(Sightings sides) {
   const std::vector<double> readings = readings_of(sides);
+  if (state_ == State::to_run_after_few) {
+    if (neighbours_ > 0 && differs(readings, like_ratio)) {
+      try_more_neighbours();
+    } else {
+      state_ = sides.empty() ? State::independent : State::dependent;
+    }
+    return;
+  }
   if (state_ == State::to_run_alone) {
     const bool repeats = failed_ ? sides.empty() : is_odd(readings);
     state_ = repeats ? State::to_run_after : State::independent;
   } else if (sides.empty() || !is_odd(readings)) {
     state_ = State::independent;
+  } else if (--comparisons_left_ > 0 && !failed_) {
+    state_ = State::to_run_alone;
   } else {
-    state_ = --comparisons_left_ > 0 && !failed_ ? State::to_run_alone : State::dependent;
+    try_more_neighbours();
+    state_ = neighbours_ > 0 ? State::to_run_after_few : State::dependent;
   }
   reference_ = readings;
 }

@@ -6,16 +6,20 @@
 namespace tandem {
 
 /// Finds out whether a case needs the cases before it. The survey ran it after them. If it later fails or
-/// reads very differently, it runs alone and after them in turn, to tell that from chance.
+/// reads very differently, it runs alone and after them in turn, to tell that from chance. Then it looks for
+/// a few of them that do as well as all: what a case needs is mostly left by the first cases or the nearest.
 class Dependence {
  public:
-  /// `deferred` is as in Case. It takes this many odd readings to ask for a probe.
-  Dependence(Sightings first, bool deferred, int odd_readings);
+  /// `place` and `deferred` are as in Case. It takes this many odd readings to ask for a probe.
+  Dependence(Sightings first, std::size_t place, bool deferred, int odd_readings);
 
   /// The company in which it has to run before it can go on; absent if it can go on.
   std::optional<Company> probe() const;
 
   bool is_found() const { return state_ == State::dependent; }
+
+  /// As in Pace, for the probe or for the rounds after it.
+  std::size_t neighbours() const { return neighbours_; }
 
   /// Takes an ordinary round.
   void watch(Sightings sides);
@@ -27,13 +31,17 @@ class Dependence {
   void learn(Sightings sides);
 
  private:
-  enum class State { watched, to_run_alone, to_run_after, independent, dependent };
+  enum class State { watched, to_run_alone, to_run_after, to_run_after_few, independent, dependent };
 
-  bool is_odd(const std::vector<double>& readings) const;
+  bool differs(const std::vector<double>& readings, double ratio) const;
+  bool is_odd(const std::vector<double>& readings) const { return differs(readings, ratio_); }
+  void try_more_neighbours();
 
   State state_ = State::watched;
   double ratio_;                   ///< By which a reading must differ to be odd.
   std::vector<double> reference_;  ///< The last reading that others are held against; empty if it failed.
+  std::size_t place_;
+  std::size_t neighbours_ = 0;
   int odd_readings_left_;
   int comparisons_left_ = 3;  ///< Noise with two modes can pass for dependence once or twice.
   bool failed_ = false;

@@ -22,6 +22,12 @@ constexpr int largest_block = 8;
 /// In thresholds. A smaller shift is too common to be worth the links.
 constexpr double least_shift = 0.2;
 
+/// In thresholds. A loss of this size is followed up even if it may be noise.
+constexpr double suspect_loss = 0.3;
+
+/// In thresholds. Quick rounds cannot be trusted to clear a loss of this size.
+constexpr double serious_loss = 0.75;
+
 /// Values that never vary were not timed.
 bool is_timed_gate(const Series& series) {
   const auto repeats = [&](const Round& round) {
@@ -34,6 +40,20 @@ bool is_timed_gate(const Series& series) {
 
 bool is_moved_gate(const Series& series) {
   return is_timed_gate(series) && is_move(series.judgement.verdict);
+}
+
+bool is_open_gate(const Series& series) {
+  return series.gated && !series.quick.empty() && series.judgement.verdict == Verdict::inconclusive;
+}
+
+bool has_surely_shifted(const Series& series) {
+  const Judgement& built = series.judgement;
+  return built.interval && built.interval->low * built.interval->high > 0 &&
+         std::abs(built.change.value_or(0)) >= least_shift * series.rule.threshold;
+}
+
+bool is_seriously_worse(const Series& series) {
+  return has_surely_shifted(series) && worsening(series.quick, series.rule) >= serious_loss;
 }
 
 bool is_calm(const Series& series, const Judgement& over_layouts) {
@@ -59,28 +79,55 @@ bool LayoutTrial::has_move(const CaseRounds& rounds) {
   return std::ranges::any_of(rounds.series, is_moved_gate);
 }
 
-bool LayoutTrial::has_shift(const CaseRounds& rounds) {
+bool LayoutTrial::may_have_regressed(const CaseRounds& rounds) {
   return std::ranges::any_of(rounds.series, [](const Series& series) {
-    const Judgement& built = series.judgement;
-    return is_timed_gate(series) && built.interval && built.interval->low * built.interval->high > 0 &&
-           std::abs(built.change.value_or(0)) >= least_shift * series.rule.threshold;
+    const Verdict verdict = series.judgement.verdict;
+    return is_timed_gate(series) &&
+           (verdict == Verdict::regressed || (is_move(verdict) && series.overruled) ||
+            (is_open_gate(series) && is_seriously_worse(series)));
   });
+}
+
+bool LayoutTrial::may_hide_move(const CaseRounds& rounds, bool others_moved) {
+  return std::ranges::any_of(rounds.series, [&](const Series& series) {
+    return is_timed_gate(series) && !series.quick.empty() &&
+           (others_moved || has_surely_shifted(series) ||
+            worsening(series.quick, series.rule) >= suspect_loss);
+  });
+}
+
+bool LayoutTrial::is_due(const CaseRounds& rounds, const Terms& terms, bool others_moved) {
+  const auto is_ready = [&](const Series& series) {
+    if (!is_timed_gate(series) || series.awaits == RoundKind::check || series.awaits == RoundKind::dispute) {
+      return false;
+    }
+    const bool is_checked =
+        series.thorough.empty() || supports(series.thorough, series.rule, Verdict::unchanged);
+    return series.awaits == RoundKind::confirmation ||
+           (rounds.quick >= terms.calm_rounds &&
+            (is_seriously_worse(series) || (is_checked && (others_moved || has_surely_shifted(series)))));
+  };
+  return rounds.thorough >= terms.checks && std::ranges::any_of(rounds.series, is_open_gate) &&
+         std::ranges::all_of(rounds.series,
+                             [&](const Series& series) { return !is_open_gate(series) || is_ready(series); });
 }
 
 bool LayoutTrial::has_timed_gate(const CaseRounds& rounds) {
   return std::ranges::any_of(rounds.series, is_timed_gate);
 }
 
-LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, double dilution)
+LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, int rounds_as_built,
+                         double dilution)
     : purpose_(purpose),
       dilution_(dilution),
       most_layouts_(most_layouts),
-      block_size_(std::min(1 + rounds.quick / rounds_for_larger_block, largest_block)),
+      block_size_(std::min(1 + rounds_as_built / rounds_for_larger_block, largest_block)),
       kind_(RoundKind::quick),
       block_(rounds.series.size()) {
   const bool only_moves = purpose == Purpose::confirm && has_move(rounds);
   for (const Series& series : rounds.series) {
-    in_question_.push_back(only_moves ? is_moved_gate(series) : is_timed_gate(series));
+    in_question_.push_back(is_timed_gate(series) &&
+                           (!only_moves || series.judgement.verdict != Verdict::unchanged));
   }
   // A move that only long samples showed needs long samples here too.
   if (std::ranges::any_of(rounds.series, [](const Series& s) { return s.gated && s.overruled; })) {

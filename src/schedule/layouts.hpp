@@ -19,14 +19,23 @@ class LayoutTrial {
   /// Whether a gate has moved in a way that the place of the code could explain.
   static bool has_move(const CaseRounds& rounds);
 
-  /// Whether a gate that counts as unchanged is surely not quite the same on both sides.
-  static bool has_shift(const CaseRounds& rounds);
+  /// Whether a gate is or may well be worse, which quick rounds cannot dismiss. A gain that is only luck
+  /// fails nothing, so they may dismiss that.
+  static bool may_have_regressed(const CaseRounds& rounds);
+
+  /// Whether luck may be hiding a move. `others_moved` says that some other case has moved.
+  static bool may_hide_move(const CaseRounds& rounds, bool others_moved);
+
+  /// Whether a case that is still open is sure to need layouts, and has had the rounds that they cannot
+  /// replace.
+  static bool is_due(const CaseRounds& rounds, const Terms& terms, bool others_moved);
 
   /// Whether any gate was timed, and so could depend on the layout.
   static bool has_timed_gate(const CaseRounds& rounds);
 
-  /// `dilution` is that of quick rounds.
-  LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, double dilution = 1);
+  /// A verdict as built took or would take `rounds_as_built`. `dilution` is that of quick rounds.
+  LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, int rounds_as_built,
+              double dilution);
 
   Purpose purpose() const { return purpose_; }
 

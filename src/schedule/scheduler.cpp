@@ -53,7 +53,9 @@ void Scheduler::enqueue(std::size_t index) {
     if (const auto wish = track.wish()) {
       ++unit.open;
       // Cases that need their predecessors wait for each other, and then share those launches.
-      cost = std::max(cost, wish->pace.company == Company::predecessors ? survey_cost_ : track.quick_cost());
+      const bool needs_all = wish->pace.company == Company::predecessors && wish->pace.neighbours == 0;
+      const auto launched = static_cast<double>(1 + 2 * wish->pace.neighbours);
+      cost = std::max(cost, needs_all ? survey_cost_ : launched * track.quick_cost());
       unit.time_left = std::max(unit.time_left, track.time_left());
       worse |= track.looks_worse();
     }
@@ -192,25 +194,31 @@ Batch Scheduler::to_batch(Bundle& bids) {
   return batch;
 }
 
-/// These are the cases that the survey ran before the last of the bids.
+/// These are the cases that the survey ran before the bids, or as many of them as the pace asks for.
 void Scheduler::add_predecessors(const Bundle& bids, Batch& batch, Seconds& cost) const {
   std::map<std::size_t, const std::string*> by_place;
   for (const Bid& bid : bids) {
     by_place.emplace(units_[bid.unit].place, &units_[bid.unit].selector);
   }
-  const std::size_t last = by_place.rbegin()->first;
-  // Every predecessor runs as long as the case itself, so a long sample is kept within reason.
-  batch.pace.sample_time =
-      std::min(batch.pace.sample_time, {std::max(Seconds(0.0015), Seconds(2) / (last + 1))});
-  const Seconds sample =
-      1.7 * static_cast<double>(batch.sides.size()) * batch.pace.sample_time.value_or(Seconds(0));
+  const std::size_t reach = batch.pace.neighbours > 0 ? batch.pace.neighbours : SIZE_MAX;
+  std::vector<const Unit*> added;
   for (const Unit& unit : units_) {
     const Case& subject = tracks_[unit.tracks.front()].subject();
     const bool works = std::ranges::count(subject.sides, Presence::failed, &SideState::presence) == 0;
-    if (unit.place < last && works && !subject.deferred &&
-        by_place.emplace(unit.place, &unit.selector).second) {
-      cost += std::max(subject.first_cost(), sample);
+    const auto next = by_place.lower_bound(unit.place);
+    if (works && !subject.deferred && next != by_place.end() && next->first != unit.place &&
+        std::min(unit.place + 1, next->first - unit.place) <= reach) {
+      added.push_back(&unit);
     }
+  }
+  // Every predecessor runs as long as the case itself, so a long sample is kept within reason.
+  batch.pace.sample_time = std::min(batch.pace.sample_time,
+                                    {std::max(Seconds(0.0015), Seconds(2) / (added.size() + bids.size()))});
+  const Seconds sample =
+      1.7 * static_cast<double>(batch.sides.size()) * batch.pace.sample_time.value_or(Seconds(0));
+  for (const Unit* unit : added) {
+    by_place.emplace(unit->place, &unit->selector);
+    cost += std::max(tracks_[unit->tracks.front()].subject().first_cost(), sample);
   }
   batch.selectors.clear();
   for (const auto& [place, selector] : by_place) {

@@ -32,7 +32,8 @@ Track::Track(Case subject, const Circumstances& given, const Gating& gating)
   }
   if (given.traits.selects && given.traits.short_samples && given.traits.clocking != Clocking::unknown &&
       subject_.place > 0) {
-    dependence_.emplace(first, subject_.deferred && subject_.follows_change, given.starts_cheaply() ? 1 : 2);
+    dependence_.emplace(first, subject_.place, subject_.deferred && subject_.follows_change,
+                        given.starts_cheaply() ? 1 : 2);
   }
   found_.after_predecessors = given.policy.together;
   must_be_vetted_ = given.traits.selects && given.why_no_lockstep.empty() && !first[0]->alone &&
@@ -79,10 +80,12 @@ std::optional<Wish> Track::wish() const {
     return std::nullopt;
   }
   const auto probe = dependence_ && !layouts_ ? dependence_->probe() : std::nullopt;
+  const std::size_t neighbours = dependence_ ? dependence_->neighbours() : 0;
   if (const auto company = must_be_vetted_ ? Company::none : probe) {
-    return Wish{.is_probe = true,
-                .pace = {.company = *company, .sample_time = given_.survey_sample_time},
-                .epoch = epoch_};
+    return Wish{
+        .is_probe = true,
+        .pace = {.company = *company, .neighbours = neighbours, .sample_time = given_.survey_sample_time},
+        .epoch = epoch_};
   }
   if (!next_) {
     return std::nullopt;
@@ -93,6 +96,7 @@ std::optional<Wish> Track::wish() const {
     wish.pace.company = Company::any;
   } else if (found_.after_predecessors) {
     wish.pace.company = Company::predecessors;
+    wish.pace.neighbours = neighbours;
   }
   return wish;
 }
@@ -213,29 +217,33 @@ void Track::take(const Wish& wished, Taken& taken, const Batch& batch) {
   follow(decision);
 }
 
-void Track::consider_layouts() {
-  conclude(rounds_, terms(), true, given_.policy.rounds.has_value());
-  const bool may_hide_move = !subject_.meets_no_change() && !given_.policy.rounds &&
-                             given_.why_no_layouts.empty() && LayoutTrial::has_timed_gate(rounds_);
-  if (LayoutTrial::has_move(rounds_)) {
-    // A gain that is only luck fails nothing, so quick rounds may dismiss it.
-    const bool must_confirm = std::ranges::any_of(rounds_.series, [](const Series& series) {
-      return series.gated && (series.overruled || series.judgement.verdict == Verdict::regressed);
-    });
-    begin_layouts(must_confirm ? LayoutTrial::Purpose::confirm : LayoutTrial::Purpose::screen);
-  } else if (may_hide_move && (given_.has_moves || LayoutTrial::has_shift(rounds_))) {
+/// Goes on to other layouts if the case needs them. Once that is sure, more rounds as built are of no use.
+void Track::consider_layouts(const Terms& now) {
+  const bool can_link = !given_.policy.rounds && given_.why_no_layouts.empty();
+  const bool may_hide_move = can_link && !subject_.meets_no_change();
+  if (given_.layouts == 0 || stays_as_built_ ||
+      (next_ && !(may_hide_move && LayoutTrial::is_due(rounds_, now, given_.has_moves)))) {
+    return;
+  }
+  left_early_ = next_.has_value();
+  conclude(rounds_, now, true, given_.policy.rounds.has_value());
+  if (LayoutTrial::may_have_regressed(rounds_)) {
+    begin_layouts(LayoutTrial::Purpose::confirm);
+  } else if (left_early_ || LayoutTrial::has_move(rounds_) ||
+             (may_hide_move && LayoutTrial::may_hide_move(rounds_, given_.has_moves))) {
     begin_layouts(LayoutTrial::Purpose::screen);
   }
 }
 
 void Track::reconsider() {
   if (pacing_ && !next_ && !layouts_ && !out_of_time_ && !subject_.live_sides().empty()) {
-    consider_layouts();
+    consider_layouts(terms());
   }
 }
 
 void Track::begin_layouts(LayoutTrial::Purpose purpose) {
-  layouts_.emplace(rounds_, purpose, given_.layouts, terms().dilution);
+  const double rounds_as_built = rounds_.quick + (left_early_ && !layouts_ ? rounds_left_ : 0);
+  layouts_.emplace(rounds_, purpose, given_.layouts, static_cast<int>(rounds_as_built), terms().dilution);
   next_ = layouts_->kind();
   rounds_left_ = layouts_->rounds_left();
   ++epoch_;
@@ -250,12 +258,13 @@ void Track::end_layouts() {
   if (is_glance && !layouts_->has_cleared(rounds_)) {
     subject_.count_as_touched();
   }
-  if (is_glance && layouts_->is_void()) {
+  if (layouts_->has_seen_move() && !is_glance) {
+    begin_layouts(LayoutTrial::Purpose::confirm);
+  } else if (layouts_->is_void() && (is_glance || left_early_)) {
+    stays_as_built_ = !is_glance;
     layouts_.reset();
     ++epoch_;
     plan_next_round();
-  } else if (layouts_->has_seen_move()) {
-    begin_layouts(LayoutTrial::Purpose::confirm);
   }
 }
 
@@ -476,9 +485,7 @@ void Track::plan_next_round() {
     }
   }
   rounds_left_ = std::max(needed - rounds_.quick, 1.0);
-  if (!next_ && given_.layouts > 0) {
-    consider_layouts();
-  }
+  consider_layouts(now);
 }
 
 std::pair<Case, CaseFindings> Track::finish() {
@@ -504,7 +511,7 @@ std::pair<Case, CaseFindings> Track::finish() {
   }
   if (!layouts_) {
     conclude(rounds_, terms(), !next_, given_.policy.rounds.has_value());
-    const bool missed_layouts = given_.layouts > 0 && LayoutTrial::has_move(rounds_);
+    const bool missed_layouts = given_.layouts > 0 && !stays_as_built_ && LayoutTrial::has_move(rounds_);
     note_once(found_.notes, missed_layouts ? "it was judged as built, because measuring ended first" : "");
   }
   for (Series& series : rounds_.series) {

@@ -86,7 +86,7 @@ class Track {
   void follow(const Decision& decision);
   bool is_trying_layouts() const { return layouts_ && layouts_->is_open(); }
   void take_layout_round(const Wish& wished, Taken& taken, const Batch& batch);
-  void consider_layouts();
+  void consider_layouts(const Terms& now);
   void begin_layouts(LayoutTrial::Purpose purpose);
   void end_layouts();
   bool has_had_brief_look() const;
@@ -114,8 +114,10 @@ class Track {
   bool is_erratic_ = false;      ///< It did so in some rounds and not in others.
   bool must_be_vetted_ = false;  ///< Its survey waited, and only a run alone tells whether this case did.
   bool in_lockstep_ = false;
-  bool is_trusted_ = false;     ///< It has had a round in lockstep, so the agent is not what breaks it.
-  bool has_surprised_ = false;  ///< It meets no change, and its first rounds did not bear that out.
+  bool is_trusted_ = false;      ///< It has had a round in lockstep, so the agent is not what breaks it.
+  bool has_surprised_ = false;   ///< It meets no change, and its first rounds did not bear that out.
+  bool left_early_ = false;      ///< It went on to other layouts before it had a verdict as built.
+  bool stays_as_built_ = false;  ///< It did so, and they came to nothing.
   bool looks_worse_ = false;
   bool out_of_time_ = false;
 };

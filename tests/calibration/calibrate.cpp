@@ -20,23 +20,24 @@ bool calibrate(const Noise& noise, std::optional<double> slices_add, double layo
   Tally twice;
   for (const auto& [cases, runs] : {std::pair{1, 1000}, {20, 100}, {500, 4}}) {
     const auto add = [&, count = cases](Tally& tally, double change, int wanted) {
-      // Nothing is linked again while no case moves, so a lone case's luck is told apart, in `main`.
-      const bool is_fair = count == 1 && change >= 0.05;
-      simulate({noise, count, change, 0.05, 600, slices_add, layout_noise, is_fair},
-               std::max(wanted * share / 100, 1), 1000, tally);
+      simulate({noise, count, change, 0.05, 600, slices_add, layout_noise}, std::max(wanted * share / 100, 1),
+               1000, tally);
     };
     add(none, 0, runs);
     add(half, 0.025, runs);
     add(limit, 0.05, runs / (cases == 1 ? 1 : 10));
     add(twice, 0.1, runs / (cases == 1 ? 1 : 4));
   }
-  const double missed = percent(limit.unchanged, limit.cases);
+  // Nothing is linked again while nothing moves, so no promise covers a slowdown that luck has cancelled.
+  const double missed = percent(limit.unchanged - limit.cancelled, limit.cases);
   const double cleared = percent(none.unchanged, none.cases);
-  const double caught = percent(twice.regressed, twice.cases);
-  fmt::print("| {} | {} | {} | {} | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% | {:.0f} | {:.0f} |\n",
+  const double caught = percent(twice.regressed, twice.cases - twice.cancelled);
+  fmt::print("| {} | {} | {} | {} | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% | {:.0f} | {:.0f} |\n",
              layout_noise > 0 ? fmt::format("layouts, {:g}%", 100 * layout_noise) : noise.name,
-             slices_add ? "lockstep" : "turns", none.red_runs, half.red_runs, missed, cleared, caught,
-             percent(twice.covered, twice.cases), none.rounds / none.cases, twice.rounds / twice.cases);
+             slices_add ? "lockstep" : "turns", none.red_runs, half.red_runs,
+             percent(limit.unchanged, limit.cases), percent(limit.cancelled, limit.cases), cleared,
+             percent(twice.regressed, twice.cases), percent(twice.covered, twice.cases),
+             none.rounds / none.cases, twice.rounds / twice.cases);
   std::fflush(stdout);
   return percent(std::max(none.red_runs, half.red_runs), none.runs) <= 1 && missed <= 5 && cleared >= 95 &&
          caught >= 95;
@@ -52,9 +53,10 @@ int main(int argc, char** argv) {
   }
   const int share = argc > 2 ? std::atoi(argv[2]) : 100;
   fmt::print(
-      "| Noise | Schedule | Red at 0 | Red at T/2 | Missed at T | Unchanged at 0 | Regressed at 2T | "
+      "| Noise | Schedule | Red at 0 | Red at T/2 | Missed at T | Cancelled | Unchanged at 0 | Regressed at "
+      "2T | "
       "Coverage at 2T "
-      "| Rounds at 0 | Rounds at 2T |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+      "| Rounds at 0 | Rounds at 2T |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   bool kept = true;
   for (const double layout_noise : {0.01, 0.035}) {
     for (const auto slices_add : {std::optional<double>(), std::optional(0.3)}) {
@@ -65,14 +67,6 @@ int main(int argc, char** argv) {
     for (const auto slices_add : {std::optional<double>(), std::optional(0.3)}) {
       kept = calibrate(noise, slices_add, 0, share) && kept;
     }
-  }
-  for (const double layout_noise : {0.01, 0.035}) {
-    const auto hidden = [&](double change) {
-      const Tally lone = simulate({noises[1], 1, change, 0.05, 600, 0.3, layout_noise}, 1000, 1000);
-      return percent(lone.unchanged, lone.cases);
-    };
-    fmt::print("\nIn a lone case, layouts of {:g}% hide {:.1f}% of slowdowns at T and {:.1f}% at 2T.\n",
-               100 * layout_noise, hidden(0.05), hidden(0.1));
   }
   const Tally fifth = simulate(one_slow_run_in_five(), 5000, 1000);
   fmt::print("\nOne run in five twice as slow: {:.1f}% regressed, {:.1f}% unchanged.\n",

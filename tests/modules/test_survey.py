@@ -181,8 +181,8 @@ def test_an_exact_gate_is_measured_although_no_case_meets_the_change(tmp_path):
 def test_a_case_that_the_machine_supports_on_neither_side_is_skipped(tmp_path):
     source = """#include <benchmark/benchmark.h>
         void wide(benchmark::State& state) { state.SkipWithError("CPU does not support avx9"); }
-        void newly(benchmark::State& state) { state.SkipWithError("old format is unsupported"); }
-        void lost(benchmark::State& state) { state.SkipWithError("no input"); }
+        void newly(benchmark::State& state) { state.SkipWithError("this CPU does not support the old format"); }
+        void lost(benchmark::State& state) { state.SkipWithError("unsupported input format"); }
         BENCHMARK(wide); BENCHMARK(newly); BENCHMARK(lost);
         BENCHMARK_MAIN();"""
     project = Project(tmp_path)

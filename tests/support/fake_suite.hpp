@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <functional>
 #include <set>
@@ -16,8 +17,10 @@ struct Run {
   std::size_t index = 0;
   std::size_t side = 0;
   bool is_second = false;
-  bool follows_first_case = false;  ///< Case 0 ran before it in this launch.
+  std::span<const std::string> earlier;  ///< The cases that ran before it in this launch.
   Pace pace;
+
+  bool follows(const std::string& other) const { return std::ranges::count(earlier, other) > 0; }
 };
 
 /// The nanoseconds that an iteration takes. A negative time fails the case.
@@ -69,15 +72,17 @@ class Suite : public Sampler {
  private:
   std::vector<Case> survey() {
     std::vector<Case> found;
+    std::vector<std::string> earlier;
     for (std::size_t index = 0; index < count_; ++index) {
       const std::string name = std::to_string(index);
       Case& subject = found.emplace_back(Case{name, given.traits.selects ? name : "", index});
       for (const std::size_t side : {0, 1}) {
-        const Run first{index, side, side == 1, true, {.sample_time = given.survey_sample_time}};
+        const Run first{index, side, side == 1, earlier, {.sample_time = given.survey_sample_time}};
         subject.sides.push_back({.presence = Presence::present,
                                  .untouched = side == 1 && untouched.contains(index),
                                  .first = sight(first, false)});
       }
+      earlier.push_back(name);
     }
     return found;
   }
@@ -115,9 +120,9 @@ class Suite : public Sampler {
         break;
       }
       --rounds_left;
+      const auto earlier = std::span(batch.selectors).first(given.traits.selects ? place : 0);
       for (const std::size_t side : batch.sides) {
-        Sighting sighting =
-            sight({index, side, side != batch.sides[0], batch.selectors[0] == "0", batch.pace}, count == 1);
+        Sighting sighting = sight({index, side, side != batch.sides[0], earlier, batch.pace}, count == 1);
         taken.spent += sighting.cost;
         taken.outcomes[side].add(std::move(sighting));
       }

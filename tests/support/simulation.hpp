@@ -101,7 +101,6 @@ struct Scenario {
   std::optional<double> slices_add;
   /// The deviation of each side's time from one layout to the next, as a logarithm. With 0 it has no layouts.
   double layout_noise = 0;
-  bool is_built_fairly = false;  ///< The programs as built show the true change, and only other layouts vary.
 };
 
 /// One run in five of the new side takes twice as long. A tiny true change lets the clock tell the sides
@@ -114,16 +113,18 @@ inline Scenario one_slow_run_in_five() {
   return {{"slow fifth", clock}, 1, 1e-9};
 }
 
-inline Findings run_scenario(const Scenario& scenario, std::uint64_t seed) {
+/// The factor by which a layout changes a case's time on one side, by case, side and layout.
+using Luck = std::map<std::tuple<std::size_t, std::size_t, int>, double>;
+
+inline Findings run_scenario(const Scenario& scenario, std::uint64_t seed, Luck& layouts) {
   Random random(~seed);
   std::vector<Clock> clocks(static_cast<std::size_t>(scenario.cases), scenario.noise.clock);
-  std::map<std::tuple<std::size_t, std::size_t, int>, double> layouts;
   const auto luck = [&](const fake::Run& run) {
-    if (scenario.layout_noise == 0 || (scenario.is_built_fairly && run.pace.layout == 0)) {
-      return 1.0;
+    const auto [known, is_new] = layouts.try_emplace({run.index, run.side, run.pace.layout}, 1);
+    if (is_new && scenario.layout_noise > 0) {
+      known->second = std::exp(scenario.layout_noise * random.normal());
     }
-    const auto [known, is_new] = layouts.try_emplace({run.index, run.side, run.pace.layout});
-    return is_new ? known->second = std::exp(scenario.layout_noise * random.normal()) : known->second;
+    return known->second;
   };
   fake::Suite suite(clocks.size(), [&](const fake::Run& run) {
     const double added = run.pace.schedule == Schedule::lockstep && run.pace.slice < Seconds(0.001)
@@ -148,6 +149,7 @@ struct Tally {
   int red_runs = 0;  ///< With at least one regression.
   int cases = 0;
   int unchanged = 0;
+  int cancelled = 0;  ///< Of those, the ones whose programs as built are less than half the threshold apart.
   int regressed = 0;
   int covered = 0;  ///< The final interval holds the true change.
   double rounds = 0;
@@ -157,12 +159,17 @@ inline void simulate(const Scenario& scenario, int runs, std::uint64_t seed, Tal
   tally.runs += runs;
   for (int run = 0; run < runs; ++run, ++seed) {
     const int regressed_before = tally.regressed;
-    for (const auto& [name, found] : run_scenario(scenario, seed).cases) {
+    Luck luck;
+    for (const auto& [name, found] : run_scenario(scenario, seed, luck).cases) {
+      const std::size_t index = std::stoul(name);
+      const double as_built = (1 + scenario.change) * luck.at({index, 1, 0}) / luck.at({index, 0, 0}) - 1;
       const Series series = found.series.empty() ? Series() : found.series[0];
       const Judgement& judged = series.judgement;
       const Interval interval = judged.interval.value_or(Interval{-1, 1e9});
       ++tally.cases;
       tally.unchanged += judged.verdict == Verdict::unchanged ? 1 : 0;
+      tally.cancelled +=
+          judged.verdict == Verdict::unchanged && std::abs(as_built) < scenario.threshold / 2 ? 1 : 0;
       tally.regressed += judged.verdict == Verdict::regressed ? 1 : 0;
       tally.covered += interval.low <= scenario.change && scenario.change <= interval.high ? 1 : 0;
       tally.rounds +=

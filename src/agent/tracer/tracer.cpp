@@ -196,7 +196,9 @@ unsigned agree_on_version(unsigned version) {
 
 unsigned see_opened(link_map* map, Lmid_t /*space*/, std::uintptr_t* /*cookie*/) {
   for (Mapping& mapping : std::span(mappings).first(log->file_count)) {
-    mapping = mapping.state == Mapping::State::closed ? Mapping() : mapping;  // this one may lie in its place
+    if (mapping.state == Mapping::State::closed) {
+      mapping = {};  // the new file may lie in its place
+    }
   }
   for (std::size_t file = 0; file < log->file_count; ++file) {
     if (is_same_file(map->l_name[0] == '\0' ? "/proc/self/exe" : map->l_name, log->files[file].path.data())) {

@@ -89,4 +89,31 @@ BOOST_AUTO_TEST_CASE(a_small_sure_shift_is_followed_to_the_slowdown_that_it_hide
   BOOST_TEST((series.as_built.value_or(AsBuilt()).verdict == Verdict::unchanged));
 }
 
+BOOST_AUTO_TEST_CASE(a_change_at_the_threshold_as_built_does_not_wait_for_a_verdict_there) {
+  for (const double built : {95.0, 105.0}) {
+    fake::Suite suite = suite_of(1, built, 100);
+    const Series series = suite.run().cases.at("0").series[0];
+    BOOST_TEST((series.judgement.verdict == Verdict::unchanged));
+    BOOST_TEST(std::ssize(series.quick) <= rounds_to_see_slow_runs + 2);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_slowdown_is_confirmed_over_layouts_and_not_first_as_built) {
+  const Series series = suite_of(1, 112, 112).run().cases.at("0").series[0];
+  BOOST_TEST((series.judgement.verdict == Verdict::regressed && series.basis == Depth::layouts));
+  BOOST_TEST(std::ssize(series.thorough) < least_rounds);
+}
+
+BOOST_AUTO_TEST_CASE(a_case_that_left_early_goes_on_as_built_if_its_layouts_fail) {
+  fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
+    return run.pace.layout > 0 ? -1 : 0.01 * (++runs % 7) + (run.side == 0 ? 100 : 112);
+  });
+  suite.given.layouts = default_layouts;
+  const CaseFindings found = suite.run().cases.at("0");
+  BOOST_TEST((found.series[0].judgement.verdict == Verdict::regressed));
+  BOOST_TEST(std::ssize(found.series[0].thorough) >= least_rounds);
+  BOOST_TEST(found.notes ==
+             std::vector<std::string>{"it was judged as built, because it failed once it was linked again"});
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -211,8 +211,8 @@ BOOST_AUTO_TEST_CASE(a_program_that_always_collides_is_not_tried_case_by_case) {
 }
 
 BOOST_AUTO_TEST_CASE(wall_time_that_a_busy_machine_stretches_shows_no_dependence) {
-  Suite suite(
-      30, [](const Run& run) { return (run.index == 20 && run.follows_first_case ? 10 : 1) * microsecond; });
+  Suite suite(30,
+              [](const Run& run) { return (run.index == 20 && run.follows("0") ? 10 : 1) * microsecond; });
   suite.amend = [](std::size_t, Sighting& sighting) {
     sighting.observation.samples.push_back({{"cpu-time", "ns"}, {microsecond}});
   };
@@ -223,12 +223,25 @@ BOOST_AUTO_TEST_CASE(a_case_that_needs_an_earlier_one_is_measured_after_it) {
   for (const double without_it : {microsecond, -1.0}) {
     Suite suite(30, [&](const Run& run) {
       const double with_it = (run.side == 1 ? 20 : 10) * microsecond;
-      return run.index != 20 ? microsecond : run.follows_first_case ? with_it : without_it;
+      return run.index != 20 ? microsecond : run.follows("0") ? with_it : without_it;
     });
     const Findings findings = suite.run();
     BOOST_TEST(verdict_of(findings, 20) == "regressed");
     BOOST_TEST(findings.cases.at("20").after_predecessors);
     BOOST_TEST(!findings.cases.at("21").after_predecessors);
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_case_keeps_only_as_many_predecessors_as_it_needs) {
+  for (const double without_it : {microsecond, -1.0}) {
+    for (const auto& [needed, launched] : {std::pair{"0", 3U}, {"89", 3U}, {"87", 9U}, {"45", 91U}}) {
+      Suite suite(91, [&, other = std::string(needed)](const Run& run) {
+        const double with_it = (run.side == 1 ? 20 : 10) * microsecond;
+        return run.index != 90 ? microsecond : run.follows(other) ? with_it : without_it;
+      });
+      BOOST_TEST(verdict_of(suite.run(), 90) == "regressed");
+      BOOST_TEST(suite.batches[batches_with(suite, 90).back()].selectors.size() == launched);
+    }
   }
 }
 
