@@ -18,6 +18,10 @@ foreach(folder IN LISTS folders)
   endif()
 endforeach()
 
+# Simulations in the tests spend minutes in these if they are not optimised.
+set_source_files_properties(sampling/judge.cpp stats/confidence.cpp stats/estimate.cpp
+                            PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
+
 # The agent and the tracer run inside users' programs, so they are the same in every kind of build and need
 # only the C library. The driver carries them as data, and so stays one file.
 function(_tandem_embed_library name folder)

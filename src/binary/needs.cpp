@@ -37,7 +37,7 @@ std::optional<fs::path> find_own_library(const std::string& name, const fs::path
         folder.replace(0, origin.size(), fs::canonical(user, ignored).parent_path().string());
       }
     }
-    const fs::path candidate = (fs::path(folder) / name).lexically_normal();
+    fs::path candidate = (fs::path(folder) / name).lexically_normal();
     const bool of_system =
         candidate.string().starts_with("/usr/lib") || candidate.string().starts_with("/lib");
     const auto found = of_system || contains(name, "/") ? std::nullopt : read_executable(candidate);

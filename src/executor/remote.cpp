@@ -147,7 +147,7 @@ Output RemoteExecutor::run(const Launch& launch) {
     has_run_ = true;
     Reply answer = session_->watch(starter_->script(request));
     // Slurm signals a job's processes one by one, so the shell may live to tell that its child was killed.
-    if (url_.scheme == DeviceUrl::Scheme::slurm && answer.status != 0 && trim(answer.text).empty()) {
+    if (url_.scheme == DeviceUrl::Scheme::slurm && answer.status != 0 && trimmed(answer.text).empty()) {
       throw connection_lost(url_, "");
     }
     return answer;

@@ -223,6 +223,7 @@ Outcome Survey::try_side(std::size_t side, const Selectors& selectors) {
 
 void Survey::run_once(const Selectors& selectors) {
   std::vector<Outcome> outcomes;
+  outcomes.reserve(listed_.size());
   for (std::size_t side = 0; side < listed_.size(); ++side) {
     outcomes.push_back(run_side(side, selectors));
   }

@@ -58,7 +58,8 @@ std::string bare_name(std::string_view signature) {
     } else if (c == '<' || c == '[' || c == '>' || c == ']') {
       depth += c == '<' || c == '[' ? 1 : -1;
     } else if (depth == 0) {
-      name = c == ' ' ? "" : name + c;
+      name += c;
+      name.resize(c == ' ' ? 0 : name.size());
     }
   }
   return name;

@@ -28,7 +28,7 @@ std::vector<fs::path> files_named(const fs::path& tree, const fs::path& name) {
 
 /// The prebuilt folder's copy of a file of the user's build: at the same place, or the only one of its name.
 std::optional<fs::path> counterpart(const Project& project, const Build& build, const fs::path& file) {
-  const auto same_place = build.build_dir / file.lexically_relative(project.build_dir);
+  auto same_place = build.build_dir / file.lexically_relative(project.build_dir);
   if (is_inside(file, project.build_dir) && fs::is_regular_file(same_place)) {
     return same_place;
   }

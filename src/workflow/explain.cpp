@@ -71,6 +71,7 @@ BuiltJob build_subject(Workshop& workshop, const Plan& plan, const DeclaredSubje
   const Benchmark& benchmark = find_benchmark(plan, subject.benchmark);
   const std::string config = subject.config.value_or(benchmark.first_config());
   std::vector<Recipe> recipes;
+  recipes.reserve(benchmark.variants.size());
   for (const auto& variant : benchmark.variants) {
     recipes.push_back(variant_recipe(plan, variant, config));
   }

@@ -50,6 +50,7 @@ Job smoke_job(const SmokeRequest& request, const std::string& level) {
 
 Results run_smoke(Workshop& workshop, const SmokeRequest& request) {
   std::vector<Job> jobs;
+  jobs.reserve(request.levels.size());
   for (const auto& level : request.levels) {
     jobs.push_back(smoke_job(request, level));
   }

@@ -159,11 +159,14 @@ void set_traps(std::size_t file, const link_map* map) {
   log->files[file].loaded = true;
 }
 
+/// The first is opened, since an emulator shows the program at /proc/self/exe only to a call that opens it.
 bool is_same_file(const char* first, const char* second) {
   struct stat one {};
   struct stat other {};
-  return ::stat(first, &one) == 0 && ::stat(second, &other) == 0 && one.st_dev == other.st_dev &&
-         one.st_ino == other.st_ino;
+  const int file = ::open(first, O_PATH | O_CLOEXEC);
+  const bool both_exist = ::fstat(file, &one) == 0 && ::stat(second, &other) == 0;
+  ::close(file);
+  return both_exist && one.st_dev == other.st_dev && one.st_ino == other.st_ino;
 }
 
 void open_log() {

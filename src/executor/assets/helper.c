@@ -170,7 +170,7 @@ static void catch_signals(void) {
 static pid_t start(const char* program, char** argv, int input) {
   sigset_t none;
   sigemptyset(&none);
-  const pid_t child = vfork();
+  const pid_t child = vfork();  // NOLINT(bugprone-unsafe-functions): the child sets itself up first
   if (child == 0) {
     setpgid(0, 0);
     prctl(PR_SET_PDEATHSIG, SIGKILL);

@@ -197,6 +197,7 @@ void Training::collect(std::size_t trainer) const {
 
 void Training::merge() const {
   std::vector<WeightedProfile> parts;
+  parts.reserve(jobs_.size());
   for (std::size_t i = 0; i < jobs_.size(); ++i) {
     parts.push_back({work("profile", i), settings_.declared.trainers[i].weight});
   }

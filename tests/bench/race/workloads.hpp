@@ -33,7 +33,7 @@ inline std::uint64_t mix(std::uint64_t x) {
 /// Repeats `step(i)` for ever new values of i.
 template <class Step>
 Steps repeating(Step step) {
-  return [step, next = std::uint64_t{0}](std::int64_t steps) mutable {
+  return [step = std::move(step), next = std::uint64_t{0}](std::int64_t steps) mutable {
     std::uint64_t sum = 0;
     for (; steps > 0; --steps) {
       sum += step(++next);

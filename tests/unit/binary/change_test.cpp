@@ -23,6 +23,21 @@ constexpr int case_count = 25;
 constexpr int knobs_of_one_case = 24;
 constexpr int knob_count = 27;
 
+/// The driver carries only the tracer for its own processor.
+fs::path foreign_tracer() {
+  static const TemporaryDirectory folder;
+  fs::path library = folder.path() / "tracer.so";
+  if (!fs::exists(library)) {
+    const ToolOutput output =
+        run_tool({{"aarch64-linux-gnu-g++", "-std=c++20", "-O2", "-shared", "-fPIC", "-fno-exceptions", "-I.",
+                   "-Wl,--as-needed,-z,now", "agent/tracer/tracer.cpp", "-o", library},
+                  {},
+                  "../../src"});
+    BOOST_TEST_REQUIRE(output.succeeded(), output.err);
+  }
+  return library;
+}
+
 /// The program in tests/programs/mutable, with some of its knobs turned.
 class Mutant {
  public:
@@ -53,12 +68,13 @@ class Mutant {
   }
 
   bool runs_any_of(int chosen, const std::vector<ChangedFunction>& functions) const {
-    if (is_foreign_) {
-      return emulator_names_any_of(chosen, functions);
-    }
     Tracer tracer(functions);
     Launch launch{.command = command(chosen)};
     tracer.attach(launch);
+    if (is_foreign_) {
+      launch.command.environment.erase("LD_AUDIT");
+      launch.command.environment["QEMU_SET_ENV"] = "LD_AUDIT=" + foreign_tracer().string();
+    }
     BOOST_TEST_REQUIRE((run_process(launch).succeeded() && tracer.is_complete()));
     return !tracer.hits().empty();
   }
@@ -72,18 +88,6 @@ class Mutant {
       run.argv.insert(run.argv.begin(), {"qemu-aarch64", "-L", "/usr/aarch64-linux-gnu"});
     }
     return run;
-  }
-
-  /// The tracer is built for this machine alone, but the emulator names each function that it translates.
-  bool emulator_names_any_of(int chosen, const std::vector<ChangedFunction>& functions) const {
-    Command run = command(chosen);
-    run.environment["QEMU_LOG"] = "in_asm";
-    run.environment["QEMU_DFILTER"] = "0x400000+0x100000,0x5500000000+0x100000";
-    const std::string log = run_tool(run).err;
-    BOOST_TEST_REQUIRE(contains(log, "IN: main"));
-    return std::ranges::any_of(functions, [&](const ChangedFunction& function) {
-      return contains(log, fmt::format("{:06x}:  ", function.address));
-    });
   }
 
   bool is_foreign_;
