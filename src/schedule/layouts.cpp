@@ -15,8 +15,8 @@ constexpr int layouts_to_clear = 8;
 /// A move that is far beyond any layout's doing needs only this many.
 constexpr int layouts_for_plain_move = 3;
 
-/// A noisy case gets one more round in each block for every so many that it needed as built.
-constexpr int rounds_for_larger_block = 24;
+/// A noisy case gets so many rounds in each block that this many blocks would overcome its noise.
+constexpr int layouts_against_noise = 16;
 constexpr int largest_block = 8;
 
 /// In thresholds. A smaller shift is too common to be worth the links.
@@ -59,6 +59,18 @@ bool is_seriously_worse(const Series& series) {
 bool is_calm(const Series& series, const Judgement& over_layouts) {
   return std::ssize(series.layouts) >= least_layouts &&
          std::abs(over_layouts.change.value_or(0)) < series.rule.threshold / 2;
+}
+
+int block_size_for(const CaseRounds& rounds, double dilution) {
+  int size = 1;
+  for (const Series& series : rounds.series) {
+    while (is_timed_gate(series) && std::ssize(series.quick) >= least_rounds && size < largest_block &&
+           threshold_within_reach(series.quick, size * layouts_against_noise) >
+               series.rule.threshold / dilution) {
+      ++size;
+    }
+  }
+  return size;
 }
 
 Round block_of(const std::vector<Round>& rounds) {
@@ -116,12 +128,11 @@ bool LayoutTrial::has_timed_gate(const CaseRounds& rounds) {
   return std::ranges::any_of(rounds.series, is_timed_gate);
 }
 
-LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, int rounds_as_built,
-                         double dilution)
+LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, double dilution)
     : purpose_(purpose),
       dilution_(dilution),
       most_layouts_(most_layouts),
-      block_size_(std::min(1 + rounds_as_built / rounds_for_larger_block, largest_block)),
+      block_size_(block_size_for(rounds, dilution)),
       kind_(RoundKind::quick),
       block_(rounds.series.size()) {
   const bool only_moves = purpose == Purpose::confirm && has_move(rounds);

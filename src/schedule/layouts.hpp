@@ -33,9 +33,8 @@ class LayoutTrial {
   /// Whether any gate was timed, and so could depend on the layout.
   static bool has_timed_gate(const CaseRounds& rounds);
 
-  /// A verdict as built took or would take `rounds_as_built`. `dilution` is that of quick rounds.
-  LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, int rounds_as_built,
-              double dilution);
+  /// `dilution` is that of quick rounds.
+  LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, double dilution);
 
   Purpose purpose() const { return purpose_; }
 

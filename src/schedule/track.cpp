@@ -242,8 +242,7 @@ void Track::reconsider() {
 }
 
 void Track::begin_layouts(LayoutTrial::Purpose purpose) {
-  const double rounds_as_built = rounds_.quick + (left_early_ && !layouts_ ? rounds_left_ : 0);
-  layouts_.emplace(rounds_, purpose, given_.layouts, static_cast<int>(rounds_as_built), terms().dilution);
+  layouts_.emplace(rounds_, purpose, given_.layouts, terms().dilution);
   next_ = layouts_->kind();
   rounds_left_ = layouts_->rounds_left();
   ++epoch_;
