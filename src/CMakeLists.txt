@@ -32,7 +32,7 @@ function(_tandem_embed_library name folder)
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")
   target_compile_options(${target} PRIVATE $<TARGET_PROPERTY:tandem_settings,INTERFACE_COMPILE_OPTIONS>)
   target_compile_options(${target} PRIVATE -O2 -g0 -fno-exceptions -fno-rtti -fno-sanitize=all
-                                           -fvisibility=hidden -U_GLIBCXX_ASSERTIONS)
+                                           -fno-threadsafe-statics -fvisibility=hidden -U_GLIBCXX_ASSERTIONS)
   target_link_options(${target} PRIVATE -fno-sanitize=all "LINKER:--as-needed,-z,now")
   target_link_libraries(${target} PRIVATE ${CMAKE_DL_LIBS} rt)
   add_custom_command(

@@ -21,6 +21,8 @@ double rounded_up(double value) {
 /// What the undecided gates of a run still need.
 struct Needs {
   std::size_t undecided = 0;
+  std::size_t out_of_layouts = 0;  ///< Of those. More time would not help them.
+  double layouts = 0;
   double most_rounds = 2 * least_rounds;
   Seconds for_starved{};           ///< The gates whose few rounds say nothing about their noise.
   Seconds for_noisy{};             ///< The others.
@@ -40,6 +42,12 @@ Needs needs_of(const Measured& measured, std::span<const Comparison> rows) {
     }
     ++needs.undecided;
     const auto taken = static_cast<double>(row.rounds.size());
+    if (row.as_built && taken >= measured.job.policy.layouts) {
+      ++needs.out_of_layouts;
+      needs.layouts =
+          std::max({needs.layouts, rounds_needed(row.rounds, {row.threshold, row.metric.better}), 2 * taken});
+      continue;
+    }
     if (taken < least_rounds) {
       const Seconds round = row.rounds.empty() ? surveyed[row.case_name] : row.spent / taken;
       needs.for_starved += round * (2 * least_rounds - taken);
@@ -69,6 +77,15 @@ std::string advise_on_undecided(const Measured& measured, std::span<const Compar
   const char* them = needs.undecided == 1 ? "it" : "them";
   if (measured.failed_fast) {
     return fmt::format("{} undecided because FAIL_FAST (--fail-fast) stopped at the first regression", count);
+  }
+  if (2 * needs.out_of_layouts > needs.undecided) {
+    const char* settled = needs.out_of_layouts < needs.undecided ? "most of them" : them;
+    return fmt::format("{} undecided, because the time depends on where the code lies; {} should settle {}",
+                       count,
+                       needs.layouts <= most_layouts
+                           ? fmt::format("about {:g} LAYOUTS (--layouts)", rounded_up(needs.layouts))
+                           : "a higher THRESHOLD (--threshold), or the metric instructions,",
+                       settled);
   }
   const auto more_time = [&](Seconds more, const char* settled) {
     return fmt::format("{} undecided; a BUDGET (--budget) of about {:g} s should settle {}", count,

@@ -32,6 +32,7 @@ struct Shard {
 inline constexpr int most_jobs = 64;
 inline constexpr int least_layouts = 5;
 inline constexpr int default_layouts = 64;
+inline constexpr int most_layouts = 1000;
 
 /// How one benchmark is sampled and judged.
 struct Policy {

@@ -82,13 +82,12 @@ ValueKind<Schedule> schedule() {
 }
 
 ValueKind<int> layouts() {
-  constexpr std::uint64_t most = 1000;
   return {"N|OFF",
           [](const std::string& word, const Given& given) {
             return lower_case(word) == "off"
                        ? 0
-                       : static_cast<int>(
-                             parse_whole(word, given.spelling + ", unless it is OFF,", least_layouts, most));
+                       : static_cast<int>(parse_whole(word, given.spelling + ", unless it is OFF,",
+                                                      least_layouts, most_layouts));
           },
           [](int count) { return count == 0 ? "OFF" : std::to_string(count); }, "^([0-9]+|OFF|off)$",
           "a number or OFF"};

@@ -186,11 +186,13 @@ std::string describe_as_built(const Comparison& row) {
   const auto shown = join_parts({format_change(*row.as_built->change),
                                  row.as_built->interval ? format_interval(*row.as_built->interval) : ""},
                                 " ");
-  return row.as_built->verdict == row.verdict
-             ? fmt::format("as built {}, which other layouts of the same code bore out", shown)
-             : fmt::format(
-                   "as built {}, which does not count: other layouts of the same code did not bear it out",
-                   shown);
+  const bool same_way = row.change && *row.change * *row.as_built->change > 0;
+  if (same_way && is_move(row.verdict) &&
+      (is_move(row.as_built->verdict) || std::abs(*row.as_built->change) >= row.threshold)) {
+    return fmt::format("as built {}, which other layouts of the same code bore out", shown);
+  }
+  return fmt::format("as built {}, which does not count: other layouts of the same code {}", shown,
+                     is_move(row.verdict) ? "showed otherwise" : "did not bear it out");
 }
 
 std::string describe_schedule(const Comparison& row) {

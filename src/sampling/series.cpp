@@ -75,8 +75,7 @@ std::optional<RoundKind> kind_against_dilution(const Series& series, const Terms
   const double quick = worsening(series.quick, series.rule);
   const bool is_due = quick < 1.1 && (quick > 0.5 ? beyond_floor > taken / 4
                                                   : terms.dilution > 1.5 && beyond_floor > 4 * taken);
-  const bool shows_more = worsening(series.thorough, series.rule) > quick + 1.5;
-  const RoundKind kind = shows_more ? RoundKind::dispute : RoundKind::confirmation;
+  const RoundKind kind = shows_more_when_thorough(series) ? RoundKind::dispute : RoundKind::confirmation;
   return is_due ? std::optional(kind) : std::nullopt;
 }
 
@@ -180,6 +179,11 @@ bool looks_unchanged(const Series& series, double thresholds) {
   const Judgement& so_far = series.judgement;
   return so_far.old_value == so_far.new_value ||
          (so_far.change && std::abs(*so_far.change) < thresholds * series.rule.threshold);
+}
+
+bool shows_more_when_thorough(const Series& series) {
+  return !series.thorough.empty() &&
+         worsening(series.thorough, series.rule) > worsening(series.quick, series.rule) + 1.5;
 }
 
 bool is_worth_judging(const CaseRounds& rounds) {

@@ -32,6 +32,8 @@ struct Series {
   std::vector<Round> quick;
   std::vector<Round> thorough;
   std::vector<Round> layouts;  ///< One for each block.
+  /// Blocks of quick rounds that showed a slowdown. They count only if no thorough ones can be had.
+  std::vector<Round> unconfirmed_layouts;
 
   Judgement judgement;
   std::optional<AsBuilt> as_built;  ///< What it was before the layouts were judged.
@@ -75,6 +77,9 @@ bool is_worth_judging(const CaseRounds& rounds);
 
 /// Whether the change so far is within so many thresholds, however unsure it is.
 bool looks_unchanged(const Series& series, double thresholds = 1);
+
+/// Whether thorough rounds show a loss well beyond that of quick ones, as a rare cost does.
+bool shows_more_when_thorough(const Series& series);
 
 /// Judges every series for the last time. A verdict that stopped its case keeps the look that gave it.
 void conclude(CaseRounds& rounds, const Terms& terms, bool stopped_by_verdict, bool fixed);

@@ -12,10 +12,14 @@ namespace {
 /// Fewer do not show how far layouts differ.
 constexpr int layouts_to_clear = 8;
 
+/// Layouts often fall into two kinds. Among fewer than this many, the rarer kind is no outlier.
+constexpr int layouts_to_outvote = 16;
+
 /// A move that is far beyond any layout's doing needs only this many.
 constexpr int layouts_for_plain_move = 3;
 
-/// A noisy case gets so many rounds in each block that this many blocks would overcome its noise.
+/// A noisy case gets so many rounds in each block that this many blocks would overcome its noise. One
+/// that is slow only now and then gets the most.
 constexpr int layouts_against_noise = 16;
 constexpr int largest_block = 8;
 
@@ -64,6 +68,7 @@ bool is_calm(const Series& series, const Judgement& over_layouts) {
 int block_size_for(const CaseRounds& rounds, double dilution) {
   int size = 1;
   for (const Series& series : rounds.series) {
+    size = is_moved_gate(series) && series.judgement.slow_runs ? largest_block : size;
     while (is_timed_gate(series) && std::ssize(series.quick) >= least_rounds && size < largest_block &&
            threshold_within_reach(series.quick, size * layouts_against_noise) >
                series.rule.threshold / dilution) {
@@ -113,6 +118,10 @@ bool LayoutTrial::is_due(const CaseRounds& rounds, const Terms& terms, bool othe
     if (!is_timed_gate(series) || series.awaits == RoundKind::check || series.awaits == RoundKind::dispute) {
       return false;
     }
+    // The rounds of a layout are too short to see a rare cost, and too few to see an occasional slow run.
+    if (series.judgement.slow_runs || shows_more_when_thorough(series)) {
+      return false;
+    }
     const bool is_checked =
         series.thorough.empty() || supports(series.thorough, series.rule, Verdict::unchanged);
     return series.awaits == RoundKind::confirmation ||
@@ -128,10 +137,10 @@ bool LayoutTrial::has_timed_gate(const CaseRounds& rounds) {
   return std::ranges::any_of(rounds.series, is_timed_gate);
 }
 
-LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, double dilution)
+LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, double dilution)
     : purpose_(purpose),
       dilution_(dilution),
-      most_layouts_(most_layouts),
+      most_layouts_(limit),
       block_size_(block_size_for(rounds, dilution)),
       kind_(RoundKind::quick),
       block_(rounds.series.size()) {
@@ -153,6 +162,15 @@ Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
   rule.calm_rounds = layouts_to_clear;
   rule.dilution = kind_ == RoundKind::quick ? dilution_ : 1;
   Judgement judged = judge(series.layouts, rule, look);
+  const auto dissents = [&](const Round& block) {
+    return (block.new_value - block.old_value) * judged.change.value_or(0) < 0;
+  };
+  if (is_move(judged.verdict) && look == Look::last && std::ssize(series.layouts) < layouts_to_outvote &&
+      std::ranges::any_of(series.layouts, dissents)) {
+    judged.verdict = Verdict::inconclusive;
+    judged.interval.reset();
+    return judged;
+  }
   if (judged.verdict != Verdict::inconclusive || std::ssize(series.layouts) < layouts_for_plain_move) {
     return judged;
   }
@@ -223,17 +241,26 @@ void LayoutTrial::close(CaseRounds& rounds) {
   open_ = false;
   is_void_ = finished_ < std::min(least_layouts, most_layouts_);
   std::vector<std::pair<Series*, Judgement>> verdicts;
-  for (std::size_t index = 0; index < in_question_.size() && !is_void_; ++index) {
+  for (std::size_t index = 0; index < in_question_.size(); ++index) {
     Series& series = rounds.series[index];
-    if (!series.layouts.empty() && (in_question_[index] || is_move(series.judgement.verdict))) {
+    if (is_void_ && !series.unconfirmed_layouts.empty()) {
+      series.layouts = std::exchange(series.unconfirmed_layouts, {});
+      Judgement judged = judge_layouts(series, Look::last);
+      judged.verdict = judged.plain ? Verdict::regressed : Verdict::inconclusive;
+      verdicts.emplace_back(&series, judged);
+    } else if (!is_void_ && !series.layouts.empty() &&
+               (in_question_[index] || is_move(series.judgement.verdict))) {
       const Judgement judged = judge_layouts(series, Look::interim);
       verdicts.emplace_back(
           &series, judged.verdict == Verdict::inconclusive ? judge_layouts(series, Look::last) : judged);
-      has_seen_move_ |=
-          purpose_ != Purpose::confirm && series.gated && is_move(verdicts.back().second.verdict);
+      const Verdict verdict = verdicts.back().second.verdict;
+      has_seen_move_ |= purpose_ != Purpose::confirm && series.gated && is_move(verdict);
+      if (purpose_ == Purpose::screen && series.gated && verdict == Verdict::regressed) {
+        series.unconfirmed_layouts = series.layouts;
+      }
     }
   }
-  is_void_ |= has_seen_move_;
+  is_void_ = has_seen_move_ || (is_void_ && verdicts.empty());
   if (is_void_) {
     std::ranges::for_each(rounds.series, [](Series& series) { series.layouts.clear(); });
     return;

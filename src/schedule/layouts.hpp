@@ -34,7 +34,7 @@ class LayoutTrial {
   static bool has_timed_gate(const CaseRounds& rounds);
 
   /// `dilution` is that of quick rounds.
-  LayoutTrial(const CaseRounds& rounds, Purpose purpose, int most_layouts, double dilution);
+  LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, double dilution);
 
   Purpose purpose() const { return purpose_; }
 

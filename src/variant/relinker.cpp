@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <random>
 
@@ -15,9 +16,11 @@
 namespace tandem {
 namespace {
 
-/// Padding comes in multiples of a function's usual alignment, up to a page.
-constexpr int padding_unit = 16;
-constexpr int padding_sizes = 256;
+/// A padding is up to a page of whole cache lines, and then puts what follows at one of the places in a line
+/// where functions usually start.
+constexpr int line_bytes = 64;
+constexpr int most_lines = 64;
+constexpr int places_in_line = 4;
 
 /// More inputs than this share the paddings between them.
 constexpr std::size_t most_paddings = 32;
@@ -25,13 +28,20 @@ constexpr std::size_t most_paddings = 32;
 constexpr Seconds longest_link{20};
 constexpr std::uintmax_t largest_cached = std::uintmax_t{16} << 20;
 
-/// The sections are marked to be retained, since a linker may collect what nothing refers to.
-std::string padding_source(int bytes) {
+/// The sections are marked to be retained, since a linker may collect what nothing refers to. Linkers gather
+/// cold code, `main` and hot code ahead of the rest, so each kind has its own padding.
+std::string padding_source(int number) {
+  std::seed_seq seed{number};
+  std::mt19937 random(seed);
+  std::uniform_int_distribution<int> lines(1, most_lines);
   std::string text;
   for (const char* section :
-       {".text.tandem_padding,\"axR\",%progbits", ".rodata.tandem_padding,\"aR\",%progbits",
-        ".data.tandem_padding,\"awR\",%progbits", ".bss.tandem_padding,\"awR\",%nobits"}) {
-    text += fmt::format(".section {}\n.balign {}\n.zero {}\n", section, padding_unit, bytes);
+       {".text.unlikely.tandem_padding,\"axR\",%progbits", ".text.startup.tandem_padding,\"axR\",%progbits",
+        ".text.hot.tandem_padding,\"axR\",%progbits", ".text.tandem_padding,\"axR\",%progbits",
+        ".rodata.tandem_padding,\"aR\",%progbits", ".data.tandem_padding,\"awR\",%progbits",
+        ".bss.tandem_padding,\"awR\",%nobits"}) {
+    const int bytes = lines(random) * line_bytes + number % places_in_line * line_bytes / places_in_line;
+    text += fmt::format(".section {}\n.balign {}\n.zero {}\n", section, line_bytes, bytes);
   }
   return text + ".section .note.GNU-stack,\"\",%progbits\n";
 }
@@ -75,7 +85,7 @@ void Relinker::find_products() {
     Product& product = products_.emplace_back(Product{file, LinkCommand(project_, build_, target, file)});
     if (build_.recipe.is_commit() && fs::file_size(file) <= largest_cached) {
       const fs::path folder = build_.build_dir / "tandem" / "layouts" / digest(file.string());
-      product.cache = folder / digest(stamp_of(file));
+      product.cache = folder / digest(stamp_of(file) + padding_source(0));
       if (fs::exists(product.cache)) {
         continue;
       }
@@ -90,13 +100,27 @@ void Relinker::find_products() {
   }
 }
 
-fs::path Relinker::padding(const Product& product, int units) {
-  const fs::path folder = project_.tandem_dir() / "paddings" / digest(product.link.driver());
-  fs::path object = folder / fmt::format("{}.o", units);
+/// Such a file would be loaded as it was built, in every layout.
+void Relinker::refuse_fixed_paths() const {
+  for (const Product& user : std::span(products_).first(products_.size() > 1 ? products_.size() : 0)) {
+    const std::string bytes = read_bytes(user.file).value_or("");
+    for (const Product& used : products_) {
+      if (&used != &products_.front() && contains(bytes, used.file.native())) {
+        throw Error(fmt::format("{} has the full path of {} compiled in, and would not use a copy",
+                                user.file.filename().string(), used.file.filename().string()));
+      }
+    }
+  }
+}
+
+fs::path Relinker::padding(const Product& product, int number) {
+  const fs::path folder =
+      project_.tandem_dir() / "paddings" / digest(product.link.driver() + padding_source(0));
+  fs::path object = folder / fmt::format("{}.o", number);
   if (!fs::exists(object)) {
     const fs::path source = scratch_->path() / "padding.s";
     const fs::path fresh = scratch_->path() / "padding.o";
-    write_atomically(source, padding_source(units * padding_unit));
+    write_atomically(source, padding_source(number));
     run_step({{product.link.driver(), "-c", source, "-o", fresh}}, "assembling the padding");
     write_atomically(object, read_bytes(fresh).value_or(""));
   }
@@ -110,17 +134,29 @@ void Relinker::link(const Product& product, int layout, const fs::path& output) 
     fs::permissions(output, fs::status(product.file).permissions());
     return;
   }
-  // No size comes twice, because a linker may skip a file that it has already read.
-  std::vector<int> sizes(padding_sizes);
-  std::iota(sizes.begin(), sizes.end(), 1);
-  std::seed_seq seed{layout, static_cast<int>(&product - products_.data())};
-  std::mt19937 random(seed);
-  std::ranges::shuffle(sizes, random);
-  std::vector<fs::path> paddings(product.link.input_count());
-  for (std::size_t place = 0; place < std::min(paddings.size(), most_paddings); ++place) {
-    paddings[place] = padding(product, sizes[place]);
+  const auto generator = [&](int first, int second) {
+    std::seed_seq seed{first, second, static_cast<int>(&product - products_.data())};
+    return std::mt19937(seed);
+  };
+  std::mt19937 random = generator(layout, 0);
+  std::vector<int> padded(product.link.input_count());
+  std::iota(padded.begin(), padded.end(), 0);
+  std::shuffle(padded.begin() + 1, padded.end(), random);
+  // No padding comes twice, because a linker may skip a file that it has already read.
+  std::vector<int> kinds(most_lines);
+  std::iota(kinds.begin(), kinds.end(), 0);
+  std::ranges::shuffle(kinds, random);
+  // Four layouts in a row put an input at all four places, so a few cannot agree on a lucky one by chance.
+  constexpr std::array turns{0, 2, 1, 3};
+  const int group = (layout - 1) / places_in_line;
+  const int turn = (layout - 1) % places_in_line;
+  std::vector<fs::path> paddings(padded.size());
+  for (std::size_t index = 0; index < std::min(padded.size(), most_paddings); ++index) {
+    const int start = static_cast<int>(generator(group, padded[index] + 1)() % places_in_line);
+    const int place = start ^ turns.at(static_cast<std::size_t>(turn));
+    paddings[static_cast<std::size_t>(padded[index])] =
+        padding(product, kinds[index] * places_in_line + place);
   }
-  std::shuffle(paddings.begin() + 1, paddings.end(), random);
   run_step(product.link.with(output, paddings), "linking " + product.file.filename().string());
   if (layout == 1 && same_code(output, product.file)) {
     throw Error("its linker drops the padding");
@@ -162,6 +198,7 @@ const Command& Relinker::command(int layout) {
     if (!scratch_) {
       scratch_.emplace();
       find_products();
+      refuse_fixed_paths();
     }
     const fs::path root = scratch_->path() / fmt::format("{:04}", layout);
     const auto copy_of = [&](const fs::path& file) { return root / file.lexically_normal().relative_path(); };

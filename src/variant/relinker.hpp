@@ -32,8 +32,9 @@ class Relinker {
   };
 
   void find_products();
+  void refuse_fixed_paths() const;
   void link(const Product& product, int layout, const fs::path& output);
-  fs::path padding(const Product& product, int units);
+  fs::path padding(const Product& product, int number);
   void surround(const fs::path& root, const fs::path& file) const;
 
   const Project& project_;

@@ -71,6 +71,7 @@ int main(int argc, char** argv) {
   const Tally fifth = simulate(one_slow_run_in_five(), 5000, 1000);
   fmt::print("\nOne run in five twice as slow: {:.1f}% regressed, {:.1f}% unchanged.\n",
              percent(fifth.regressed, fifth.cases), percent(fifth.unchanged, fifth.cases));
-  fmt::print("\n{}\n", kept ? "Every promise holds." : "A promise is broken.");
+  fmt::print("\n{}\n", kept ? "Every promise holds, but for the slowdowns that were cancelled."
+                            : "A promise is broken.");
   return kept ? 0 : 1;
 }

@@ -95,3 +95,28 @@ def test_a_relinked_program_finds_its_data_and_the_baselines_links_are_kept(tmp_
         kept = project.build.glob("tandem/variants/builds/*/*/tandem/layouts/*/*/*")
         times.append({path: path.stat().st_mtime_ns for path in kept})
     assert len(times[0]) == 6 and times[0] == times[1]
+
+
+@pytest.mark.parametrize("section", ["hot", "startup", "unlikely"])
+def test_code_that_the_linker_gathers_ahead_of_the_rest_moves_too(tmp_path, section):
+    def in_section(gap):
+        return hot_code(gap).replace('(".text', f'(".pushsection .text.{section},\\"ax\\"').replace(
+            '.zero 16\\n")', '.zero 16\\n.popsection")')
+
+    project = unlucky_project(tmp_path, keywords="THRESHOLD 10%")
+    project.write("hot.c", in_section(16))
+    project.commit()
+    project.write("hot.c", in_section(48))
+    assert "does not count" in project.ctest().stdout
+    assert only_row(project)["verdict"] in ("unchanged", "inconclusive")
+
+
+def test_a_library_at_a_path_that_is_compiled_in_is_not_said_to_have_moved(tmp_path):
+    project = unlucky_project(tmp_path, kind="SHARED",
+                              lines=['target_compile_definitions(app PRIVATE "AT=\\"$<TARGET_FILE:hot>\\"")'])
+    project.write("main.c", MAIN + "const char* plugin = AT;\n")
+    project.write("hot.c", hot_code(16))
+    project.commit()
+    project.write("hot.c", hot_code(48))
+    assert "has the full path of libhot" in project.ctest(status=None).stdout
+    assert only_row(project)["as_built"] is None

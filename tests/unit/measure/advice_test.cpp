@@ -65,4 +65,11 @@ BOOST_AUTO_TEST_CASE(too_few_fixed_rounds_are_raised_well_above_the_least) {
              "1 gate is undecided; about 10 ROUNDS (--rounds) should settle it");
 }
 
+BOOST_AUTO_TEST_CASE(a_case_that_has_had_all_its_layouts_is_not_given_more_time) {
+  Comparison row = undecided(default_layouts, 1.1);
+  row.as_built.emplace();
+  const std::string advice = advice_for({row});
+  BOOST_TEST(advice.find("LAYOUTS (--layouts) should settle it") != std::string::npos, advice);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

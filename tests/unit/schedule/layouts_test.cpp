@@ -116,4 +116,47 @@ BOOST_AUTO_TEST_CASE(a_case_that_left_early_goes_on_as_built_if_its_layouts_fail
              std::vector<std::string>{"it was judged as built, because it failed once it was linked again"});
 }
 
+BOOST_AUTO_TEST_CASE(an_occasional_slow_run_is_not_cleared_by_a_few_lucky_layouts) {
+  fake::Suite suite(1, [runs = 0, relinked = 0](const fake::Run& run) mutable {
+    runs += static_cast<int>(run.side);
+    relinked += run.side == 1 && run.pace.layout > 0 ? 1 : 0;
+    const bool is_slow = run.side == 1 && runs % 4 == 0 && (relinked == 0 || relinked > 10);
+    return (is_slow ? 200 : 100) + 0.01 * (runs % 7);
+  });
+  suite.given.layouts = default_layouts;
+  suite.given.traits = {};
+  suite.given.why_no_lockstep = "the harness is not known";
+  const Series series = suite.run().cases.at("0").series[0];
+  BOOST_TEST((series.as_built && series.judgement.verdict == Verdict::regressed));
+}
+
+BOOST_AUTO_TEST_CASE(a_cost_that_only_the_longest_samples_see_is_not_lost_by_leaving_early) {
+  fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
+    const bool is_long = run.pace.sample_time > Seconds(0.03);
+    ++runs;
+    return 0.01 * (runs % 7) + (run.side == 0 ? 1e5 : is_long ? 1.16e5 : 1.047e5 + 400 * (runs % 5 - 2));
+  });
+  suite.given.layouts = default_layouts;
+  BOOST_TEST((suite.run().cases.at("0").series[0].judgement.verdict == Verdict::regressed));
+}
+
+BOOST_AUTO_TEST_CASE(a_slowdown_that_quick_layouts_showed_is_kept_when_the_budget_ends) {
+  fake::Suite whole = suite_of(1, 102, 130);
+  whole.run();
+  for (const int lacking : {1, 2}) {
+    fake::Suite suite = suite_of(1, 102, 130);
+    suite.rounds_left = static_cast<int>(whole.batches.size()) - lacking - 2;
+    const Series series = suite.run().cases.at("0").series[0];
+    BOOST_TEST((series.as_built && series.judgement.verdict == Verdict::regressed));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(one_of_a_few_layouts_is_not_outvoted) {
+  fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
+    return 0.01 * (++runs % 7) + (run.side == 0 ? 100 : run.pace.layout == 2 ? 83 : 120);
+  });
+  suite.given.layouts = 6;
+  BOOST_TEST((suite.run().cases.at("0").series[0].judgement.verdict == Verdict::inconclusive));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
