@@ -6,8 +6,9 @@
 macro(_tandem_benchmark_keywords)
   _tandem_job_keywords()
   set(benchmark_options ${job_options} OPT_IN)
-  set(benchmark_one ${job_one} GROUP SHARDS SKIP TARGET WORKING_DIRECTORY)
-  set(benchmark_many ${job_many} COMMAND COMPARE CONFIGS DEPENDS ENVIRONMENT LABELS LAUNCHER)
+  set(benchmark_one ${job_one} GROUP INPUT SHARDS SKIP TARGET WORKING_DIRECTORY)
+  set(benchmark_many ${job_many} COMMAND COMPARE CONFIGS DEPENDS ENVIRONMENT LABELS LAUNCHER
+                     SETUP PREPARE CLEANUP)
 endmacro()
 
 # Declares a benchmark, with one test for each of its CONFIGS.

@@ -1,6 +1,6 @@
 # Everything but the command line, which the unit tests link too.
 add_library(tandem_core STATIC)
-target_link_libraries(tandem_core PUBLIC tandem_settings PRIVATE capstone)
+target_link_libraries(tandem_core PUBLIC tandem_settings PRIVATE Capstone::Capstone)
 target_include_directories(tandem_core PUBLIC "${CMAKE_CURRENT_BINARY_DIR}/generated")
 configure_file(model/version.hpp.in generated/model/version.hpp @ONLY)
 
@@ -9,6 +9,11 @@ target_link_libraries(tandem PRIVATE tandem_core CLI11::CLI11)
 # Capstone's tables hold many addresses. Relocating them would add to the memory of the process that starts
 # each benchmark, and so to the least peak that can be measured.
 target_link_options(tandem PRIVATE -no-pie)
+option(TANDEM_STATIC "Link the driver statically, as the release's archive has it" OFF)
+if(TANDEM_STATIC)
+  # Before glibc 2.34, the C++ library names the functions of threads too weakly to get them from an archive.
+  target_link_options(tandem PRIVATE -static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive)
+endif()
 set_target_properties(tandem PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 
 _tandem_list_folders(folders "${CMAKE_CURRENT_SOURCE_DIR}")

@@ -32,6 +32,7 @@ macro(_tandem_job_keywords)
       FAILURE_PATTERNS
       CASE_THRESHOLDS
       METRICS
+      EXIT_STATUS
       DATA)
 endmacro()
 
@@ -45,6 +46,8 @@ function(_tandem_check_job_keywords)
                        "one of auto, turns, shared, lockstep")
   _tandem_check_values(LAYOUTS [=[^([0-9]+|OFF|off)$]=]
                        "a number or OFF")
+  _tandem_check_values(EXIT_STATUS [=[^[0-9]+$]=]
+                       "numbers from 0 to 255")
   _tandem_check_values(GC_LOG [=[^(auto|dart|jvm)$]=]
                        "auto, dart or jvm")
 endfunction()

@@ -1,12 +1,13 @@
 # Included before the first project() call of a variant, whose own sources stay as they are. The driver sets:
 #   _TANDEM_COMPILE_FLAGS, _TANDEM_LINK_FLAGS   as shell words
 #   _TANDEM_PREFIX_MAPS                         likewise
+#   _TANDEM_COMPILE_LAUNCHER                    the driver, if it may supply objects from other builds
 #   _TANDEM_OWN_FOLDERS                         those that no other build writes to
 #   _TANDEM_FETCHED_CONTENT                     <NAME>=<hash of its declaration>=<folder> for the user's build
 #   _TANDEM_CPM_SEED                            a folder that CPM_SOURCE_CACHE starts as a copy of
 
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.24)
+cmake_policy(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/Describe.cmake")
 
 # Sets <out> to an option that stands for the shell words in <words>. SHELL: keeps CMake from dropping
@@ -129,6 +130,12 @@ function(_tandem_finish_variant)
     _tandem_keep_outputs_inside("${target}")
     set_target_properties("${target}" PROPERTIES BUILD_RPATH_USE_ORIGIN TRUE)
   endforeach()
+  if(_TANDEM_COMPILE_LAUNCHER)
+    get_property(own GLOBAL PROPERTY RULE_LAUNCH_COMPILE)
+    string(REPLACE "'" "'\\''" launcher "${_TANDEM_COMPILE_LAUNCHER}")
+    string(REPLACE "$" "$$" launcher "${launcher}")
+    set_property(GLOBAL PROPERTY RULE_LAUNCH_COMPILE "'${launcher}' --compile ${own}")
+  endif()
   # Building this target makes CMake run again if it has to, and nothing else.
   add_custom_target(tandem-plan)
 endfunction()

@@ -14,12 +14,11 @@ ExitStatus bisect_command(const Arguments& arguments) {
   }
   operands.resize(2);
   check_outputs(arguments);
-  const BisectRequest request{
-      .benchmark = operands[0],
-      .case_name = operands[1],
-      .good = arguments.value("--good"),
-      .bad = arguments.value("--bad").value_or(BisectRequest().bad),
-      .settings = {arguments.value("--variant"), arguments.value("--build-type"), arguments.settings}};
+  const BisectRequest request{.benchmark = operands[0],
+                              .case_name = operands[1],
+                              .good = arguments.value("--good"),
+                              .bad = arguments.value("--bad").value_or(BisectRequest().bad),
+                              .settings = commit_settings_of(arguments)};
   const BisectOutcome outcome = run_bisect(*open_workshop(arguments), open_plan(arguments), request);
   publish(outcome.results, arguments);
   if (!outcome.problem.empty()) {
@@ -38,13 +37,9 @@ ExitStatus bisect_command(const Arguments& arguments) {
 
 const Registration bisect_registration([] {
   const Options own{{"--good", "REF", "A commit without the regression (default: the baseline)"},
-                    {"--bad", "REF", "A commit with it (default: HEAD)"},
-                    {"--variant", "NAME", "Build each commit as this variant is built"},
-                    {"--build-type", "CONFIG", "Build each commit in this configuration"}};
-  Options options = plan_options() + own + job_flags() + output_options();
-  std::erase_if(options, [](const Option& option) { return option.name == "--shard"; });
+                    {"--bad", "REF", "A commit with it (default: HEAD)"}};
   return Subcommand{"bisect", "[BENCHMARK [CASE]]", "Find the commit that made a declared benchmark regress",
-                    options, bisect_command};
+                    plan_options() + own + commit_options() + output_options(), bisect_command};
 });
 
 }  // namespace

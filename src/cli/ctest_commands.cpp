@@ -1,4 +1,5 @@
 // The commands behind the tests that the CMake modules register.
+#include <fmt/core.h>
 #include <algorithm>
 #include <iostream>
 
@@ -8,6 +9,7 @@
 #include "report/annotations.hpp"
 #include "report/cdash.hpp"
 #include "text/quantities.hpp"
+#include "text/shell.hpp"
 #include "variant/store.hpp"
 #include "workflow/ctest_run.hpp"
 #include "workflow/gate.hpp"
@@ -24,6 +26,13 @@ bool in_dashboard(const fs::path& build_dir) {
                                return name.starts_with("LastTest_") &&
                                       name.find(".log.tmp") != std::string::npos;
                              });
+}
+
+TerminalStyle ctest_style(const Arguments& arguments) {
+  TerminalStyle style = terminal_style(arguments);
+  style.way_to_more =
+      fmt::format("tandem report {} --verbose", quote_word(arguments.required("--build-dir")));
+  return style;
 }
 
 ExitStatus set_up_run(const Arguments& arguments) {
@@ -46,12 +55,14 @@ ExitStatus test_benchmark(const Arguments& arguments) {
                             .config = arguments.value("--build-type").value_or(""),
                             .part = parse_shard(arguments.value("--part").value_or("1/1"), "--part"),
                             .ci_shard = environment_variable("TANDEM_SHARD").value_or("1/1"),
-                            .accepted = environment_variable("TANDEM_ACCEPT").value_or("")};
+                            .accepted = environment_variable("TANDEM_ACCEPT").value_or(""),
+                            .narrowing = {environment_variable("TANDEM_FILTER").value_or("")},
+                            .is_asked_for = read_ctest_call(plan.project.source_dir).selects_tests};
   const GateOutcome pending = pending_outcome(plan, request);
   run.record(pending.place, pending.results);
   const GateOutcome outcome = run_gate(*open_workshop(arguments), plan, request);
   run.record(outcome.place, outcome.results);
-  publish(outcome.results, arguments);
+  publish(outcome.results, arguments, ctest_style(arguments));
   if (in_dashboard(plan.project.build_dir)) {
     std::cout << "CTEST_FULL_OUTPUT\n";
     write_cdash_measurements(std::cout, outcome.results);
@@ -62,7 +73,8 @@ ExitStatus test_benchmark(const Arguments& arguments) {
 ExitStatus report_run(const Arguments& arguments) {
   const CtestRun run(arguments.required("--build-dir"));
   run.take_unreported();
-  if (!run.finish(/*ended=*/true)) {
+  const auto results = run.finish(/*ended=*/true);
+  if (!results) {
     std::cout << "no benchmark ran\n";
     return ExitStatus::skipped;
   }
@@ -73,6 +85,15 @@ ExitStatus report_run(const Arguments& arguments) {
     write_cdash_attachment(std::cout, page);
   }
   Store(plan.project).prune();
+  // Another CI job may have had the wanted cases, which only the merge can tell.
+  const bool is_whole =
+      parse_shard(environment_variable("TANDEM_SHARD").value_or("1/1"), "TANDEM_SHARD").count == 1;
+  const bool is_empty = std::ranges::all_of(
+      results->comparisons, [](const Comparison& row) { return row.verdict == Verdict::skipped; });
+  if (const auto filter = environment_variable("TANDEM_FILTER"); filter && is_empty && is_whole) {
+    throw UsageError(fmt::format(
+        "nothing was measured with TANDEM_FILTER, '{}'; it is searched in <benchmark>/<case>", *filter));
+  }
   return ExitStatus::passed;
 }
 
@@ -86,7 +107,9 @@ ExitStatus summarise_run(const Arguments& arguments) {
     }
     if (const auto results = run.take_unshown() && !arguments.has("--quiet") ? run.results() : std::nullopt) {
       std::cout << '\n';
-      write_terminal(std::cout, *results, terminal_style(arguments));
+      const CtestCall call = read_ctest_call(open_plan(arguments).project.source_dir);
+      write_summary(std::cout, run.unprinted_results(call).value_or(Results()), *results,
+                    ctest_style(arguments));
       std::cout << "Results: " << run.file("results.json").string() << " and junit.xml\n";
       if (environment_variable("GITHUB_ACTIONS") == "true") {
         write_github_annotations(std::cout, *results);

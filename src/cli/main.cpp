@@ -5,6 +5,8 @@
 #include "process/lineage.hpp"
 #include "process/run.hpp"
 #include "process/signals.hpp"
+#include "process/system.hpp"
+#include "variant/borrowing.hpp"
 
 namespace {
 
@@ -19,6 +21,14 @@ tandem::ExitStatus complain(const std::exception& error, tandem::ExitStatus stat
 int main(int argc, char** argv) {
   auto status = tandem::ExitStatus::failed;
   try {
+    // A commit's build starts its compilers so, through a link in its folder `tandem`.
+    if (argc > 2 && std::string_view(argv[1]) == "--compile") {
+      const std::vector<std::string> command(argv + 2, argv + argc);
+      if (tandem::borrow_object(tandem::fs::path(argv[0]).parent_path().parent_path(), command)) {
+        return 0;
+      }
+      tandem::become(command);
+    }
     tandem::start_spawner();
     tandem::catch_interrupts();
     // CTest passes no signal on to its tests.

@@ -104,6 +104,19 @@ LoneChoice lone_choice_of(const Arguments& arguments) {
           arguments.settings};
 }
 
+Options commit_options() {
+  Options options = Options{{"--variant", "NAME", "Build each commit as this variant is built"},
+                            {"--build-type", "CONFIG", "Build each commit in this configuration"}} +
+                    job_flags();
+  std::erase_if(
+      options, [](const Option& option) { return option.name == "--shard" || option.name == "--side-name"; });
+  return options;
+}
+
+CommitSettings commit_settings_of(const Arguments& arguments) {
+  return {arguments.value("--variant"), arguments.value("--build-type"), arguments.settings};
+}
+
 std::vector<std::string> given_words(const Arguments& arguments, const Options& options) {
   std::vector<std::string> words;
   for (const Option& option : options) {

@@ -4,6 +4,7 @@
 
 #include "cli/subcommand.hpp"
 #include "project/selection.hpp"
+#include "workflow/commit_comparer.hpp"
 #include "workflow/lone_job.hpp"
 
 namespace tandem {
@@ -37,6 +38,10 @@ std::size_t widest_id(const std::vector<const Benchmark*>& benchmarks);
 /// --variant, --device, --launcher, --filter and --timeout.
 Options lone_job_options();
 LoneChoice lone_choice_of(const Arguments& arguments);
+
+/// --variant, --build-type and the job's flags, for a command that builds commit after commit.
+Options commit_options();
+CommitSettings commit_settings_of(const Arguments& arguments);
 
 /// The words that give those of these options that were given, for a command that repeats a run.
 std::vector<std::string> given_words(const Arguments& arguments, const Options& options);

@@ -7,6 +7,7 @@
 
 #include "process/files.hpp"
 #include "process/system.hpp"
+#include "report/html.hpp"
 #include "report/junit.hpp"
 #include "report/terminal.hpp"
 #include "report/wording.hpp"
@@ -41,8 +42,10 @@ class StatusLine {
     shown_at_ = progress.elapsed;
     const std::string left =
         progress.left ? fmt::format("about {:.0f} s left  ", std::ceil(progress.left->count())) : "";
-    const std::string line = fmt::format("{:.0f} s  {} of {} decided  {}{}", progress.elapsed.count(),
-                                         progress.decided, progress.cases, left, name_);
+    const std::string line = progress.cases == 0
+                                 ? name_
+                                 : fmt::format("{:.0f} s  {} of {} decided  {}{}", progress.elapsed.count(),
+                                               progress.decided, progress.cases, left, name_);
     const auto width = static_cast<std::size_t>(terminal_width(standard_error).value_or(80));
     std::cerr << '\r' + line.substr(0, width - 1) + "\033[K";
   }
@@ -57,12 +60,13 @@ class StatusLine {
 Options output_options() {
   return {{"--json", "FILE", "Write the results, with their raw rounds, as JSON"},
           {"--junit", "FILE", "Write the results as JUnit XML"},
+          {"--html", "FILE", "Write the results as a web page"},
           {"--quiet", "", "Print only what fails", "-q"},
-          {"--verbose", "", "Also print every metric, and why each schedule was chosen", "-v"}};
+          {"--verbose", "", "Also print every case and metric, and why each schedule was chosen", "-v"}};
 }
 
 void check_outputs(const Arguments& arguments) {
-  for (const char* option : {"--json", "--junit"}) {
+  for (const char* option : {"--json", "--junit", "--html"}) {
     if (const auto path = arguments.value(option)) {
       require_writable(*path);
     }
@@ -93,6 +97,9 @@ ExitStatus publish(const Results& results, const Arguments& arguments, std::opti
   }
   if (const auto path = arguments.value("--junit")) {
     write_atomically(*path, [&](std::ostream& out) { write_junit(out, results); });
+  }
+  if (const auto path = arguments.value("--html")) {
+    write_atomically(*path, [&](std::ostream& out) { write_html(out, results); });
   }
   return exit_status(results);
 }

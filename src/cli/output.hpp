@@ -8,7 +8,7 @@
 
 namespace tandem {
 
-/// --json, --junit, --quiet and --verbose.
+/// --json, --junit, --html, --quiet and --verbose.
 Options output_options();
 
 /// Throws UsageError now if a file that the output options name could not be written later.

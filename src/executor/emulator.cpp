@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "executor/transport.hpp"
@@ -27,6 +28,13 @@ Side EmulatorExecutor::stage(const Side& side, std::span<const fs::path> /*data*
                       emulator_.front()));
     }
     staged.launcher.insert(staged.launcher.end(), emulator_.begin(), emulator_.end());
+  }
+  for (const auto step : all_steps) {
+    auto& words = staged.steps.*step;
+    if (!words.empty() && std::ranges::count(side.artifacts, fs::path(words[0])) > 0 &&
+        !is_script(words[0])) {
+      words.insert(words.begin(), emulator_.begin(), emulator_.end());
+    }
   }
   return staged;
 }

@@ -35,6 +35,9 @@ class HelperStarter : public Starter {
     if (launch.timeout) {
       add('t', fmt::format("{:.0f}", std::ceil(std::min(launch.timeout->count(), 1e9) * 1000)));
     }
+    if (!launch.input.empty()) {
+      add('i', launch.input);
+    }
     if (launch.core) {
       add('c', std::to_string(*launch.core));
     }

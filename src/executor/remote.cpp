@@ -157,6 +157,7 @@ Output RemoteExecutor::run(const Launch& launch) {
     throw_device_fault(url_, "run the benchmark", reply.text);
   }
   Output output = read_ending(reply);
+  output.judge_by(launch);
   output.usage = starter_->usage(reply);
   blame_device(launch, output, reply);
   write_logs(launch, reply);

@@ -62,6 +62,7 @@ class ShellStarter : public Starter {
     }
     Command rest{.argv = launch.command.argv};
     std::string setup = "cd -- " + quote_word((fs::path(".") / launch.command.directory).string());
+    setup += launch.input.empty() ? "" : " && exec <" + quote_word(launch.input.string());
     for (const auto& [name, value] : launch.command.environment) {
       if (is_shell_name(name)) {
         setup += value ? " && export " + quote_word(name + "=" + *value) : " && unset " + name;

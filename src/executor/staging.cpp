@@ -123,6 +123,10 @@ class StagingPlanner {
     }
     std::ranges::for_each(command.argv, [&](auto& word) { redirect(word); });
     std::ranges::for_each(staging_.side.launcher, [&](auto& word) { redirect(word); });
+    for (const auto step : all_steps) {
+      std::ranges::for_each(staging_.side.steps.*step, [&](auto& word) { redirect(word); });
+    }
+    staging_.side.input = copy_of(staging_.side.input).value_or("");
     for (auto& [name, value] : command.environment) {
       if (value) {
         redirect(*value);
@@ -217,6 +221,9 @@ Staging plan_staging(const Side& side, std::span<const fs::path> data, DeviceSes
   }
   for (const auto& item : data) {
     planner.add_data(item);
+  }
+  if (!side.input.empty()) {
+    planner.add_data(side.input);
   }
   return planner.finish();
 }

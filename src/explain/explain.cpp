@@ -181,7 +181,7 @@ Explanation Explainer::explain(const Comparison& row) {
 void explain_failures(const Job& job, Results& results, Seconds limit) {
   std::unique_ptr<Executor> executor;
   std::optional<Explainer> explainer;
-  bool can_profile = true;
+  bool can_profile = limit > Seconds(0);
   for (Comparison* row : failures_to_explain(results)) {
     try {
       if (!explainer) {

@@ -15,6 +15,12 @@ std::int64_t CaseTrial::total_iterations(std::int64_t asked) const {
          (times.spread ? times.spread->count : std::ssize(times.values));
 }
 
+CaseRunner::CaseRunner(Job job, Executor& executor) : job_(std::move(job)), executor_(executor) {
+  for (Side& side : job_.sides) {
+    side.steps.setup.resize(job_.device.empty() ? 0 : side.steps.setup.size());
+  }
+}
+
 void CaseRunner::stop_after(std::optional<Seconds> limit) {
   limit_ = limit ? std::optional(Budget(*limit)) : std::nullopt;
 }
@@ -41,7 +47,8 @@ Launch CaseRunner::prepare(std::size_t side, const CaseId& id, Request request) 
   return runner(side).prepare(std::move(request));
 }
 
-CaseTrial CaseRunner::run(std::size_t side, const CaseId& id, Launch launch) {
+CaseTrial CaseRunner::run(std::size_t side, const CaseId& id, Launch launch,
+                          const std::function<void()>& look) {
   const Seconds left = limit_ ? limit_->remaining() : Seconds::max();
   if (left == Seconds::zero()) {
     throw OutOfTime();
@@ -50,7 +57,7 @@ CaseTrial CaseRunner::run(std::size_t side, const CaseId& id, Launch launch) {
   if (cut_short) {
     launch.timeout = left;
   }
-  Trial trial = runner(side).run(launch);
+  Trial trial = runner(side).run(launch, look);
   if (cut_short && trial.output.ending == Ending::timed_out) {
     throw OutOfTime();
   }

@@ -44,8 +44,9 @@ struct CaseTrial {
 /// Launches one case at a time, on any side, apart from the timed rounds. Methods throw RunFailure.
 class CaseRunner {
  public:
-  /// Stages and lists each side when it is first needed. The executor must outlive the runner.
-  CaseRunner(Job job, Executor& executor) : job_(std::move(job)), executor_(executor) {}
+  /// For a job that has been measured, so that SETUP runs again only on a device, where its work is gone.
+  /// Lists each side when it is first needed. The executor must outlive the runner.
+  CaseRunner(Job job, Executor& executor);
 
   /// Borrows the sides that are already staged.
   explicit CaseRunner(const Stage& stage)
@@ -59,7 +60,8 @@ class CaseRunner {
   void stop_after(std::optional<Seconds> limit);
 
   Launch prepare(std::size_t side, const CaseId& id, Request request = {});
-  CaseTrial run(std::size_t side, const CaseId& id, Launch launch);
+  /// See Runner::execute for `look`.
+  CaseTrial run(std::size_t side, const CaseId& id, Launch launch, const std::function<void()>& look = {});
 
   /// A request for the same work on every side, however fast each is: one iteration, where that can be asked.
   Request least_work(std::size_t side);

@@ -45,7 +45,7 @@ std::string Launcher::load_agent() {
     auto [launch, status] = *runner->version_run();
     agent_->give_orders(0, {});
     agent_->seat(launch, 0, 0);
-    const Output output = stage_.executor.run(launch);
+    const Output output = runner->execute(launch);
     agent_loads_ =
         agent_->board(0).seats[0].loaded && output.ending == Ending::exited && output.code == status;
     if (!agent_loads_) {
@@ -88,7 +88,7 @@ bool Launcher::try_with_companions(std::size_t side, const Batch& batch, const s
     return false;
   }
   Attempt attempt = prepare_solo(side, batch, companions);
-  Output output = stage_.executor.run(attempt.launch);
+  Output output = stage_.runners[side]->execute(attempt.launch);
   Trial again = attempts_.finish(std::move(attempt), std::move(output));
   std::erase_if(again.observation, [&](const CaseObservation& seen) {
     return seen.selector != selector || seen.status == CaseStatus::measured;
@@ -103,7 +103,7 @@ bool Launcher::try_with_companions(std::size_t side, const Batch& batch, const s
 void Launcher::run_side(std::size_t side, const Batch& batch, Outcome& outcome) {
   launch_and_blame(outcome, batch.selectors, [&](std::span<const std::string> selectors) {
     Attempt attempt = prepare_solo(side, batch, selectors);
-    Output output = stage_.executor.run(attempt.launch);
+    Output output = stage_.runners[side]->execute(attempt.launch);
     Trial trial = attempts_.finish(std::move(attempt), std::move(output));
     if (trial.failure && selectors.size() > 1) {
       outcome.timed_out |= trial.output.ending == Ending::timed_out;
@@ -124,7 +124,7 @@ Scouting Launcher::scout(std::size_t side, const Batch& batch, Seconds limit) {
   launch.longest_silence = limit;
   launch.timeout = std::min(*launch.timeout + limit * std::ssize(batch.selectors), budget_.remaining() / 3);
   attempt.budget_limited = false;
-  Output output = stage_.executor.run(launch);
+  Output output = stage_.runners[side]->execute(launch);
   Trial trial = attempts_.finish(std::move(attempt), std::move(output));
   Scouting scouting;
   if (!trial.failure) {
@@ -148,7 +148,7 @@ Traced Launcher::trace(std::size_t side, const Batch& batch, std::span<const Cha
   const bool prints = !attempt.launch.log.empty();
   const fs::path report = prints ? fs::path(attempt.launch.log) += ".traced" : runner.result_file(0);
   tracer.attach(attempt.launch, report, prints);
-  Output output = stage_.executor.run(attempt.launch);
+  Output output = stage_.runners[side]->execute(attempt.launch);
   attempt.launch.log = prints ? report : fs::path();
   Trial trial = attempts_.finish(std::move(attempt), std::move(output));
   if (trial.failure || !tracer.is_complete()) {

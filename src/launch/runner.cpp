@@ -3,8 +3,10 @@
 #include <fmt/core.h>
 
 #include <fstream>
+#include <utility>
 
 #include "harness/result_places.hpp"
+#include "harness/versus.hpp"
 #include "process/run.hpp"
 #include "sampling/activity.hpp"
 #include "text/regex.hpp"
@@ -44,7 +46,38 @@ Runner::Runner(const Job& job, const Side& side, Executor& executor)
     : job_(job),
       executor_(executor),
       side_(executor.stage(side, job.data)),
-      harness_(make_harness(job.harness)) {}
+      steps_(job, side_, executor),
+      harness_(side.versus.empty() ? make_harness(job.harness) : make_contestant(job, side)) {}
+
+Output Runner::execute(const Launch& launch, const std::function<void()>& look) {
+  failed_step_ = steps_.before_launch();
+  if (failed_step_) {
+    return {.ending = Ending::not_started};
+  }
+  Output output;
+  try {
+    output = executor_.run(launch);
+  } catch (const Interrupted&) {
+    steps_.after_interrupt();
+    throw;
+  }
+  if (look) {
+    look();
+  }
+  // A program that failed may have left nothing to clean up, and its own failure says more.
+  if (auto failure = steps_.after_launch(); output.succeeded()) {
+    failed_step_ = std::move(failure);
+  }
+  return output;
+}
+
+/// A launch that only asks the program something, and to which 0 is always a good answer.
+Launch Runner::inquiry(const Command& command, Seconds timeout) const {
+  Launch launch{
+      .command = command, .input = side_.input, .good_statuses = job_.exit_statuses, .timeout = timeout};
+  launch.good_statuses.push_back(0);
+  return launch;
+}
 
 fs::path Runner::result_file(std::size_t lane) const {
   // The folder's random name is unique, and as long for one side as for the other.
@@ -58,14 +91,19 @@ std::variant<std::vector<std::string>, Failure> Runner::list(std::optional<Secon
       std::min(job_.policy.timeout.value_or(traits().timeout), limit.value_or(Seconds::max()));
   const Source log{logs_.path() / "log", "the benchmark's listing"};
   if (const auto command = launched(harness_->version_command(side_.command))) {
-    const Output output = executor_.run({.command = *command, .timeout = timeout, .log = log.path});
+    Launch launch = inquiry(*command, timeout);
+    launch.log = log.path;
+    const Output output = execute(launch);
     started_ |= has_begun(side_, output);
+    if (failed_step_ && output.ending == Ending::not_started) {
+      return *failed_step_;
+    }
     if (output.ending != Ending::exited) {
       return failed_ending(*command, output);
     }
     harness_->learn(log);
     startup_ = busy_time(output.usage);
-    version_run_ = {{.command = *command, .timeout = timeout}, output.code};
+    version_run_ = {inquiry(*command, timeout), output.code};
   }
   const auto command = launched(harness_->list_command(side_.command));
   if (!command) {
@@ -78,9 +116,14 @@ std::variant<std::vector<std::string>, Failure> Runner::list(std::optional<Secon
     return std::vector<std::string>{""};
   }
   filtered_by_listing_ = true;
-  const Output output = executor_.run(
-      {.command = *command, .timeout = timeout, .log = log.path, .error_log = logs_.path() / "errors"});
+  Launch launch = inquiry(*command, timeout);
+  launch.log = log.path;
+  launch.error_log = logs_.path() / "errors";
+  const Output output = execute(launch);
   started_ |= has_begun(side_, output);
+  if (failed_step_ && output.ending == Ending::not_started) {
+    return *failed_step_;
+  }
   // One run may have been disturbed.
   startup_ = std::min(busy_time(output.usage), version_run_ ? 3 * startup_ : Seconds::max());
   if (!harness_->listing_succeeded(output)) {
@@ -111,6 +154,8 @@ Launch Runner::prepare(Request request, std::size_t lane, const std::optional<Co
   }
   const auto log = [&](const char* name) { return logs_.path() / fmt::format("{}{}", name, lane); };
   return {.command = *launched(harness_->command(program ? *program : side_.command, request)),
+          .input = side_.input,
+          .good_statuses = job_.exit_statuses,
           .timeout = job_.policy.timeout.value_or(kind.timeout),
           .core = job_.policy.core,
           .log = printed && !kind.measures_process ? log("log") : fs::path(),
@@ -125,8 +170,14 @@ bool Runner::prints_results(const Launch& launch) const {
 Trial Runner::finish(const Launch& launch, Output output, std::size_t lane) {
   Trial trial{.command = launch.command, .output = std::move(output)};
   started_ |= has_begun(side_, trial.output);
-  if (!trial.output.succeeded()) {
+  if (failed_step_) {
+    trial.failure = std::exchange(failed_step_, std::nullopt);
+  } else if (!trial.output.succeeded()) {
     trial.failure = failed_ending(trial.command, trial.output);
+    if (trial.output.ending == Ending::exited && traits().measures_process &&
+        has_begun(side_, trial.output)) {
+      trial.failure->message += "; if that means success, say so with EXIT_STATUS (--exit-status)";
+    }
   } else if (traits().measures_process) {
     const Sample time{{"time", "ns"}, {trial.output.usage.wall.count() * 1e9}};
     trial.observation = {{.name = job_.name, .samples = {time}}};

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <variant>
 
 #include "executor/executor.hpp"
 #include "harness/harness.hpp"
+#include "launch/steps.hpp"
 #include "process/files.hpp"
 
 namespace tandem {
@@ -65,6 +67,10 @@ class Runner {
   /// Empty if the harness writes none. A request that names a result file must arrange that it is this one.
   fs::path result_file(std::size_t lane) const;
 
+  /// Runs a launch by itself, between the side's steps. `look` is called before the clean-up. If a step
+  /// fails, `finish` tells.
+  Output execute(const Launch& launch, const std::function<void()>& look = {});
+
   /// Reads the results of the launch that was last prepared for this lane.
   Trial finish(const Launch& launch, Output output, std::size_t lane = 0);
 
@@ -75,11 +81,14 @@ class Runner {
   std::vector<std::size_t> result_places(const fs::path& output, const Observation& cases) const;
 
   /// Runs the launch and finishes it.
-  Trial run(const Launch& launch) { return finish(launch, executor_.run(launch)); }
+  Trial run(const Launch& launch, const std::function<void()>& look = {}) {
+    return finish(launch, execute(launch, look));
+  }
 
  private:
   /// The launcher is added last, so that a harness never takes its words for the program's flags.
   std::optional<Command> launched(std::optional<Command> command) const;
+  Launch inquiry(const Command& command, Seconds timeout) const;
   Observation read_results(const Launch& launch, std::size_t lane);
   bool prints_results(const Launch& launch) const;
   Failure nothing_selected() const;
@@ -87,6 +96,8 @@ class Runner {
   const Job& job_;
   Executor& executor_;
   Side side_;
+  StepRunner steps_;
+  std::optional<Failure> failed_step_;  ///< Of the last launch.
   std::unique_ptr<Harness> harness_;
   TemporaryDirectory logs_;
   std::optional<std::pair<Launch, int>> version_run_;

@@ -16,6 +16,9 @@ std::string why_no_sharing(const Stage& stage, bool solo) {
   if (asked == Schedule::turns) {
     return "turns were asked for";
   }
+  if (std::ranges::any_of(stage.job.sides, [](const Side& side) { return side.steps.surround_launches(); })) {
+    return "PREPARE and CLEANUP need each side to run alone";
+  }
   if (!stage.executor.can_share_core()) {
     return "this device cannot share a core";
   }

@@ -12,6 +12,7 @@
 #include "measure/rows.hpp"
 #include "metrics/instrument.hpp"
 #include "schedule/scheduler.hpp"
+#include "text/choices.hpp"
 
 namespace tandem {
 namespace {
@@ -83,6 +84,7 @@ class Measurement {
     std::ranges::stable_sort(measured.cases, {}, &Case::place);
     measured.findings.add({.notes = notes_});
     measured.findings.add({.notes = inspection_.notes});
+    measured.unwanted = survey_->unwanted();
     measured.changes = std::move(changes_);
     measured.uncompared = inspection_.uncompared;
     for (const auto& instrument : instruments_) {
@@ -272,6 +274,13 @@ Results measure(const Job& job, Executor& executor, const OnProgress& on_progres
     stoppage.fault = {error.what()};
   }
   const Measured measured = measurement.finish();
+  if (measured.cases.empty() && !measured.unwanted.empty() && job.policy.shard.count == 1 &&
+      !stoppage.interrupted && !stoppage.fault) {
+    if (!job.narrowing.case_name.empty()) {
+      throw UsageError(unknown_choice("case", job.narrowing.case_name, measured.unwanted));
+    }
+    return unmeasured(job, Verdict::skipped, {describe_prospect(job, Prospect::none_wanted)});
+  }
 
   Results results{.benchmarks = {describe_run(job)}, .comparisons = to_rows(measured, stoppage)};
   const bool fault_shown =

@@ -165,8 +165,9 @@ class RowMaker {
       return;
     }
     // A change that repairs a benchmark must be able to land. A mistyped path repairs nothing, and a run that
-    // the budget ended was not broken.
-    const bool repaired = measured_.old_side_started && failure.limit != Failure::Limit::budget;
+    // the budget ended or a step prevented was not broken.
+    const bool repaired = measured_.old_side_started && failure.limit != Failure::Limit::budget &&
+                          !failure.in_step && measured_.job.sides.front().versus.empty();
     if (repaired && !measured_.job.policy.fail_uncompared) {
       row.notes = {
           "only the old side is broken, which fails the run only with FAIL_UNCOMPARED (--fail-uncompared)"};
@@ -291,7 +292,22 @@ class RowMaker {
                         : fixed || capped       ? "the rounds ended"
                                                 : "the budget ran out";
     row.notes.push_back(cause + reached);
+    row.cause = row.cause.empty() ? row.notes.back() : row.cause;
     add(std::move(row), Verdict::inconclusive);
+  }
+
+  const char* thorough_rounds() const { return measured_.measures_process ? "solo runs" : "long samples"; }
+  const char* quick_rounds() const { return measured_.measures_process ? "a shared core" : "short samples"; }
+
+  /// Why the series is undecided, if that is more than a want of rounds.
+  std::string doubt_about(const Series& series) const {
+    if (series.as_built) {
+      return "its time varies too much from one layout to the next";
+    }
+    if (series.awaits && !series.overruled) {
+      return fmt::format("{} did not confirm what {} showed", thorough_rounds(), quick_rounds());
+    }
+    return series.too_close ? "the change is too close to the threshold to call" : "";
   }
 
   std::vector<std::string> notes_on(const Case& subject, const Series& series) const {
@@ -300,16 +316,12 @@ class RowMaker {
     if (!series.gated || !measured_.in_rounds) {
       return notes;
     }
-    const bool shared = measured_.measures_process;
-    const char* thorough = shared ? "solo runs" : "long samples";
-    const char* quick = shared ? "a shared core" : "short samples";
     if (series.judgement.slow_runs) {
       notes.emplace_back("a minority of runs were far slower than the rest");
     }
     if (series.overruled) {
-      notes.push_back(fmt::format("judged on {}, which showed more than {} did", thorough, quick));
-    } else if (series.awaits && series.judgement.verdict == Verdict::inconclusive) {
-      notes.push_back(fmt::format("{} did not confirm what {} showed", thorough, quick));
+      notes.push_back(
+          fmt::format("judged on {}, which showed more than {} did", thorough_rounds(), quick_rounds()));
     }
     if (series.judgement.verdict == Verdict::unchanged && !series.rule.exact &&
         series.basis == Depth::quick && std::ssize(series.quick) < rounds_to_see_slow_runs) {
@@ -322,6 +334,10 @@ class RowMaker {
   void add_series(const Case& subject, const Series& series) {
     const Judgement& judgement = series.judgement;
     Comparison row = start(subject, series.side, series.metric);
+    if (series.metric.name == "code-size" && !measured_.measures_process) {
+      row.case_name = whole_program;
+      row.spent = {};
+    }
     row.gated = series.gated;
     row.change = judgement.change;
     row.interval = judgement.interval;
@@ -351,11 +367,13 @@ class RowMaker {
     if (series.gated && !state.changes.empty()) {
       row.reach = {measured_.changes.at(series.side), state.changes};
     }
-    if (judgement.verdict != Verdict::inconclusive || series.as_built || !series.gated ||
-        !measured_.in_rounds) {
+    if (judgement.verdict != Verdict::inconclusive || !series.gated || !measured_.in_rounds) {
       add(std::move(row), judgement.verdict);
-    } else if (series.too_close) {
-      row.notes.emplace_back("the change is too close to the threshold to call");
+      return;
+    }
+    row.cause = stoppage_.interrupted ? "" : doubt_about(series);
+    note_once(row.notes, row.cause);
+    if (!row.cause.empty() && (series.as_built || series.too_close)) {
       add(std::move(row), Verdict::inconclusive);
     } else if (std::ssize(row.rounds) >= least_rounds) {
       add_undecided(std::move(row), " before a verdict");
@@ -404,6 +422,7 @@ BenchmarkRun describe_run(const Job& job) {
                    .harness = job.harness.name,
                    .device = job.device,
                    .policy = job.policy,
+                   .view = job.view,
                    .notes = job.notes,
                    .uncompared = job.uncompared};
   for (const auto& side : job.sides) {

@@ -14,6 +14,7 @@ struct Measured {
   std::vector<Case> cases;
   Findings findings;
   std::vector<std::string> uncompared;                           ///< Beside those of the job.
+  std::vector<std::string> unwanted;                             ///< Cases that its narrowing left out.
   std::map<std::size_t, std::shared_ptr<const Change>> changes;  ///< By side, where they were looked for.
   Seconds spent{};
   bool measures_process = false;

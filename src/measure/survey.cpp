@@ -15,15 +15,6 @@ constexpr Seconds shortest_sample{0.001};
 constexpr Seconds longest_quick_sample{0.1};
 constexpr Seconds hurried_startup{0.05};
 
-/// FNV-1a: shards on different machines must agree, which std::hash does not promise.
-std::size_t stable_hash(const std::string& text) {
-  std::uint32_t hash = 2166136261U;
-  for (const char c : text) {
-    hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
-  }
-  return hash;
-}
-
 std::vector<std::vector<std::string>> in_parts(const std::vector<std::string>& selectors, std::size_t most,
                                                std::size_t most_bytes) {
   std::vector<std::vector<std::string>> parts;
@@ -41,7 +32,7 @@ std::vector<std::vector<std::string>> in_parts(const std::vector<std::string>& s
 
 /// A failure of the first side does not fail the run, so it must not be a matter of chance.
 bool deserves_retry(std::size_t side, const Failure& failure) {
-  return side == 0 && failure.limit == Failure::Limit::none;
+  return side == 0 && failure.limit == Failure::Limit::none && !failure.in_step;
 }
 
 }  // namespace
@@ -53,6 +44,7 @@ Survey::Survey(const Stage& stage, Launcher& launcher, const Budget& budget, con
       budget_(budget),
       on_progress_(on_progress),
       witness_(witness),
+      share_(stage.job),
       listed_(stage.runners.size()),
       broken_(stage.runners.size()) {}
 
@@ -60,8 +52,9 @@ void Survey::list() {
   for (std::size_t side = listed_.size(); side-- > 0;) {
     list_side(side);
   }
+  unwanted_ = share_.narrow(selectors_);
   unsharded_count_ = selectors_.size();
-  keep_own_shard();
+  share_.keep_own_shard(selectors_, listed_.back());
   for (const std::string& selector : selectors_) {
     places_.emplace(selector, places_.size());
   }
@@ -96,18 +89,6 @@ void Survey::list_side(std::size_t side) {
     }
     listed_[side].insert(std::move(selector));
   }
-}
-
-/// Deals the sorted selectors round the shards, starting at a place that differs between benchmarks.
-void Survey::keep_own_shard() {
-  const Shard shard = stage_.job.policy.shard;
-  Selectors sorted = selectors_;
-  std::ranges::sort(sorted);
-  const std::size_t start = stable_hash(stage_.job.name);
-  std::erase_if(selectors_, [&](const std::string& selector) {
-    const auto place = static_cast<std::size_t>(std::ranges::lower_bound(sorted, selector) - sorted.begin());
-    return static_cast<int>((start + place) % static_cast<std::size_t>(shard.count)) + 1 != shard.index;
-  });
 }
 
 double Survey::shard_share() const {
@@ -267,8 +248,13 @@ void Survey::name_cases(const Selectors& selectors, std::vector<Outcome>& outcom
       }
       const std::string& selector = listed == as_listed.end() ? seen.selector : listed->second;
       answered.insert({"", selector});
-      if (names_.insert(seen.name).second) {
+      if (!names_.insert(seen.name).second) {
+        continue;
+      }
+      if (share_.wants(seen.name)) {
         add_case(seen.name, selector);
+      } else {
+        unwanted_.push_back(seen.name);
       }
     }
   }
@@ -322,8 +308,8 @@ std::vector<Case> Survey::take_unsurveyed() {
 
 std::vector<std::string> Survey::notes() const {
   std::vector<std::string> notes;
-  if (const Shard shard = stage_.job.policy.shard; selectors_.empty() && unsharded_count_ > 0) {
-    notes.push_back(fmt::format("no case falls to shard {}/{}", shard.index, shard.count));
+  if (selectors_.empty() && unsharded_count_ > 0) {
+    notes.push_back(describe_prospect(stage_.job, Prospect::other_shards));
   }
   if (!chatter_.empty()) {
     notes.push_back(

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "launch/launcher.hpp"
+#include "measure/share.hpp"
 #include "measure/witness.hpp"
 #include "sampling/findings.hpp"
 
@@ -46,6 +47,9 @@ class Survey {
   /// The deferred cases that were never run.
   std::vector<Case> take_unsurveyed();
 
+  /// The cases that the job's narrowing has left out.
+  const std::vector<std::string>& unwanted() const { return unwanted_; }
+
   std::vector<std::string> notes() const;
 
  private:
@@ -59,7 +63,6 @@ class Survey {
 
   void turn_to(std::size_t side) const;
   void list_side(std::size_t side);
-  void keep_own_shard();
   bool can_scout() const;
   bool scout(Selectors& selectors);
   Scouting::End scout_side(std::size_t side, Selectors& selectors, Seconds limit, Outcome& outcome);
@@ -80,6 +83,8 @@ class Survey {
   const Budget& budget_;
   const OnProgress& on_progress_;
   Witness* witness_;  ///< May be null.
+  Share share_;
+  std::vector<std::string> unwanted_;
   std::vector<std::set<std::string>> listed_;
   std::vector<std::optional<Failure>> broken_;
   Selectors selectors_;

@@ -57,8 +57,8 @@ void measure_file_size(const Surveyed& surveyed, Findings& into) {
     } else {
       surveyed.stage.executor.remove(file);
     }
-    runner.run(side, id, launch);
-    const auto size = surveyed.stage.executor.file_size(file);
+    std::optional<std::uintmax_t> size;
+    runner.run(side, id, launch, [&] { size = surveyed.stage.executor.file_size(file); });
     if (!size) {
       throw RunFailure(
           side, {fmt::format("did not write the file {}; correct FILE_SIZE (--file-size)", file.string()),
@@ -104,7 +104,8 @@ Round code_sizes(const CodeFiles& before, const CodeFiles& after) {
                                                 : Round{size_without(before, {}), size_without(after, {})};
 }
 
-/// The size is the program's, so it is given once, with the first case that ran on this side.
+/// The size is the program's, so it is recorded once. The first case that ran on this side carries it to the
+/// rows.
 void record_code_size(const Surveyed& surveyed, Findings& into, std::size_t side) {
   const auto subject = std::ranges::find_if(surveyed.cases, [&](const Case& candidate) {
     return std::ranges::count(candidate.live_sides(), side) > 0;
@@ -120,13 +121,12 @@ void record_code_size(const Surveyed& surveyed, Findings& into, std::size_t side
   }
   Metric metric = metric_named("code-size");
   metric.exact = true;
+  Case program = *subject;
+  program.name = surveyed.stage.traits.measures_process ? subject->name : std::string(whole_program);
   Series& series =
-      into.cases[subject->name].series.emplace_back(surveyed.gating.start_series(*subject, metric, side));
+      into.cases[subject->name].series.emplace_back(surveyed.gating.start_series(program, metric, side));
   series.quick = {code_sizes(before, after)};
   series.judgement = judge(series.quick, series.rule, Look::only);
-  if (!surveyed.stage.traits.measures_process) {
-    note_metric(into, *subject, metric.name, "of the whole program, not of this case alone");
-  }
 }
 
 class SizeInstrument : public Instrument {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <filesystem>
@@ -23,9 +25,24 @@ struct Command {
   fs::path directory;  ///< Empty means the driver's own.
 };
 
-/// A command and how to run it once. Standard input is empty.
+/// Untimed commands around a program, as words. They run in its folder and its environment. Each may be
+/// empty.
+struct Steps {
+  std::vector<std::string> setup;    ///< Once, before its first launch.
+  std::vector<std::string> prepare;  ///< Before each launch.
+  std::vector<std::string> cleanup;  ///< After each launch, however that ended.
+
+  bool surround_launches() const { return !prepare.empty() || !cleanup.empty(); }
+  bool operator==(const Steps&) const = default;
+};
+
+inline constexpr std::array all_steps{&Steps::setup, &Steps::prepare, &Steps::cleanup};
+
+/// A command and how to run it once.
 struct Launch {
   Command command;
+  fs::path input;                  ///< A file on the target. Without it, standard input is empty.
+  std::vector<int> good_statuses;  ///< Those that mean success. Empty means 0.
   std::optional<Seconds> timeout;
   std::optional<Seconds> longest_silence;  ///< Ends the program if it prints nothing for this long.
   std::optional<int> core;
@@ -84,8 +101,15 @@ struct Output {
   int code = 0;
   std::string tail;  ///< The last few kilobytes of stdout and stderr, as raw bytes.
   Usage usage;
+  int good_code = 0;
 
-  bool succeeded() const { return ending == Ending::exited && code == 0; }
+  bool succeeded() const { return ending == Ending::exited && code == good_code; }
+
+  /// Has `succeeded` go by the launch's statuses.
+  void judge_by(const Launch& launch) {
+    const auto& good = launch.good_statuses;
+    good_code = good.empty() ? 0 : std::ranges::count(good, code) > 0 ? code : good.front();
+  }
 };
 
 }  // namespace tandem

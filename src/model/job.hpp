@@ -17,6 +17,10 @@ struct Side {
   VariantInfo info;
   std::vector<std::string> launcher;  ///< Words before the program, such as a VM and its options.
   Command command;
+  Steps steps;
+  fs::path input;  ///< The file that it reads as standard input, if any.
+  /// If set, the sides are one program, and this one has the cases in whose names the pattern is found.
+  std::string versus;
   /// The program and the project's libraries that it loads, for `code-size` and for staging on a device.
   std::vector<fs::path> artifacts;
   /// The old side has no such benchmark, so the other sides' cases are `added`.
@@ -53,6 +57,14 @@ struct HarnessSettings {
   std::optional<int> samples;  ///< For each launch, where the harness can take several.
 };
 
+/// Which of a benchmark's cases someone wants just now. By default, all.
+struct Narrowing {
+  std::string pattern;    ///< TANDEM_FILTER, which is searched in "<benchmark>/<case>".
+  std::string case_name;  ///< It stands for the cases below it too, as "a" does for "a/1". It must exist.
+
+  bool is_set() const { return !pattern.empty() || !case_name.empty(); }
+};
+
 /// Everything needed to measure one benchmark.
 struct Job {
   std::string name;
@@ -61,6 +73,11 @@ struct Job {
   std::vector<Side> sides;  ///< Each after the first is compared with the first.
   HarnessSettings harness;
   Policy policy;
+  Narrowing narrowing;
+  View view = View::plain;
+  std::vector<int> exit_statuses;  ///< Those that mean success. Empty means 0.
+  /// For a declared benchmark, the words with which `tandem compare` builds these sides again.
+  std::vector<std::string> declared_as;
   std::string device;                 ///< A device URL; empty for this machine.
   std::vector<std::string> emulator;  ///< CMAKE_CROSSCOMPILING_EMULATOR, used when there is no device.
   /// The compiler and flags that build programs for the device; may be empty.

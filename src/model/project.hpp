@@ -49,6 +49,8 @@ struct Program {
   std::vector<std::string> args;
   std::vector<std::string> environment;  ///< NAME=value.
   fs::path directory;
+  Steps steps;
+  fs::path input;
 
   /// The target, then `depends`.
   std::vector<std::string> needed_targets() const {

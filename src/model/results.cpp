@@ -11,6 +11,11 @@ std::string_view to_string(Verdict verdict) {
   return names.at(static_cast<std::size_t>(verdict));
 }
 
+std::string_view to_string(View view) {
+  static constexpr std::array<std::string_view, 4> names{"plain", "ranking", "scan", "history"};
+  return names.at(static_cast<std::size_t>(view));
+}
+
 bool is_move(Verdict verdict) { return verdict == Verdict::regressed || verdict == Verdict::improved; }
 
 void note_once(std::vector<std::string>& notes, const std::string& note) {
@@ -34,6 +39,10 @@ bool has_compared(const Results& results) {
     return row.gated &&
            (has_moved(row) || row.verdict == Verdict::unchanged || row.verdict == Verdict::inconclusive);
   });
+}
+
+bool is_history(const Results& results) {
+  return results.benchmarks.size() == 1 && results.benchmarks.front().view == View::history;
 }
 
 bool was_interrupted(const Results& results) {

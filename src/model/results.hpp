@@ -46,6 +46,7 @@ struct Failure {
 
   enum class Limit { none, timeout, budget };
   Limit limit = Limit::none;  ///< The one that ended the run. It is not saved.
+  bool in_step = false;       ///< An untimed step failed, or its input, and not the program. It is not saved.
 };
 
 /// A function whose cost or code differs between the sides. An absent cost means that the side did not run
@@ -70,6 +71,9 @@ struct AsBuilt {
   std::optional<double> change;
   std::optional<Interval> interval;
 };
+
+/// Stands for the case in a row about a program that has several, such as its code size.
+inline constexpr std::string_view whole_program = "(whole program)";
 
 /// One metric of one case, on one pair of variants.
 struct Comparison {
@@ -96,6 +100,8 @@ struct Comparison {
   bool after_predecessors = false;  ///< The case depends on earlier ones, and was measured after them.
   Seconds spent{};
   std::vector<std::string> notes;
+  std::string cause;  ///< For an inconclusive row, the note that says why.
+  std::string at;     ///< In a scan its parameters, with which the case's name ends. In a history its commit.
   std::optional<Failure> failure;
   std::string reproduce;  ///< A shell command that repeats this comparison.
   std::vector<FunctionChange> functions;
@@ -114,6 +120,11 @@ struct VariantInfo {
   std::string build_type;
 };
 
+/// What a benchmark's rows amount to, beyond their verdicts.
+enum class View { plain, ranking, scan, history };
+
+std::string_view to_string(View view);
+
 /// One benchmark as it was run: what its comparisons have in common.
 struct BenchmarkRun {
   std::string name;  ///< Unique within a run; a benchmark repeated by CONFIGS is "<name>.<config>".
@@ -123,6 +134,7 @@ struct BenchmarkRun {
   std::string device;
   std::vector<VariantInfo> variants;
   Policy policy;
+  View view = View::plain;
   Seconds spent{};
   bool interrupted = false;
   std::vector<std::string> notes;       ///< Such as how the builds' settings differ.
@@ -175,6 +187,8 @@ void decide_failure(Comparison& comparison, const Policy& policy, bool uncompare
 
 /// Whether any gate was measured on two sides.
 bool has_compared(const Results& results);
+
+bool is_history(const Results& results);
 
 bool was_interrupted(const Results& results);
 

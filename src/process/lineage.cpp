@@ -66,6 +66,18 @@ std::string ancestor_identity(const std::string& program) {
   return all.empty() ? std::to_string(::getppid()) : (found == all.end() ? all.front() : *found).identity;
 }
 
+std::vector<std::string> ancestor_arguments(const std::string& program) {
+  const auto all = ancestors();
+  const auto found =
+      std::ranges::find_if(all, [&](const ProcessInfo& p) { return p.program.starts_with(program); });
+  if (found == all.end()) {
+    return {};
+  }
+  const std::string line = read_bytes("/proc/" + found->pid + "/cmdline").value_or("");
+  const auto words = split_fields(line, '\0');
+  return {words.begin(), words.end()};
+}
+
 bool is_still_running(const std::string& identity) {
   const auto process = describe_process(identity.substr(0, identity.find('-')));
   return process && process->identity == identity;

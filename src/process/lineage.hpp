@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace tandem {
 
@@ -26,6 +27,9 @@ bool is_started_by(const std::string& program);
 
 /// The identity of the nearest ancestor process that runs the program, or else of the parent.
 std::string ancestor_identity(const std::string& program);
+
+/// The command line of the nearest ancestor that runs the program; empty if there is none.
+std::vector<std::string> ancestor_arguments(const std::string& program);
 
 bool is_still_running(const std::string& identity);
 

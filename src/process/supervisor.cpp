@@ -145,7 +145,11 @@ class Child {
     if (!request_) {
       return -ENOENT;
     }
-    request_->input = null_;
+    const Descriptor input(launch_.input.empty() ? -1 : ::open(launch_.input.c_str(), O_RDONLY | O_CLOEXEC));
+    if (!input && !launch_.input.empty()) {
+      return -errno;
+    }
+    request_->input = input ? input.get() : null_;
     request_->output = out;
     request_->error = err;
     request_->inherited.clear();
@@ -206,6 +210,7 @@ class Child {
     const Ending natural = WIFEXITED(status) ? Ending::exited : Ending::signalled;
     output_.ending = forced.value_or(guard_tripped ? Ending::guard : natural);
     output_.code = WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status);
+    output_.judge_by(launch_);
     mark_finished();
     drain();
   }

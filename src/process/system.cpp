@@ -1,19 +1,35 @@
 #include "process/system.hpp"
-#include <fmt/chrono.h>
 
+#include <fcntl.h>
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 #include <sched.h>
+#include <spawn.h>
 #include <sys/ioctl.h>
 #include <sys/utsname.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <cstring>
 #include <ctime>
 #include <fstream>
 #include <sstream>
 
+#include "model/error.hpp"
+
 namespace tandem {
 namespace {
+
+std::vector<char*> for_exec(const std::vector<std::string>& argv) {
+  std::vector<char*> words;
+  words.reserve(argv.size() + 1);
+  for (const std::string& word : argv) {
+    words.push_back(const_cast<char*>(word.c_str()));
+  }
+  words.push_back(nullptr);
+  return words;
+}
 
 /// The value of the first "key: value" line of a file under /proc.
 std::optional<std::string> proc_field(const char* file, std::string_view key) {
@@ -57,6 +73,24 @@ std::optional<fs::path> find_program(const std::string& name, const std::optiona
     }
   }
   return std::nullopt;
+}
+
+void become(const std::vector<std::string>& argv) {
+  ::execvp(argv.front().c_str(), for_exec(argv).data());
+  throw Error(fmt::format("cannot start {}: {}", argv.front(), std::strerror(errno)));
+}
+
+bool succeeds_quietly(const std::vector<std::string>& argv) {
+  posix_spawn_file_actions_t actions;
+  ::posix_spawn_file_actions_init(&actions);
+  ::posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
+  ::posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+  pid_t child = 0;
+  const int error =
+      ::posix_spawnp(&child, argv.front().c_str(), &actions, nullptr, for_exec(argv).data(), environ);
+  ::posix_spawn_file_actions_destroy(&actions);
+  int status = 0;
+  return error == 0 && ::waitpid(child, &status, 0) == child && status == 0;
 }
 
 fs::path driver_path() { return fs::read_symlink("/proc/self/exe"); }

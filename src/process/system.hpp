@@ -19,6 +19,13 @@ std::optional<fs::path> find_program(const std::string& name,
 /// The driver's own executable.
 fs::path driver_path();
 
+/// Becomes that program. Throws Error if it cannot be started.
+[[noreturn]] void become(const std::vector<std::string>& argv);
+
+/// Runs a program with nothing printed. Unlike run_tool it lets a server that the program starts outlive this
+/// process, as a compiler cache's has to.
+bool succeeds_quietly(const std::vector<std::string>& argv);
+
 inline constexpr int standard_output = 1;
 inline constexpr int standard_error = 2;
 

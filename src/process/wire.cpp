@@ -78,14 +78,15 @@ class Wire {
 
   void field(Launch& l) {
     fields(l.command.argv, l.command.environment, l.command.directory, l.timeout, l.core, l.log, l.error_log,
-           l.counters, l.exact_memory, l.guarded, l.allows_threads, l.filler, l.longest_silence, l.inherited);
+           l.counters, l.exact_memory, l.guarded, l.allows_threads, l.filler, l.longest_silence, l.inherited,
+           l.input, l.good_statuses);
   }
   void field(CounterReading& r) { fields(r.metric, r.value, r.scaled); }
   void field(Usage& u) {
     fields(u.wall, u.cpu, u.main_thread_cpu, u.run_queue, u.max_rss_bytes, u.page_faults,
            u.voluntary_switches, u.involuntary_switches, u.counters);
   }
-  void field(Output& o) { fields(o.ending, o.code, o.tail, o.usage); }
+  void field(Output& o) { fields(o.ending, o.code, o.tail, o.usage, o.good_code); }
   void field(SpawnerOrder& o) { fields(o.launches, o.purpose); }
   void field(SpawnerReply& r) { fields(r.outputs, r.error); }
 

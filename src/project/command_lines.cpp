@@ -41,8 +41,8 @@ void refuse_shell_operators(const std::string& line) {
   for (const auto& word : token.all_captures(line)) {
     if (shell_operator.search(word[0])) {
       throw UsageError(
-          fmt::format("no shell runs the commands, so '{}' would be an argument; quote it if it is one, or "
-                      "else write: {}",
+          fmt::format("no shell runs the commands, so '{}' would be an argument; quote it if it is one, "
+                      "feed a file with --input, or else write: {}",
                       word[0], "sh -c " + quote_word(line)));
     }
   }
@@ -62,14 +62,35 @@ std::string line_of(const Job& job, const Side& side, bool with_launcher) {
   return join_words(words);
 }
 
+/// As people would type it.
+std::string driver_word() {
+  std::error_code ignored;
+  const auto on_path = find_program("tandem");
+  return on_path && fs::equivalent(*on_path, driver_path(), ignored) ? "tandem" : driver_path().string();
+}
+
+std::string declared_command_line(const Job& job, const Comparison& row) {
+  std::vector<std::string> words{driver_word(), "compare"};
+  words.insert(words.end(), row.after_predecessors ? 1 : 0, "--together");
+  words.insert(words.end(), job.declared_as.begin(), job.declared_as.end());
+  if (row.case_name != job.name && row.case_name != whole_program) {
+    words.insert(words.end(), row.case_name.starts_with('-') ? 1 : 0, "--");
+    words.push_back(row.case_name);
+  }
+  return join_words(words);
+}
+
 /// The command that compares one side with the first. It leaves out what could hide or skip the row.
 std::string to_command_line(Job job, std::size_t side) {
-  const Side& after = job.sides[side];
-  const bool one_launcher = job.sides[0].launcher == after.launcher;
-  const std::vector lines{line_of(job, job.sides[0].absent ? after : job.sides[0], !one_launcher),
-                          line_of(job, after, !one_launcher)};
-  job.sides = {after};
-  job.sides[0].launcher.resize(one_launcher ? job.sides[0].launcher.size() : 0);
+  job.sides = {job.sides[job.sides[0].absent ? side : 0], job.sides[side]};
+  const bool one_launcher = job.sides[0].launcher == job.sides[1].launcher;
+  std::vector<std::string> lines;
+  for (Side& one : job.sides) {
+    lines.insert(lines.end(), one.versus.empty() ? 0 : 1, "--versus=" + one.versus);
+    lines.insert(lines.end(), one.versus.empty() || &one != job.sides.data() ? 1 : 0,
+                 line_of(job, one, !one_launcher));
+    one.launcher.resize(one_launcher ? one.launcher.size() : 0);
+  }
   job.data.resize(job.device.empty() ? 0 : job.data.size());
   job.policy.case_thresholds.clear();
   job.policy.accepted.clear();
@@ -77,7 +98,7 @@ std::string to_command_line(Job job, std::size_t side) {
   job.policy.shard = {};
 
   std::vector<std::string> words = flags_of(job);
-  words.insert(words.begin(), {driver_path(), "compare"});
+  words.insert(words.begin(), {driver_word(), "compare"});
   words.insert(words.end(), lines.begin(), lines.end());
   return join_words(words);
 }
@@ -120,12 +141,17 @@ void add_reproduce_commands(const Job& job, Results& results) {
   for (auto& row : results.comparisons) {
     const auto side = std::find_if(job.sides.begin() + 1, job.sides.end(),
                                    [&](const Side& s) { return s.info.name == row.new_variant; });
-    const bool troubled = row.fails || row.verdict == Verdict::regressed || row.verdict == Verdict::error;
+    const bool troubled = row.fails || row.verdict == Verdict::regressed || row.verdict == Verdict::error ||
+                          row.verdict == Verdict::inconclusive;
     if (!row.gated || !troubled || side == job.sides.end()) {
       continue;
     }
+    if (!job.declared_as.empty()) {
+      row.reproduce = declared_command_line(job, row);
+      continue;
+    }
     Job narrowed = job;
-    if (row.case_name != job.name) {
+    if (row.case_name != job.name && row.case_name != whole_program && side->versus.empty()) {
       narrow_to_case(narrowed, row.case_name);
     }
     narrowed.policy.together |= row.after_predecessors;

@@ -22,6 +22,31 @@ void JobSettings::apply_to(Job& job) const {
   }
 }
 
+void JobSettings::apply_to_sides(Job& job) const {
+  Job trial{.sides = job.sides};
+  apply_to(trial);
+  job.sides = std::move(trial.sides);
+}
+
+std::vector<std::string> JobSettings::words() const {
+  std::vector<std::string> words;
+  for (const auto& [option, given] : given_) {
+    for (const std::string& value : given.values) {
+      words.push_back(option->flag);
+      words.insert(words.end(), option->takes == Takes::nothing ? 0 : 1, value);
+    }
+  }
+  return words;
+}
+
+JobSettings JobSettings::rewritten(const std::function<std::string(const std::string&)>& rewrite) const {
+  JobSettings copy = *this;
+  for (auto& [option, given] : copy.given_) {
+    std::ranges::transform(given.values, given.values.begin(), rewrite);
+  }
+  return copy;
+}
+
 Job JobSettings::alone() const {
   Job job = new_job();
   apply_to(job);

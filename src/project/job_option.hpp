@@ -49,6 +49,15 @@ class JobSettings {
   /// Applies every option that has a good value, and then throws UsageError for the first that has not.
   void apply_to(Job& job) const;
 
+  /// Applies only what changes the job's sides.
+  void apply_to_sides(Job& job) const;
+
+  /// The flags that give them again.
+  std::vector<std::string> words() const;
+
+  /// The same settings, with each value passed through the function.
+  JobSettings rewritten(const std::function<std::string(const std::string&)>& rewrite) const;
+
   /// A job with nothing but these settings. Throws likewise.
   Job alone() const;
 

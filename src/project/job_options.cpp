@@ -1,7 +1,9 @@
 // The table of a job's options. After a change here, build the target `regenerate`.
 #include <fmt/core.h>
 #include <fmt/format.h>
+#include <algorithm>
 #include <limits>
+#include <set>
 
 #include "harness/harness.hpp"
 #include "project/option_values.hpp"
@@ -149,6 +151,65 @@ JobOption on_sides(const char* flag, const char* value_name, const char* help,
               }};
 }
 
+/// A flag for one of the steps. A shell runs its value, which costs nothing since it is not timed.
+JobOption step_flag(const char* flag, std::vector<std::string> Steps::*step, const std::string& when) {
+  const auto apply = [step](Job& job, const Given& given) {
+    const auto& lines = given.values;
+    if (lines.size() > 1 && !job.sides.empty() && lines.size() != job.sides.size()) {
+      throw UsageError(fmt::format("{} is given {} times for {} sides; give it once, or once for each side",
+                                   given.spelling, lines.size(), job.sides.size()));
+    }
+    for (std::size_t side = 0; side < job.sides.size(); ++side) {
+      const std::string& line = lines[std::min(side, lines.size() - 1)];
+      job.sides[side].steps.*step =
+          line.empty() ? std::vector<std::string>() : std::vector<std::string>{"sh", "-c", line};
+    }
+  };
+  const auto print = [step](const Job& job) {
+    std::vector<std::string> lines;
+    for (const Side& side : job.sides) {
+      const auto& words = side.steps.*step;
+      lines.push_back(words.size() == 3 && words[0] == "sh" && words[1] == "-c" ? words[2]
+                                                                                : join_words(words));
+    }
+    if (!lines.empty() && std::ranges::count(lines, lines.front()) == std::ssize(lines)) {
+      lines.resize(lines.front().empty() ? 0 : 1);
+    }
+    return lines;
+  };
+  return {.flag = flag,
+          .help = fmt::format("An untimed shell command to run {}, for all sides or for each in turn", when),
+          .takes = Takes::many,
+          .value_name = "COMMAND",
+          .apply = apply,
+          .print = print};
+}
+
+void name_sides(Job& job, const Given& given) {
+  const auto& names = given.values;
+  if (!job.sides.empty() && names.size() > job.sides.size()) {
+    throw UsageError(fmt::format("{} is given {} times for {} sides; give it once for each", given.spelling,
+                                 names.size(), job.sides.size()));
+  }
+  std::set<std::string> seen{""};
+  for (std::size_t side = 0; side < job.sides.size(); ++side) {
+    std::string& name = job.sides[side].info.name;
+    name = side < names.size() ? names[side] : name;
+    if (!seen.insert(name).second) {
+      throw UsageError(fmt::format("{} '{}' does not tell the sides apart; give each a name of its own",
+                                   given.spelling, name));
+    }
+  }
+  job.view = View::ranking;
+}
+
+ValueKind<int> exit_code() {
+  auto kind = whole(0, 255);
+  kind.pattern = "^[0-9]+$";
+  kind.expected = "numbers from 0 to 255";
+  return kind;
+}
+
 void put_launcher(Side& side, const std::string& line) {
   const auto words = split_words(line);
   side.launcher.insert(side.launcher.begin(), words.begin(), words.end());
@@ -160,6 +221,8 @@ void put_args(Side& side, const std::string& line) {
 }
 
 void put_directory(Side& side, const std::string& folder) { side.command.directory = fs::absolute(folder); }
+void put_input(Side& side, const std::string& file) { side.input = fs::absolute(file); }
+std::string input_of(const Side& side) { return side.input; }
 std::string launcher_of(const Side& side) { return join_words(side.launcher); }
 std::string directory_of(const Side& side) { return side.command.directory; }
 
@@ -180,6 +243,12 @@ std::span<const JobOption> job_options() {
              "For the regex harness: a line that fails the run"),
       option("", "--name", &Job::name, text("NAME"),
              "What results call the benchmark (default: the last program's name)"),
+      {.flag = "--side-name",
+       .help = "Name the sides, in order, and rank them",
+       .takes = Takes::many,
+       .value_name = "NAME",
+       .apply = name_sides,
+       .print = [](const Job&) { return std::vector<std::string>(); }},
       option("THRESHOLD", "--threshold", &Policy::threshold, percent(),
              "The smallest change that counts (default 5%)"),
       option("CASE_THRESHOLDS", "--case-threshold", &Policy::case_thresholds, case_threshold(),
@@ -221,6 +290,12 @@ std::span<const JobOption> job_options() {
                put_launcher, launcher_of),
       on_sides("--args", "WORDS", "Append to every command line", put_args, nullptr),
       on_sides("--directory", "DIR", "The programs' working directory", put_directory, directory_of),
+      on_sides("--input", "FILE", "Give the programs this file as standard input", put_input, input_of),
+      step_flag("--setup", &Steps::setup, "before a side's first run"),
+      step_flag("--prepare", &Steps::prepare, "before each run"),
+      step_flag("--cleanup", &Steps::cleanup, "after each run"),
+      option("EXIT_STATUS", "--exit-status", &Job::exit_statuses, exit_code(),
+             "An exit status that means success (default 0)"),
       option("FILE_SIZE", "--file-size", &Job::file_size, text<fs::path>("PATH"),
              "Also compare the size of this file, which each run writes"),
       option("GC_LOG", "", &Job::gc_log, gc_runtime(), "Also compare garbage collections of this kind of VM"),

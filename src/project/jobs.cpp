@@ -48,6 +48,23 @@ std::string job_name(const Plan& plan, const Benchmark& benchmark, const std::st
   return (namesakes > 1 ? benchmark.id() : benchmark.name) + (config.empty() ? "" : "." + config);
 }
 
+std::vector<std::string> words_for(const Plan& plan, const Benchmark& benchmark, const std::string& config,
+                                   const std::string& old_commit, const std::string& new_commit) {
+  std::vector<std::string> words{"-B", plan.project.build_dir};
+  for (const auto& [flag, value] : {std::pair("-C", plan.project.multi_config ? plan.project.config : ""),
+                                    {"--build-type", config},
+                                    {"--old", old_commit},
+                                    {"--new", new_commit}}) {
+    if (!value.empty()) {
+      words.insert(words.end(), {flag, value});
+    }
+  }
+  std::ranges::copy(benchmark.overrides.words(), std::back_inserter(words));
+  words.insert(words.end(), benchmark.id().starts_with('-') ? 1 : 0, "--");
+  words.push_back(job_name(plan, benchmark));
+  return words;
+}
+
 Job declared_job(const Plan& plan, const Benchmark& benchmark, const std::string& config) {
   if (benchmark.fault) {
     throw UsageError(*benchmark.fault);
@@ -95,6 +112,7 @@ Job job_on_builds(const Plan& plan, const Benchmark& benchmark, std::span<const 
       job.emulator = build.targets.at(program.target).emulator;
     }
   }
+  benchmark.overrides.apply_to_sides(job);
   return job;
 }
 

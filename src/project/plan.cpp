@@ -69,7 +69,9 @@ Program read_program(PlanFile& file) {
                   .launcher = file.many("LAUNCHER"),
                   .args = file.many("ARGS"),
                   .environment = file.many("ENVIRONMENT"),
-                  .directory = read_path(file, "WORKING_DIRECTORY", file.build_dir)};
+                  .directory = read_path(file, "WORKING_DIRECTORY", file.build_dir),
+                  .steps = {file.many("SETUP"), file.many("PREPARE"), file.many("CLEANUP")},
+                  .input = read_path(file, "INPUT", file.source_dir)};
   if (program.directory.empty() && (!program.target.empty() || !program.command.empty())) {
     program.directory = file.build_dir;
   }

@@ -33,6 +33,12 @@ struct Benchmark {
   bool opt_in = false;
   std::optional<std::string> skip;  ///< The reason.
   std::optional<SuiteMember> member;
+  JobSettings overrides;  ///< From a command line. `job` has them already, and its sides get them when made.
+
+  void override_with(const JobSettings& settings) {
+    settings.apply_to(job);
+    overrides = settings;
+  }
 
   /// GROUP:NAME, or NAME outside any group.
   std::string id() const { return group.empty() ? name : group + ":" + name; }

@@ -78,6 +78,22 @@ const Benchmark& find_benchmark(const Plan& plan, const std::string& name) {
   return *found;
 }
 
+std::pair<const Benchmark*, std::string> find_subject(const Plan& plan, const std::string& name,
+                                                      const std::string& case_name) {
+  if (name.empty() && plan.benchmarks.size() != 1) {
+    throw UsageError("name one benchmark, and optionally one of its cases; tandem list shows the benchmarks");
+  }
+  if (name.empty()) {
+    return {&plan.benchmarks.front(), case_name};
+  }
+  const auto slash = name.find('/');
+  if (case_name.empty() && slash != std::string::npos &&
+      std::ranges::count(plan.benchmarks, name, &Benchmark::id) == 0) {
+    return {&find_benchmark(plan, name.substr(0, slash)), name.substr(slash + 1)};
+  }
+  return {&find_benchmark(plan, name), case_name};
+}
+
 const StressRun& find_stress_run(const Plan& plan, const std::string& name) {
   const auto found = std::ranges::find(plan.stress_runs, name, &StressRun::name);
   if (found == plan.stress_runs.end()) {

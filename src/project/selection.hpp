@@ -10,6 +10,11 @@ namespace tandem {
 /// A benchmark named as GROUP:NAME, or as NAME if only one has it. Throws UsageError listing the choices.
 const Benchmark& find_benchmark(const Plan& plan, const std::string& name);
 
+/// The benchmark and its case. Reports print them as BENCHMARK/CASE, so that is understood too. The only
+/// benchmark of a project needs no name. Throws likewise.
+std::pair<const Benchmark*, std::string> find_subject(const Plan& plan, const std::string& name,
+                                                      const std::string& case_name);
+
 /// Throws likewise, and for its `fault`.
 const StressRun& find_stress_run(const Plan& plan, const std::string& name);
 

@@ -24,6 +24,10 @@ constexpr std::string_view page_scripts[] = {
     ,
 #include "report/assets/plots.js.inc"
     ,
+#include "report/assets/charts.js.inc"
+    ,
+#include "report/assets/address.js.inc"
+    ,
 #include "report/assets/details.js.inc"
     ,
 #include "report/assets/table.js.inc"
@@ -46,7 +50,7 @@ std::string_view outcome_class(const Outline& outline) {
 void write_html(std::ostream& out, const Results& results) {
   const Outline outline(results);
   std::ostringstream plain;
-  write_terminal(plain, results, {});
+  write_terminal(plain, results, {.shortens = false});
   out << fmt::format(R"(<!DOCTYPE html>
 <html lang="en">
 <head>
@@ -60,7 +64,7 @@ void write_html(std::ostream& out, const Results& results) {
 </head>
 <body>
 <header class="{outcome_class}"><p>Tandem benchmark report</p><h1>{outcome}</h1>
-<ul id="variants"></ul></header>
+<ul id="warnings"></ul><ul id="variants"></ul></header>
 <pre id="plain">{plain}</pre>
 {body}<script id="data" type="application/json">
 )",

@@ -66,7 +66,7 @@ Outline::Outline(const Results& results) : results_(results) {
     }
   }
   for (const auto& row : results.comparisons) {
-    if (represented.insert(case_key(row)).second) {
+    if (row.case_name != whole_program && represented.insert(case_key(row)).second) {
       main_.insert(&row);
     }
   }
@@ -126,7 +126,12 @@ std::vector<GeometricMean> Outline::geometric_means() const {
   std::map<GroupKey, std::set<CaseKey>> cases;
   std::map<std::tuple<GroupKey, std::string, Better>, Sum> sums;
   for (const auto& row : results_.comparisons) {
-    const GroupKey group{group_of(benchmark(row.benchmark), row), row.old_variant, row.new_variant};
+    // Half a run has no mean worth giving, and the other views have a chart instead.
+    const BenchmarkRun& run = benchmark(row.benchmark);
+    if (run.interrupted || run.view != View::plain || row.case_name == whole_program) {
+      continue;
+    }
+    const GroupKey group{group_of(run, row), row.old_variant, row.new_variant};
     cases[group].insert(case_key(row));
     if (const auto ratio = log_ratio(row); ratio && is_main(row)) {
       auto& sum = sums[{group, row.metric.name, row.metric.better}];

@@ -11,6 +11,7 @@
 #include <sstream>
 
 #include "model/version.hpp"
+#include "report/charts.hpp"
 #include "report/numbers.hpp"
 #include "report/wording.hpp"
 #include "text/escape.hpp"
@@ -74,8 +75,8 @@ std::vector<double> narrowing_point(const IntervalStep& step) {
 
 json::object page_row(const Outline& outline, const Comparison& row) {
   const auto figures = figures_of(row);
-  Lines notes{describe_precision(row), describe_as_built(row), describe_schedule(row)};
-  std::ranges::transform(row.notes, std::back_inserter(notes), printable);
+  Lines notes{describe_as_built(row), describe_schedule(row)};
+  std::ranges::transform(other_notes(row), std::back_inserter(notes), printable);
   std::erase(notes, "");
   // NaN is written as null.
   json::object shown{{"benchmark", printable_line(row.benchmark)},
@@ -94,6 +95,7 @@ json::object page_row(const Outline& outline, const Comparison& row) {
                      {"figures", json::array{figures.change, figures.interval, figures.old_value,
                                              figures.new_value, figures.difference}},
                      {"remarks", remarks_on(outline, row)},
+                     {"doubt", describe_precision(row)},
                      {"notes", json::value_from(notes)},
                      {"functions", each(row.functions, function_cells)},
                      {"narrowing", each(row.narrowing, narrowing_point)}};
@@ -128,6 +130,38 @@ json::object page_pgo(const PgoSummary& summary) {
           {"blocks", each(summary.hot_blocks, block_cells)}};
 }
 
+json::object page_point(const ChartPoint& point) {
+  json::object shown{{"place", point.place},
+                     {"value", point.value.value_or(NAN)},
+                     {"figure", point.figure},
+                     {"remark", point.remark},
+                     {"verdict", point.verdict ? to_string(*point.verdict) : ""}};
+  if (point.interval) {
+    shown["interval"] = json::array{for_plot(point.interval->low), for_plot(point.interval->high)};
+  }
+  return shown;
+}
+
+json::object page_chart(const Chart& chart) {
+  const auto page_line = [](const ChartLine& line) {
+    return json::object{{"name", line.name}, {"points", each(line.points, page_point)}};
+  };
+  return {{"view", to_string(chart.view)},
+          {"title", chart.title},
+          {"threshold", chart.threshold.value_or(NAN)},
+          {"labels", json::value_from(chart.labels)},
+          {"lines", each(chart.lines, page_line)}};
+}
+
+/// What must be read before any row.
+Lines page_warnings(const Results& results) {
+  Results warned{.benchmarks = results.benchmarks};
+  for (BenchmarkRun& run : warned.benchmarks) {
+    run.notes.clear();
+  }
+  return describe_benchmark_notes(warned);
+}
+
 std::vector<Lines> page_facts(const Results& results) {
   std::vector<Lines> facts;
   const auto fact = [&](const std::string& name, const std::string& value) {
@@ -154,10 +188,15 @@ std::string page_data(const Outline& outline) {
     return Lines{outline.title(mean), describe_metric(mean.metric), format_change(mean.change),
                  std::to_string(mean.cases), std::to_string(mean.left_out)};
   };
+  const Lines warnings = page_warnings(results);
+  Lines notes = describe_benchmark_notes(results);
+  std::erase_if(notes, [&](const std::string& note) { return std::ranges::count(warnings, note) > 0; });
   std::ostringstream text;
   write_json(text, {{"severalPairs", outline.has_several_pairs()},
                     {"variants", json::value_from(describe_variants(results))},
-                    {"notes", json::value_from(describe_benchmark_notes(results))},
+                    {"warnings", json::value_from(warnings)},
+                    {"notes", json::value_from(notes)},
+                    {"charts", each(charts_of(outline), page_chart)},
                     {"rows",
                      each(outline.by_importance(), [&](const auto* row) { return page_row(outline, *row); })},
                     {"means", each(outline.geometric_means(), mean_cells)},

@@ -6,6 +6,8 @@
 #include <array>
 #include <ostream>
 
+#include "report/numbers.hpp"
+#include "report/text_chart.hpp"
 #include "report/wording.hpp"
 #include "text/escape.hpp"
 
@@ -13,6 +15,19 @@ namespace tandem {
 namespace {
 
 constexpr std::size_t terminal_output_lines = 20;
+
+// A table with more rows is shortened.
+constexpr std::size_t most_rows_in_full = 12;
+constexpr std::size_t most_rows_with_evidence = 3;
+constexpr std::size_t most_text_charts = 4;
+
+/// Of the rows with one verdict that do not fail the run, how many a shortened table keeps.
+std::size_t rows_kept(Verdict verdict, bool is_main) {
+  if (verdict == Verdict::unchanged || verdict == Verdict::skipped) {
+    return 0;
+  }
+  return is_main && (is_move(verdict) || verdict == Verdict::error) ? 8 : 2;
+}
 
 /// A longer cell pushes its own line out, instead of widening every line.
 constexpr std::size_t widest_column = 56;
@@ -62,31 +77,82 @@ class TerminalReport {
   TerminalReport(std::ostream& out, const Results& results, const TerminalStyle& style)
       : out_(out), outline_(results), style_(style) {
     for (const auto* row : outline_.by_importance()) {
-      if (style.quiet ? row->fails : style.verbose || outline_.is_notable(*row)) {
+      const bool is_charted =
+          outline_.benchmark(row->benchmark).view == View::history && has_compared(results);
+      if (style.quiet ? row->fails : style.verbose || (outline_.is_notable(*row) && !is_charted)) {
         rows_.push_back(row);
-        names_metrics_ |= !row->metric.name.empty() && row->metric.name != "time";
-        names_cases_ |= row->case_name != row->benchmark;
       }
+    }
+    if (style.shortens && !style.verbose && rows_.size() > most_rows_in_full) {
+      shorten();
+    }
+    for (const auto* row : rows_) {
+      names_metrics_ |= !row->metric.name.empty() && row->metric.name != "time";
+      names_cases_ |= row->case_name != row->benchmark;
     }
     number_repeated_notes();
   }
 
-  void write() {
-    const auto status = exit_status(outline_.results());
+  /// `whole` is the run whose outcome ends the report.
+  void write(const Outline& whole) {
+    const auto status = exit_status(whole.results());
     const bool failed = status == ExitStatus::regressed || status == ExitStatus::failed;
     if (style_.quiet && !failed) {
       return;
     }
     write_table();
+    if (left_out_ > 0) {
+      out_ << fmt::format("{} not shown; see them with {}\n",
+                          count_of(left_out_, rows_.empty() ? "row" : "more row"),
+                          printable_line(style_.way_to_more));
+    }
     out_ << (rows_.empty() ? "" : "\n");
+    write_charts();
     for (std::size_t index = 0; index < footnotes_.size(); ++index) {
       write_indented("", fmt::format("[{}] {}", index + 1, footnotes_[index]));
     }
+    if (const auto first = std::ranges::find_if(rows_, can_be_reproduced);
+        first != rows_.end() && !style_.verbose) {
+      // Not indented after a newline, which would change a quoted argument.
+      out_ << "reproduce: " << printable((*first)->reproduce) << '\n';
+    }
     write_context();
-    out_ << paint(describe_outcome(outline_), failed ? "1;31" : "1") << '\n';
+    out_ << paint(describe_outcome(whole), failed ? "1;31" : "1") << '\n';
   }
 
  private:
+  static bool can_be_reproduced(const Comparison* row) { return row->fails && !row->reproduce.empty(); }
+
+  void shorten() {
+    std::map<std::pair<Verdict, bool>, std::size_t> seen;
+    std::size_t with_evidence = 0;
+    left_out_ = std::erase_if(rows_, [&](const Comparison* row) {
+      const bool is_main = outline_.is_main(*row);
+      return !row->fails && ++seen[{row->verdict, is_main}] > rows_kept(row->verdict, is_main);
+    });
+    for (const auto* row : rows_) {
+      if (!row->fails || ++with_evidence > most_rows_with_evidence) {
+        bare_.insert(row);
+      }
+    }
+  }
+
+  Lines notes_of(const Comparison& row) const { return bare_.contains(&row) ? Lines() : other_notes(row); }
+
+  void write_charts() {
+    std::size_t shown = 0;
+    for (const Chart& chart : style_.quiet ? std::vector<Chart>() : charts_of(outline_)) {
+      if (style_.verbose || (chart.is_notable && ++shown <= most_text_charts)) {
+        out_ << join_parts(draw_in_text(chart), "\n") << "\n\n";
+      }
+    }
+    if (shown > most_text_charts) {
+      out_ << fmt::format("{} not shown; see them with {}\n",
+                          count_of(shown - most_text_charts, "more chart"),
+                          printable_line(style_.way_to_more));
+    }
+  }
+
   std::string paint(const std::string& text, std::string_view colour) const {
     return style_.colour ? fmt::format("\x1b[{}m{}\x1b[0m", colour, text) : text;
   }
@@ -101,9 +167,9 @@ class TerminalReport {
   }
 
   void number_repeated_notes() {
-    std::set<std::string_view> seen;
+    std::set<std::string> seen;
     for (const auto* row : rows_) {
-      for (const auto& note : row->notes) {
+      for (const auto& note : notes_of(*row)) {
         if (!seen.insert(note).second && footnote_numbers_.try_emplace(note, footnotes_.size() + 1).second) {
           footnotes_.push_back(note);
         }
@@ -116,7 +182,7 @@ class TerminalReport {
     const bool has_value = row.old_value || row.new_value;
     const auto side = [&](const std::string& value) { return value.empty() && has_value ? "-" : value; };
     Lines remarks{remarks_on(outline_, row)};
-    for (const auto& note : row.notes) {
+    for (const auto& note : notes_of(row)) {
       if (const auto found = footnote_numbers_.find(note); found != footnote_numbers_.end()) {
         remarks.push_back(fmt::format("[{}]", found->second));
       }
@@ -171,18 +237,21 @@ class TerminalReport {
       const bool repeated = !failures_shown_.insert(lines).second && lines.size() > 1;
       write_all(repeated ? Lines{lines.front() + " (as above)"} : lines);
     }
+    if (bare_.contains(&row)) {
+      write_all({causes_shown_.insert(row.cause).second ? describe_precision(row) : ""});
+      return;
+    }
     if (outline_.is_main(row)) {
       write_all(
           {describe_precision(row), describe_as_built(row), style_.verbose ? describe_schedule(row) : ""});
     }
     write_all(describe_functions(row));
-    for (const auto& note : row.notes) {
+    for (const auto& note : notes_of(row)) {
       if (!footnote_numbers_.contains(note)) {
         write_all({"note: " + note});
       }
     }
-    if (row.fails && !row.reproduce.empty()) {
-      // Not indented further after a newline, which would change a quoted argument.
+    if (style_.verbose && !row.reproduce.empty()) {
       out_ << "    reproduce: " << printable(row.reproduce) << '\n';
     }
   }
@@ -225,6 +294,9 @@ class TerminalReport {
   Outline outline_;
   TerminalStyle style_;
   Rows rows_;
+  std::size_t left_out_ = 0;
+  std::set<const Comparison*> bare_;  ///< Shown without their evidence.
+  std::set<std::string> causes_shown_{""};
   bool names_metrics_ = false;
   bool names_cases_ = false;
   Lines footnotes_;
@@ -235,7 +307,14 @@ class TerminalReport {
 }  // namespace
 
 void write_terminal(std::ostream& out, const Results& results, const TerminalStyle& style) {
-  TerminalReport(out, results, style).write();
+  TerminalReport(out, results, style).write(Outline(results));
+}
+
+void write_summary(std::ostream& out, const Results& unprinted, const Results& all,
+                   const TerminalStyle& style) {
+  if (!unprinted.benchmarks.empty() || all.benchmarks.size() > 1) {
+    TerminalReport(out, unprinted, style).write(Outline(all));
+  }
 }
 
 }  // namespace tandem

@@ -151,10 +151,9 @@ std::string describe_row(const Outline& outline, const Comparison& row) {
   return join_parts({verdict, in_brackets(remarks_on(outline, row))}, " ");
 }
 
-std::string describe_precision(const Comparison& row) {
-  if (row.verdict != Verdict::inconclusive) {
-    return "";
-  }
+namespace {
+
+std::string describe_bounds(const Comparison& row) {
   const auto limit = format_threshold(row.threshold);
   if (!row.interval) {
     return fmt::format("undecided at a limit of {}: too little data to bound the change", limit);
@@ -171,8 +170,25 @@ std::string describe_precision(const Comparison& row) {
                        is_worse ? (is_time ? "slower" : "worse") : (is_time ? "faster" : "better"),
                        least == most ? most : least + " to " + most, limit);
   }
+  if (row.interval->low > -row.threshold && row.interval->high < row.threshold) {
+    return fmt::format("within the limit of {} so far, but that is not confirmed", limit);
+  }
   return fmt::format("undecided at a limit of {}: the precision reached is +/-{}", limit,
                      format_change((row.interval->high - row.interval->low) / 2).substr(1));
+}
+
+}  // namespace
+
+std::string describe_precision(const Comparison& row) {
+  return row.verdict == Verdict::inconclusive
+             ? join_parts({printable_line(row.cause), describe_bounds(row)}, "; ")
+             : "";
+}
+
+Lines other_notes(const Comparison& row) {
+  Lines notes = row.notes;
+  std::erase(notes, row.verdict == Verdict::inconclusive ? row.cause : "");
+  return notes;
 }
 
 std::string describe_as_built(const Comparison& row) {
@@ -270,7 +286,7 @@ Lines describe_evidence(const Comparison& row, std::size_t most_output_lines) {
   append_once(lines, describe_precision(row));
   append_once(lines, describe_as_built(row));
   append_lines(lines, describe_functions(row));
-  for (const auto& note : row.notes) {
+  for (const auto& note : other_notes(row)) {
     append_lines(lines, printable_lines("note: " + note));
   }
   if (!row.reproduce.empty()) {
@@ -294,7 +310,11 @@ std::string describe_variant(const VariantInfo& variant) {
 Lines describe_variants(const Results& results) {
   Lines lines;
   for (const auto& run : results.benchmarks) {
-    for (const auto& variant : run.variants) {
+    // A history's chart names the commits after its start.
+    for (const auto& variant :
+         std::span(run.variants)
+             .first(run.view == View::history ? std::min<std::size_t>(run.variants.size(), 1)
+                                              : run.variants.size())) {
       append_once(lines, describe_variant(variant));
     }
     if (!run.device.empty()) {
@@ -372,6 +392,8 @@ std::string describe_outcome(const Outline& outline) {
     return "No case fell to this shard.";
   } else if (status == ExitStatus::skipped) {
     headline = "Nothing was measured";
+  } else if (status == ExitStatus::passed && is_history(results) && has_compared(results)) {
+    headline = "Against the start of the range";
   } else if (status == ExitStatus::passed) {
     headline = passing_headline(outline);
   }

@@ -33,8 +33,11 @@ std::string remarks_on(const Outline& outline, const Comparison& row);
 /// The verdict and all the figures in one line; for an error, its message.
 std::string describe_row(const Outline& outline, const Comparison& row);
 
-/// For an inconclusive row, the precision that was reached; otherwise empty.
+/// For an inconclusive row, why it is, and then the precision that was reached; otherwise empty.
 std::string describe_precision(const Comparison& row);
+
+/// The row's notes, without the one that describe_precision gives.
+Lines other_notes(const Comparison& row);
 
 /// What a row that was judged over layouts showed before that; empty for any other.
 std::string describe_as_built(const Comparison& row);

@@ -72,6 +72,7 @@ void list_fields(OfType<BenchmarkRun> auto& run, auto&& field) {
   field("device", run.device);
   field("variants", run.variants);
   field("policy", run.policy);
+  field("view", run.view);
   field("seconds", run.spent);
   field("interrupted", run.interrupted);
   field("notes", run.notes);
@@ -159,6 +160,8 @@ void list_fields(OfType<Comparison> auto& row, auto&& field) {
   field("as_built", row.as_built);
   field("seconds", row.spent);
   field("notes", row.notes);
+  field("cause", row.cause);
+  field("at", row.at);
   field("reproduce", row.reproduce);
   field("failure", row.failure);
   field("functions", row.functions);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 namespace tandem {
@@ -69,7 +70,11 @@ class Merger {
     for (auto& row : part.comparisons) {
       if (const auto& name = new_names.try_emplace(row.benchmark, row.benchmark).first->second) {
         row.benchmark = *name;
-        merged_.comparisons.push_back(std::move(row));
+        // Each shard has the whole program.
+        if (row.case_name != whole_program ||
+            program_rows_.insert({row.benchmark, row.new_variant, row.metric.name}).second) {
+          merged_.comparisons.push_back(std::move(row));
+        }
       }
     }
     add_context(part);
@@ -134,6 +139,11 @@ class Merger {
       return false;
     }
     merged_.benchmarks.push_back(std::move(run));
+    // A shard without cases builds no baseline, so it cannot be the one that the others are held against.
+    if (const auto& sides = merged_.benchmarks[known.first].variants;
+        same_split && (sides.empty() || sides[0].commit.empty())) {
+      known.first = merged_.benchmarks.size() - 1;
+    }
     return true;
   }
 
@@ -184,6 +194,7 @@ class Merger {
   Results merged_;
   std::map<std::string, Known> known_;
   std::set<std::pair<std::string, std::string>> machine_facts_;
+  std::set<std::array<std::string, 3>> program_rows_;
   std::vector<Comparison> problems_;
 };
 

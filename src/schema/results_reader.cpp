@@ -79,6 +79,7 @@ void load_named(const Json& json, Enum& value, Enum last) {
 
 void load(const Json& json, Verdict& verdict) { load_named(json, verdict, Verdict::error); }
 void load(const Json& json, Schedule& schedule) { load_named(json, schedule, Schedule::lockstep); }
+void load(const Json& json, View& view) { load_named(json, view, View::history); }
 
 void load(const Json& json, Better& better) {
   if (json.string() != "lower" && json.string() != "higher") {

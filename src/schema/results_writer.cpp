@@ -32,6 +32,7 @@ class FieldWriter {
   static json::value stored(Seconds duration) { return duration.count(); }
   static json::value stored(Verdict verdict) { return json::string(to_string(verdict)); }
   static json::value stored(Schedule schedule) { return json::string(to_string(schedule)); }
+  static json::value stored(View view) { return json::string(to_string(view)); }
   static json::value stored(Better better) { return better == Better::lower ? "lower" : "higher"; }
 
   static bool is_bounded(const Interval& interval) {

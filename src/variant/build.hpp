@@ -48,6 +48,7 @@ struct Build {
   std::set<std::string> changed;        ///< The files below `user_root` that may differ from its commit's.
   std::vector<std::string> uncompared;  ///< As in Job.
   bool is_cached = false;               ///< An earlier run configured it.
+  bool has_borrowed = false;            ///< It may hold objects of other builds.
   bool in_own_folder = false;        ///< Its programs run in its own counterpart of their working directory.
   std::shared_ptr<FileLock> in_use;  ///< Keeps a cached build from being pruned.
 };

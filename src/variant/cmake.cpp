@@ -56,6 +56,9 @@ std::string build_advice(const Project& project, const Build& build) {
   if (build.build_dir == project.build_dir) {
     return "fix the build and try again";
   }
+  if (build.recipe.is_commit()) {
+    return "name a commit that builds with this configuration";
+  }
   return fmt::format("fix the code or the variant's declaration, or delete {} to start afresh",
                      build.build_dir.string());
 }

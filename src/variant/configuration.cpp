@@ -9,6 +9,7 @@
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 #include "variant/downloads.hpp"
+#include "variant/lending.hpp"
 #include "variant/own_sources.hpp"
 #include "variant/settings.hpp"
 #include "variant/targets.hpp"
@@ -40,7 +41,13 @@ std::string initial_cache(const Project& project, const Build& build, CMakeCache
   injected.insert(injected.end(), build.recipe.includes.begin(), build.recipe.includes.end());
   auto& includes = settings["CMAKE_PROJECT_TOP_LEVEL_INCLUDES"].value;
   includes += (includes.empty() ? "" : ";") + cmake_list(injected);
-  settings.emplace("CMAKE_PROJECT_INCLUDE_BEFORE", CacheEntry{"FILEPATH", scripts + "KeepIncludes.cmake"});
+  // Before CMake 3.24 that list means nothing, so this is the only way in, and it calls the user's own.
+  const bool is_old =
+      project.cmake_version.starts_with("3.22.") || project.cmake_version.starts_with("3.23.");
+  if (auto& before = settings["CMAKE_PROJECT_INCLUDE_BEFORE"]; before.value.empty() || is_old) {
+    settings["_TANDEM_USERS_INCLUDE"] = {"INTERNAL", before.value};
+    before = {"FILEPATH", scripts + "KeepIncludes.cmake"};
+  }
 
   const auto internal = [&](const char* name, const std::string& value) {
     settings[name] = {"INTERNAL", value};
@@ -52,6 +59,8 @@ std::string initial_cache(const Project& project, const Build& build, CMakeCache
   internal("_TANDEM_COMPILE_FLAGS", words(build.recipe.flags));
   internal("_TANDEM_LINK_FLAGS", words(build.recipe.link_flags));
   internal("_TANDEM_INCLUDES", cmake_list(injected));
+  internal("_TANDEM_COMPILE_LAUNCHER",
+           shares_objects(build.recipe) ? compile_launcher(variant_build_mark).string() : "");
   const Downloads downloads = downloads_for(project, build);
   internal("_TANDEM_FETCHED_CONTENT", cmake_list(downloads.fetched_content));
   if (downloads.has_own_cpm_cache) {

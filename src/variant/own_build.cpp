@@ -9,6 +9,7 @@
 #include "variant/choices.hpp"
 #include "variant/cmake.hpp"
 #include "variant/configuration.hpp"
+#include "variant/lending.hpp"
 #include "variant/manifests.hpp"
 #include "variant/outputs.hpp"
 #include "variant/own_sources.hpp"
@@ -48,6 +49,9 @@ class OwnBuild {
   }
 
   void prepare() {
+    if (state_.last_build_was_cut_short()) {
+      stop_lending(build_);
+    }
     // A killed compiler can leave half an object file. Ninja's log tells it so, but to make it is up to date.
     const bool resumable = project_.generator.starts_with("Ninja");
     const bool trusted = !build_.recipe.afresh && state_.configured_for(build_.source_dir) &&
@@ -61,17 +65,22 @@ class OwnBuild {
   }
 
   void build() {
+    const auto join = [&] { return join_lenders(project_, build_, folder_, configuration_.identity()); };
     // A commit never changes, so if it stops building, the folder is at fault.
-    const bool may_retry = build_.is_cached && build_.recipe.is_commit() &&
+    const bool was_sound = build_.is_cached && build_.recipe.is_commit() &&
                            (state_.last_build_succeeded() || state_.last_build_was_cut_short());
+    build_.has_borrowed = join() && !build_.is_cached;
+    const bool may_retry = build_.has_borrowed || was_sound;
     try {
       compile();
     } catch (const BuildError&) {
       if (!may_retry) {
         throw;
       }
-      build_.is_cached = false;
+      build_.is_cached = build_.has_borrowed = false;
       configure(/*from_nothing=*/true);
+      join();
+      dismiss_lenders(build_);
       compile();
     }
   }

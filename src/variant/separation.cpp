@@ -242,7 +242,7 @@ class Separation::Remedies {
       return false;
     }
     const bool is_new = !build_.targets.empty() && BuildState(build_.build_dir).is_new_failure(failure_);
-    if (is_new && build_.is_cached && !std::exchange(tried_.afresh, true)) {
+    if (is_new && (build_.is_cached || build_.has_borrowed) && !std::exchange(tried_.afresh, true)) {
       return rebuild_with(&Recipe::afresh);
     }
     const bool lost_a_file = std::ranges::any_of(

@@ -18,9 +18,8 @@
 namespace tandem {
 namespace {
 
-/// COMMAND as the user's build would run it. Its first word may be relative to the declaring folder.
-std::vector<std::string> declared_command(const Program& program) {
-  auto words = program.command;
+/// A command as the user's build would run it. Its first word may be relative to the declaring folder.
+std::vector<std::string> as_declared(const Program& program, std::vector<std::string> words) {
   if (!words.empty() && (contains(words[0], "/") || !find_program(words[0]))) {
     std::error_code ignored;
     if (const auto local = program.source_dir / words[0]; fs::is_regular_file(local, ignored)) {
@@ -50,7 +49,7 @@ class SideMaker {
       command.argv.push_back(side_.absent ? name : target->second.file.string());
       add_target(name);
     }
-    for (const auto& word : declared_command(program_)) {
+    for (const auto& word : as_declared(program_, program_.command)) {
       command.argv.push_back(side_.absent ? word : own_program(word));
     }
     for (const auto& name : program_.depends) {
@@ -63,6 +62,12 @@ class SideMaker {
     for (const auto& word : program_.args) {
       command.argv.push_back(with_shared_input(with_own_targets(word)));
     }
+    for (const auto step : all_steps) {
+      for (const auto& word : as_declared(program_, program_.steps.*step)) {
+        (side_.steps.*step).push_back(with_shared_input(with_own_targets(word)));
+      }
+    }
+    side_.input = program_.input;
     for (const auto& assignment : program_.environment) {
       add_to_environment({with_shared_input(with_own_targets(assignment))}, command.environment);
     }
@@ -226,7 +231,7 @@ bool runs_among_sources(const Project& project, const Program& program) {
 }
 
 Need program_needs(const Project& project, const Program& program) {
-  const auto words = declared_command(program);
+  const auto words = as_declared(program, program.command);
   const auto any_mentions = [&](const fs::path& folder) {
     return std::ranges::any_of(words, [&](const std::string& word) { return mentions(word, folder); });
   };

@@ -79,6 +79,8 @@ fs::path Store::build_folder(std::string_view family, std::string_view identity,
   return folder;
 }
 
+std::vector<fs::path> Store::build_folders() const { return by_last_use(root_ / "builds"); }
+
 void Store::prune() const {
   const auto alone = fs::exists(root_) ? FileLock::try_exclusive(root_ / "in-use.lock") : std::nullopt;
   if (!alone) {
@@ -86,7 +88,7 @@ void Store::prune() const {
   }
   std::map<std::string, std::size_t> family_sizes;
   std::set<fs::path> needed;
-  for (const auto& folder : by_last_use(root_ / "builds")) {
+  for (const auto& folder : build_folders()) {
     const auto record = read_bytes(beside(folder, ".used")).value_or("");
     const auto family = record.substr(0, record.find('/'));
     if (++family_sizes[family] > kept_per_family || expired(folder)) {

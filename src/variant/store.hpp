@@ -27,6 +27,9 @@ class Store {
   /// everything that this one depends on.
   fs::path build_folder(std::string_view family, std::string_view identity, const fs::path& sources) const;
 
+  /// The most recently used first.
+  std::vector<fs::path> build_folders() const;
+
   /// Keeps the last three builds of each family, for thirty days after their last use, and their sources.
   /// Does nothing while the store is in use.
   void prune() const;

@@ -31,23 +31,6 @@ Range choose_range(const Project& project, const Git& git, const BisectRequest& 
   return {*base, bad};
 }
 
-/// The benchmark and its case. Reports print them as BENCHMARK/CASE, so that is understood too.
-std::pair<const Benchmark*, std::string> choose_subject(const Plan& plan, const BisectRequest& request) {
-  const std::string& name = request.benchmark;
-  if (name.empty() && plan.benchmarks.size() != 1) {
-    throw UsageError("name one benchmark, and optionally one of its cases; tandem list shows the benchmarks");
-  }
-  if (name.empty()) {
-    return {&plan.benchmarks.front(), request.case_name};
-  }
-  const auto slash = name.find('/');
-  if (request.case_name.empty() && slash != std::string::npos &&
-      std::ranges::count(plan.benchmarks, name, &Benchmark::id) == 0) {
-    return {&find_benchmark(plan, name.substr(0, slash)), name.substr(slash + 1)};
-  }
-  return {&find_benchmark(plan, name), request.case_name};
-}
-
 /// The worst regression among the gates, or among those of one case. Null if there is none.
 const Comparison* worst_regression(const Results& results, const std::string& case_name) {
   const Comparison* worst = nullptr;
@@ -71,7 +54,7 @@ const Comparison* worst_regression(const Results& results, const std::string& ca
 
 BisectOutcome run_bisect(Workshop& workshop, const Plan& plan, const BisectRequest& request) {
   request.settings.job.check();
-  const auto [benchmark, case_name] = choose_subject(plan, request);
+  const auto [benchmark, case_name] = find_subject(plan, request.benchmark, request.case_name);
   const auto git = Git::containing(plan.project.source_dir);
   const auto range = choose_range(plan.project, git, request);
   const auto history = read_history(git, range.good, range.bad);

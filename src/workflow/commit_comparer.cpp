@@ -7,6 +7,7 @@
 
 #include "process/signals.hpp"
 #include "project/command_lines.hpp"
+#include "project/jobs.hpp"
 #include "project/variants.hpp"
 #include "workflow/apart.hpp"
 
@@ -26,7 +27,9 @@ CommitComparer::CommitComparer(Workshop& workshop, const Plan& plan, const Bench
       plan_(plan),
       benchmark_(benchmark),
       settings_(settings),
-      config_(settings.config.value_or(benchmark.first_config())) {}
+      config_(settings.config.value_or(benchmark.first_config())) {
+  benchmark_.override_with(settings.job);
+}
 
 Build CommitComparer::build(const std::string& commit) {
   if (const auto known = builds_.find(commit); known != builds_.end()) {
@@ -53,7 +56,10 @@ Results CommitComparer::measure(Job& job) {
   job.sides[0].info.name = "before";
   job.sides[1].info.name = "after";
   job.policy.seed += comparisons_++;  // a confirmation must not repeat the layouts of a step
-  settings_.job.apply_to(job);
+  if (!settings_.variant) {
+    job.declared_as = words_for(plan_, benchmark_, config_, short_hash(job.sides[0].info.commit),
+                                short_hash(job.sides[1].info.commit));
+  }
   job.policy.report_only = false;
   if (!focus_.case_name.empty()) {
     job.policy.gates = {{focus_.metric.name, focus_.threshold}};

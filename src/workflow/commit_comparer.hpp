@@ -30,6 +30,9 @@ class CommitComparer {
   CommitComparer(Workshop& workshop, const Plan& plan, const Benchmark& benchmark,
                  const CommitSettings& settings);
 
+  /// Throws Error if it does not build.
+  Build build(const std::string& commit);
+
   /// Throws Error if either commit does not build.
   Results compare(const std::string& old_commit, const std::string& new_commit);
 
@@ -44,13 +47,12 @@ class CommitComparer {
   bool regressed(const Results& results) const;
 
  private:
-  Build build(const std::string& commit);
   Results measure(Job& job);
   const Comparison* focused_row(const Results& results) const;
 
   Workshop& workshop_;
   const Plan& plan_;
-  const Benchmark& benchmark_;
+  Benchmark benchmark_;
   const CommitSettings& settings_;
   std::string config_;
   std::map<std::string, Build> builds_;

@@ -28,13 +28,18 @@ std::set<fs::path> subfolders(const fs::path& parent) {
   return folders;
 }
 
-std::optional<Results> merge_tests(const fs::path& run_folder) {
+std::optional<Results> merge_tests(const fs::path& run_folder, const CtestCall& leave_out_printed = {}) {
   std::vector<Results> parts;
   for (const auto& test : subfolders(run_folder)) {
     if (fs::exists(test / "results.json")) {
       parts.push_back(read_results(test / "results.json"));
     }
   }
+  std::erase_if(parts, [&](const Results& test) {
+    const bool has_failed = std::ranges::any_of(test.comparisons, &Comparison::fails);
+    return !was_interrupted(test) &&
+           (leave_out_printed.shows_all || (leave_out_printed.shows_failures && has_failed));
+  });
   if (parts.empty()) {
     return std::nullopt;
   }
@@ -111,6 +116,10 @@ void CtestRun::publish(const Results& results) const {
 }
 
 std::optional<Results> CtestRun::results() const { return merge_tests(folder_); }
+
+std::optional<Results> CtestRun::unprinted_results(const CtestCall& call) const {
+  return merge_tests(folder_, call);
+}
 
 bool CtestRun::take_unshown() const { return fs::remove(folder_ / "unshown"); }
 

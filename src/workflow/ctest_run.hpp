@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "model/results.hpp"
+#include "workflow/ctest_call.hpp"
 
 namespace tandem {
 
@@ -30,6 +31,9 @@ class CtestRun {
 
   /// Absent if no test has recorded anything.
   std::optional<Results> results() const;
+
+  /// Those of the tests whose own output this ctest has not printed.
+  std::optional<Results> unprinted_results(const CtestCall& call) const;
 
   /// Each is true once after each `record`.
   bool take_unshown() const;

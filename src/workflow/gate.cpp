@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "measure/measure.hpp"
+#include "measure/share.hpp"
 #include "process/system.hpp"
 #include "project/jobs.hpp"
 #include "project/variants.hpp"
@@ -88,12 +89,9 @@ class GateTest {
     try {
       job_ = declared_job(plan_, benchmark_, request_.config);
       job_.policy.shard = own_shard(request_);
-      if (const auto& reason = benchmark_.skip) {
-        outcome_.results = without_measuring(variants_, Verdict::skipped, *reason);
-        // Like every other row, it belongs to one shard.
-        if (job_.policy.shard.index != 1) {
-          outcome_.results.comparisons.clear();
-        }
+      job_.narrowing = request_.narrowing;
+      if (auto nothing = without_building()) {
+        outcome_.results = std::move(*nothing);
         return outcome_;
       }
       build_all();
@@ -109,6 +107,60 @@ class GateTest {
   }
 
  private:
+  /// The results, if there is no need to build every variant.
+  std::optional<Results> without_building() const {
+    std::optional<std::string> reason = benchmark_.skip;
+    if (!reason && !request_.is_asked_for && lacks_history()) {
+      reason = "the sources are no git checkout, so there is no old version; ctest -L bench says what to do";
+    }
+    const Prospect prospect = reason ? Prospect::some_case : look_ahead();
+    if (prospect == Prospect::none_wanted) {
+      reason = describe_prospect(job_, prospect);
+    }
+    if (!reason && prospect == Prospect::some_case) {
+      return std::nullopt;
+    }
+    Results results = without_measuring(variants_, Verdict::skipped, reason.value_or(""));
+    // Like every other row, it belongs to one shard.
+    if (!reason || job_.policy.shard.index != 1) {
+      results.comparisons.clear();
+      note_once(results.benchmarks.front().notes, reason ? "" : describe_prospect(job_, prospect));
+    }
+    return results;
+  }
+
+  bool lacks_history() const {
+    const auto is_commit = [&](const std::string& variant) {
+      return variant_recipe(plan_, variant).is_commit();
+    };
+    return plan_.project.baseline.empty() && std::ranges::any_of(variants_, is_commit) &&
+           !Git::try_containing(plan_.project.source_dir);
+  }
+
+  /// Builds only the last variant.
+  Prospect look_ahead() const {
+    if ((job_.policy.shard.count == 1 && job_.narrowing.pattern.empty()) || !benchmark_.job.device.empty()) {
+      return Prospect::some_case;
+    }
+    try {
+      const Build newest = build(variants_.back());
+      Job job = workshop_.job_on(plan_, benchmark_, {&newest, 1}, request_.config);
+      job.policy.shard = job_.policy.shard;
+      job.narrowing = job_.narrowing;
+      const auto beside_builds = workshop_.lock_machine(job, FileLock::Mode::shared);
+      return prospect_of(job, *workshop_.executor_for(job));
+    } catch (const Error&) {
+      return Prospect::some_case;  // it will be met again, and reported
+    }
+  }
+
+  /// What --old has to be for the same baseline on another day.
+  std::string baseline_again() const {
+    const auto found = std::ranges::find_if(builds_, [](const Build& one) { return one.recipe.at_baseline; });
+    return found != builds_.end() ? short_hash(found->info.commit)
+                                  : baseline_folder(plan_.project).value_or("").string();
+  }
+
   void build_all() {
     for (const auto& variant : variants_) {
       try {
@@ -166,12 +218,17 @@ class GateTest {
 
   Results compare() {
     const Build& first = builds_.front();
-    const auto accepted = accepted_patterns(plan_.project, first.recipe.is_commit() ? first.info.commit : "",
-                                            request_.accepted);
+    const auto accepted = accepted_patterns(
+        plan_.project, first.recipe.is_commit() && request_.new_commit.empty() ? first.info.commit : "",
+        request_.accepted);
     Results results = measure_apart(workshop_, plan_, benchmark_, builds_, request_.config, [&](Job& job) {
       job.policy.shard = job_.policy.shard;
       job.policy.accepted = accepted;
-      return measure_and_explain(job, explain_limit(plan_.project));
+      job.narrowing = job_.narrowing;
+      job.declared_as =
+          words_for(plan_, benchmark_, request_.config, baseline_again(), short_hash(request_.new_commit));
+      const bool only_names = !request_.profiles && plan_.project.explain.empty();
+      return measure_and_explain(job, only_names ? Seconds(0) : explain_limit(plan_.project));
     });
     for (const auto& built : builds_) {
       if (pgo_of(plan_, built.info.name) != nullptr) {

@@ -15,6 +15,11 @@ struct GateRequest {
   /// As TANDEM_SHARD and TANDEM_ACCEPT are written, so that a mistake in them becomes a row like any other.
   std::string ci_shard = "1/1";
   std::string accepted;
+  Narrowing narrowing;
+  std::string new_commit;    ///< The one that the later variants have been put at, if any.
+  bool is_asked_for = true;  ///< Otherwise it merely runs with all other tests, and may skip for want of git.
+  bool profiles =
+      true;  ///< Otherwise a failure names only the changed functions, unless TANDEM_EXPLAIN is set.
 };
 
 struct GateOutcome {

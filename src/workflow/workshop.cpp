@@ -22,6 +22,10 @@ class RealWorkshop : public Workshop {
   RealWorkshop(std::ostream& progress, WatchJob watch) : progress_(progress), watch_(std::move(watch)) {}
 
   Build build(const Plan& plan, const Program& program, const Recipe& recipe) override {
+    const OnProgress shown = watch_ ? watch_({.name = "building " + recipe.name}) : OnProgress();
+    if (shown) {
+      shown({});
+    }
     switch (program_needs(plan.project, program)) {
       case Need::nothing:
         return unbuilt_variant(plan.project, recipe);

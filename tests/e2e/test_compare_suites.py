@@ -23,7 +23,7 @@ def test_the_reproduce_command_repeats_just_the_failing_case(tmp_path):
                           suite(("a(b", "ns", 2000), ("c", "ns", 1000)), "--samples", 2, status=1)
     assert "--samples 2" in rows["a(b"]["reproduce"]
     run(*shlex.split(rows["a(b"]["reproduce"]), "--json", tmp_path / "again.json", status=1)
-    assert {row["case"] for row in load(tmp_path / "again.json")["comparisons"]} == {"a(b/manual_time"}
+    assert {row["case"] for row in load(tmp_path / "again.json")["comparisons"] if row["gated"]} == {"a(b/manual_time"}
 
 
 def test_odd_repeated_and_prefix_names_stay_apart(tmp_path):

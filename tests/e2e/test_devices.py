@@ -132,6 +132,17 @@ def test_only_paths_of_staged_files_are_redirected(over_ssh, tmp_path):
     assert score_of(over_ssh.compare("--data", "input", "--args", arguments))["new_value"] == 70
 
 
+@pytest.mark.parametrize("compiler", ["cc", "none"])
+def test_steps_input_and_exit_statuses_apply_on_the_device(over_ssh, tmp_path, compiler):
+    over_ssh.env["TANDEM_DEVICE_CC"] = compiler
+    (tmp_path / "in put").write_text("7\n", encoding="utf-8")
+    body = "read given; mkdir once && echo score $((given + $(cat made))) && exit 4"
+    over_ssh.write(old=body, new=body)
+    row = score_of(over_ssh.compare("--setup", "echo 100 >made", "--cleanup", "rmdir once", "--input", "in put",
+                                    "--exit-status", "4"))
+    assert (row["old_value"], row["new_value"]) == (107, 107) and not (tmp_path / "made").exists()
+
+
 def test_a_launchers_file_is_staged(over_ssh, tmp_path):
     tandem("compare", "--device", over_ssh.url, *SCORE, "--launcher", "sh", "old", "new", cwd=tmp_path,
            env=over_ssh.env)

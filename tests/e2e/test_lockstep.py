@@ -145,7 +145,7 @@ def test_a_case_that_depends_on_an_earlier_one_is_found_and_can_be_reproduced(tm
     assert verdicts(rows) == {"fill": "unchanged", "calm": "unchanged", "later": "regressed"}
     assert rows["later"]["after_predecessors"]
     run(*shlex.split(rows["later"]["reproduce"]), "--json", tmp_path / "again.json", status=1)
-    assert {row["case"] for row in load(tmp_path / "again.json")["comparisons"]} == {"later"}
+    assert {row["case"] for row in load(tmp_path / "again.json")["comparisons"] if row["gated"]} == {"later"}
 
 
 def test_fail_fast_does_not_wait_for_a_slow_case(tmp_path):

@@ -12,7 +12,7 @@ FUNCTIONS = sorted(name for path in MODULES.rglob("*.cmake")
 SECTIONS = dict(re.findall(r"^### (tandem_\w+)\n(.*?)(?=^#)", written_part(), re.M | re.S))
 
 # Tandem's own business: a marker on a device's processes, and a side's place in lockstep.
-INTERNAL_VARIABLES = {"TANDEM_LAUNCH", "TANDEM_SEAT", "TANDEM_TRACE"}
+INTERNAL_VARIABLES = {"TANDEM_LAUNCH", "TANDEM_SEAT", "TANDEM_STATIC", "TANDEM_TRACE"}
 
 # In place of the parser, this prints the keywords that a function asks it for.
 KEYWORD_SPY = """
@@ -32,7 +32,7 @@ def words(text):
 def accepted_keywords(tmp_path_factory):
     folder = tmp_path_factory.mktemp("keywords")
     (folder / "CMakeLists.txt").write_text("\n".join([
-        "cmake_minimum_required(VERSION 3.24)", "project(keywords NONE)",
+        "cmake_minimum_required(VERSION 3.22)", "project(keywords NONE)",
         "add_executable(Tandem::tandem IMPORTED)", f'include("{MODULES}/Tandem.cmake")', KEYWORD_SPY,
         *(f"{function}(name)" for function in FUNCTIONS), ""]))
     lines = run("cmake", "-S", folder, "-B", folder / "build").stderr.splitlines()

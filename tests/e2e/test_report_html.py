@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from driver import tandem
-from saved_results import AWKWARD_NAMES, VERSION_1, comparison, many_cases, save, unmeasured
+from saved_results import AWKWARD_NAMES, VERSION_1, benchmark, comparison, many_cases, save, unmeasured
 
 webdriver = pytest.importorskip("selenium.webdriver")
 service = pytest.importorskip("selenium.webdriver.chrome.service")
@@ -23,6 +23,10 @@ class Page:
     def open(self, results):
         tandem("report", results, "--exit-zero", "--output", self.file)
         self.browser.get(self.file.as_uri())
+
+    def resize(self, width, height):
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
+                                     {"width": width, "height": height, "deviceScaleFactor": 1, "mobile": width < 600})
 
     def find(self, selector):
         return self.browser.find_element("css selector", selector)
@@ -55,15 +59,17 @@ def browser(tmp_path_factory):
 @pytest.fixture
 def page(browser, tmp_path):
     yield Page(browser, tmp_path)
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
     # Script errors, impossible coordinates and attempts to load anything all end up here.
     assert browser.get_log("browser") == []
 
 
-def test_failures_come_first_and_the_first_is_open(page):
+def test_failures_come_first(page):
     page.open(VERSION_1)
     assert page.find("h1").text.startswith("Failed: 1 error, 2 regressed")
     assert "1a2b3c4d5e6f (merge base with origin/main)" in page.find("header").text
     assert page.names()[:2] == ["BM_Crash", "BM_Parse/64"]
+    page.find(".row").click()
     assert "assertion failed: n < size" in page.find(".details").text
     assert page.each("[src], [href]") == []
 
@@ -79,8 +85,9 @@ def test_the_forest_plot_places_intervals_against_the_band(page, tmp_path):
 
 def test_a_row_opens_to_its_evidence_by_keyboard_and_closes_by_mouse(page):
     page.open(VERSION_1)
-    page.find(".row").click()
-    assert page.each(".details") == []
+    for expected in 1, 0:
+        page.find(".row").click()
+        assert len(page.each(".details")) == expected
     page.find(".row:nth-child(2) button").send_keys("\n")
     assert page.browser.switch_to.active_element.get_attribute("aria-expanded") == "true"
     old, new = (page.each(f"circle.{side}", "e.cy.baseVal.value") for side in ("old", "new"))
@@ -176,3 +183,107 @@ def test_without_scripts_the_plain_table_shows(page):
         assert not page.find("main").is_displayed()
     finally:
         page.browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": False})
+
+
+PHONE = (390, 664)
+LONG_NAME = "BM_ZFlatIncreasingTableSize/1024"
+
+
+def three_regressions(tmp_path, count=131, **fields):
+    rows = [comparison(f"{LONG_NAME}/{n}", 0.2, "regressed", reproduce=f"tandem compare {n}") for n in range(3)]
+    rows += [comparison(f"BM_Same/{n}") for n in range(count - 3)]
+    return save(tmp_path / "r.json", rows + [comparison("BM_Same/0", 0.3, "regressed", metric="max-rss", gated=False)],
+                **fields)
+
+
+@pytest.mark.parametrize("size", [(1366, 650), PHONE])
+@pytest.mark.parametrize("count", [10, 131, 923])
+def test_every_failure_is_in_view(page, tmp_path, size, count):
+    page.resize(*size)
+    page.open(three_regressions(tmp_path, count, benchmarks=[benchmark()]))
+    assert page.each(".row.fails", "e.getBoundingClientRect().bottom < innerHeight") == [True] * 3
+    assert page.each("html", "e.scrollWidth") <= [size[0]]
+
+
+def test_a_lone_failure_is_open(page, tmp_path):
+    page.open(save(tmp_path / "r.json", [comparison("a", 0.2, "regressed"), comparison("b")]))
+    assert len(page.each(".details")) == 1
+    page.find(".row").click()
+    page.browser.refresh()
+    assert page.each(".details") == []
+
+
+def test_the_address_holds_the_view_and_back_undoes_it(page, tmp_path):
+    page.open(three_regressions(tmp_path, 400))
+    page.find("#search").send_keys("Same/39")
+    page.find('[data-sort="name"] button').click()
+    page.find('[data-sort="name"] button').click()
+    page.find(".row").click()
+    names, link = page.names(), page.browser.current_url
+    page.browser.get("about:blank")
+    page.browser.get(link)
+    assert page.names() == names and page.each(".open button") == ["BM_Same/396"]
+    for _ in range(6):
+        page.browser.back()
+    assert page.each("#search", "e.value") == [""] and len(page.names()) == 250
+    page.browser.forward()
+    assert page.each("#search", "e.value") == ["Same/39"] and len(page.names()) == 8
+
+
+def test_an_undecided_case_leads_with_its_cause_and_its_command_is_copied_by_keyboard(page, tmp_path):
+    row = comparison("a", verdict="inconclusive", cause="the cause", notes=["the cause"], reproduce="tandem compare a")
+    page.open(save(tmp_path / "r.json", [row]))
+    page.find(".row button").send_keys("\n")
+    details = page.find(".details").text
+    assert details.startswith("Why it is undecided\nthe cause; within") and details.count("the cause") == 1
+    webdriver.ActionChains(page.browser).send_keys("\t\t\n").perform()
+    assert page.browser.switch_to.active_element == page.find(".copy")
+    page.find("#search").send_keys(webdriver.Keys.CONTROL, "v")
+    assert page.each("#search", "e.value") == ["tandem compare a"]
+
+
+def test_dragging_over_figures_opens_nothing(page, tmp_path):
+    page.open(three_regressions(tmp_path))
+    webdriver.ActionChains(page.browser).drag_and_drop_by_offset(page.find(".change"), 150, 0).perform()
+    assert page.each(".details") == []
+
+
+def test_an_interval_that_leaves_the_plot_is_marked(page, tmp_path):
+    page.open(save(tmp_path / "r.json", [comparison("wide", verdict="inconclusive", interval=[-0.01, 4]), comparison("b")]))
+    assert page.each(".cut", "e.className") == ["cut high"]
+
+
+def test_the_chips_count_what_the_headline_does(page, tmp_path):
+    page.open(three_regressions(tmp_path))
+    assert page.each("#verdicts button") == ["3 regressed", "128 unchanged", "1 other metric"]
+    assert "3 regressed, 128 unchanged; 1 other metric" in page.find("h1").text
+
+
+def test_an_interrupted_run_says_so_first_and_has_no_mean(page, tmp_path):
+    page.open(three_regressions(tmp_path, benchmarks=[benchmark(interrupted=True)]))
+    assert "only what had finished" in page.find("header").text and page.each("#means") == []
+
+
+def test_on_a_phone_names_stay_whole_and_labels_legible(page, tmp_path):
+    page.resize(*PHONE)
+    page.open(three_regressions(tmp_path))
+    page.find(".row").click()
+    assert page.find(".name button").size["height"] < 30
+    assert min(page.each("svg text", "e.getBoundingClientRect().height")) >= 11
+
+
+def test_a_history_is_a_chart_in_commit_order(page, tmp_path):
+    rows = [comparison(case, step * rate, new=f"c{step}", at=f"c{step} Step") for step in (1, 2, 3)
+            for case, rate in (("a", 0.01), ("b", -0.002))]
+    page.open(save(tmp_path / "r.json", rows, benchmarks=[benchmark(view="history")]))
+    assert page.each("#charts .label") == ["c1 Step", "c2 Step", "c3 Step"]
+    for option, rises in (1, True), (3, False):
+        page.find(f"#chart option:nth-child({option})").click()
+        heights = page.each("#charts circle", "e.cy.baseVal.value")
+        assert len(set(heights)) == 3 and heights == sorted(heights, reverse=rises)
+
+
+def test_a_scan_has_a_line_for_each_side(page, tmp_path):
+    rows = [comparison(f"N={n}", 0.5, "regressed", old_value=n, at=f"N={n}") for n in (10, 100, 1000)]
+    page.open(save(tmp_path / "r.json", rows, benchmarks=[benchmark(view="scan")]))
+    assert page.each("#charts .legend") == ["baseline", "current"] and len(page.each("#charts circle")) == 6

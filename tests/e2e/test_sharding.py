@@ -55,7 +55,7 @@ def verdicts(results):
 def test_each_case_is_measured_exactly_once(program, tmp_path, count):
     shards = run_shards(program, tmp_path, count)
     assert sorted(shards.values()) == [0] * (count - 1) + [1]
-    sizes = [len(verdicts(load(path))) for path in shards]
+    sizes = [sum(verdict != "removed" for _, verdict in verdicts(load(path))) for path in shards]
     assert max(sizes) - min(sizes) <= 1
     assert verdicts(merge(tmp_path, *shards, status=1)) == WHOLE
 

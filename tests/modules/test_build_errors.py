@@ -16,9 +16,9 @@ def test_the_first_of_many_errors_is_shown(tmp_path, tool):
     project = scored_project(tmp_path)
     project.write("main.c", MANY_ERRORS[tool])
     project.configure()
-    summary = project.ctest(status=FAILED).stdout.split("Total Test time")[1]
-    assert "root_cause" in summary and "later39" in summary
-    assert "the whole log is" in summary
+    shown = project.ctest(status=FAILED).stdout
+    assert "root_cause" in shown and "later39" in shown
+    assert "the whole log is" in shown
 
 
 def test_the_baseline_is_not_blamed_for_a_fault_that_the_working_tree_shares(tmp_path):

@@ -38,6 +38,7 @@ static const char* token;
 static int scratch;
 static long long timeout_ns, most_bytes, tail_bytes;
 static int split, logs[2];
+static const char* input_file = "/dev/null";
 static const char* wanted[most_items];
 static const char* counted[most_items];
 static int wanted_count, counters[most_items], counter_count;
@@ -115,6 +116,8 @@ static void apply_option(char option, char* value) {
     start_error = errno;
   } else if (option == 'e') {
     putenv(value);
+  } else if (option == 'i') {
+    input_file = value;
   } else if (option == 'u') {
     unsetenv(value);
   } else if (option == 'c') {
@@ -316,10 +319,13 @@ int main(int argc, char** argv) {
   scratch = open(argv[2], O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   logs[0] = open_log("out");
   logs[1] = open_log("err");
-  const int input = open("/dev/null", O_RDONLY | O_CLOEXEC);
   const int free_core = sched_getcpu();
   for (argv += 3; strcmp(*argv, "--") != 0; argv += 2) {
     apply_option(argv[0][1], argv[1]);
+  }
+  const int input = open(input_file, O_RDONLY | O_CLOEXEC);
+  if (input < 0) {
+    start_error = errno;
   }
   const char* program = find_program(*++argv);
   catch_signals();

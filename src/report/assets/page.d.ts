@@ -17,6 +17,7 @@ interface Row {
   interval?: [low: number, high: number];
   figures: [change: string, interval: string, before: string, after: string, difference: string];
   remarks: string;
+  doubt: string;
   notes: string[];
   failure?: string[];
   reproduce?: string;
@@ -44,10 +45,40 @@ interface Pgo {
   blocks: string[][];
 }
 
+interface ChartPoint {
+  place: number;
+  value: number | null;
+  interval?: [low: number, high: number];
+  figure: string;
+  remark: string;
+  verdict: string;
+}
+
+/** With a threshold its values are changes, and otherwise amounts. */
+interface Chart {
+  view: string;
+  title: string;
+  threshold: number | null;
+  labels: string[];
+  lines: {name: string; points: ChartPoint[]}[];
+}
+
+/** A drawing's size and the edges of its plot, in pixels. */
+interface Frame {
+  width: number;
+  height: number;
+  left: number;
+  right: number;
+  top: number;
+  bottom: number;
+}
+
 interface PageData {
   severalPairs: boolean;
   variants: string[];
+  warnings: string[];
   notes: string[];
+  charts: Chart[];
   /** Most important first. */
   rows: Row[];
   means: string[][];

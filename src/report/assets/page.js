@@ -1,4 +1,4 @@
-/* global element, byId, list, table, titled, figuresTable, ComparisonTable */
+/* global element, byId, list, table, titled, figuresTable, chartPanel, ComparisonTable */
 
 const MOST_PGO_ROWS = 25;
 
@@ -46,10 +46,16 @@ function showPage(data) {
   main.append(element('div', {}, sections));
   byId('variants').append(...list(data.variants).children);
   byId('comparisons').hidden = data.rows.length === 0;
-  new ComparisonTable(data).draw();
+  byId('warnings').append(...list(data.warnings).children);
   // The plain table stays where scripts are blocked, as Jenkins does for archived files.
   byId('plain').remove();
   main.hidden = false;
+  if (data.charts.length > 0) {
+    const panel = element('section', {id: 'charts'});
+    byId('comparisons')[data.rows.some((row) => row.fails) ? 'after' : 'before'](panel);
+    chartPanel(data.charts, panel);
+  }
+  new ComparisonTable(data).start();
 }
 
 showPage(JSON.parse(byId('data').textContent ?? ''));

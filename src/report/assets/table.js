@@ -1,7 +1,19 @@
-/* global element, byId, tone, evidence, forestScale, forestTicks, forestMarks */
+/* global element, byId, tone, evidence, forestScale, forestTicks, forestMarks, Address */
 /* exported ComparisonTable */
 
 const ROWS_AT_A_TIME = 250;
+
+/** A press that moves further, in pixels, is a drag. */
+const LONGEST_CLICK = 4;
+
+/** @type {(row: Row) => string} */
+const rowKey = (row) => [row.benchmark, row.name, row.metric, row.new].join('/');
+
+/**
+ * @param {string} name
+ * @returns {Child[]} The name, which may break after its separators.
+ */
+const breakable = (name) => name.split(/(?<=[/_:,<])(?=[^/_:,<])/).flatMap((part) => [part, element('wbr')]);
 
 /** The forest plot: a table of comparisons that can be filtered, sorted and opened. */
 class ComparisonTable {
@@ -11,27 +23,58 @@ class ComparisonTable {
     this.search = /** @type {HTMLInputElement} */ (byId('search'));
     this.benchmark = /** @type {HTMLSelectElement} */ (byId('benchmark'));
     this.metric = /** @type {HTMLSelectElement} */ (byId('metric'));
-    /** @type {Set<string>} Empty lets every verdict through. */
-    this.verdicts = new Set();
-    /** @type {Set<Row>} */
-    this.open = new Set(data.rows.slice(0, 1).filter((row) => row.fails));
-    this.order = {key: 'verdict', descending: false};
+    const failures = data.rows.filter((row) => row.fails);
+    /** Open until it is closed. With more failures, an open one would push the others out of view. */
+    this.loneFailure = failures.length === 1 ? failures[0] : undefined;
     this.limit = ROWS_AT_A_TIME;
+    this.width = 0;
+  }
+
+  /** @returns {void} */
+  start() {
     this.addFilters();
     this.addSorting();
     byId('more').addEventListener('click', () => this.draw(this.limit * 2));
+    Address.follow(() => {
+      const choices = Address.read();
+      this.search.value = choices.get('name') ?? '';
+      for (const select of [this.benchmark, this.metric]) {
+        select.value = `=${choices.get(select.id)}`;
+        select.value = choices.get('show') === 'all' && select.value === '' ? 'all' : select.value;
+        select.selectedIndex = Math.max(select.selectedIndex, 0);
+      }
+      this.draw();
+    });
+    if (Address.read().has('open')) {
+      document.querySelector('.row.open')?.scrollIntoView({block: 'center'});
+    }
+  }
+
+  /** @type {(row: Row) => string} The chip that counts the row. At first they count what the headline does. */
+  chipOf(row) {
+    return row.main || this.metric.value !== 'notable' ? row.verdict : 'other';
+  }
+
+  /** @type {(row: Row) => boolean} */
+  isOpen(row) {
+    const choices = Address.read();
+    return row === this.loneFailure ? !choices.has('closed') : choices.getAll('open').includes(rowKey(row));
+  }
+
+  /** @returns {{key: string, descending: boolean}} */
+  get order() {
+    const [, sign, key] = Address.read().get('sort')?.match(/^(-?)(verdict|name|change|width|value|rounds)$/) ?? [];
+    return {key: key ?? 'verdict', descending: sign === '-'};
   }
 
   /** @returns {void} */
   addFilters() {
     const rows = this.data.rows;
-    for (const verdict of new Set(rows.map((row) => row.verdict))) {
+    for (const verdict of new Set([...rows.map((row) => row.verdict), 'other'])) {
       const fails = rows.some((row) => row.verdict === verdict && row.fails);
       const button = element('button', {class: fails ? 'fails' : verdict, 'data-verdict': verdict});
       button.addEventListener('click', () => {
-        if (!this.verdicts.delete(verdict)) {
-          this.verdicts.add(verdict);
-        }
+        Address.toggle('verdict', verdict);
         this.draw();
       });
       byId('verdicts').append(button);
@@ -41,9 +84,18 @@ class ComparisonTable {
       select.append(...[...new Set(names)].filter(Boolean).sort().map((name) => new Option(name, `=${name}`)));
     offer(this.benchmark, rows.map((row) => row.benchmark));
     offer(this.metric, rows.map((row) => row.metric));
-    this.search.addEventListener('input', () => this.draw());
-    this.benchmark.addEventListener('change', () => this.draw());
-    this.metric.addEventListener('change', () => this.draw());
+    this.benchmark.hidden = this.benchmark.length <= 2;
+    this.search.addEventListener('input', () => {
+      Address.set('name', [this.search.value], Address.read().has('name'));
+      this.draw();
+    });
+    for (const select of [this.benchmark, this.metric]) {
+      select.addEventListener('change', () => {
+        Address.set(select.id, [select.value.startsWith('=') ? select.value.slice(1) : '']);
+        Address.set('show', [this.metric.value === 'all' ? 'all' : ''], true);
+        this.draw();
+      });
+    }
   }
 
   /** @returns {void} */
@@ -52,9 +104,7 @@ class ComparisonTable {
       heading.addEventListener('click', () => {
         const key = heading.getAttribute('data-sort') ?? '';
         const descending = key === this.order.key ? !this.order.descending : key !== 'name' && key !== 'verdict';
-        this.order = {key, descending};
-        document.querySelector('th[aria-sort]')?.removeAttribute('aria-sort');
-        heading.setAttribute('aria-sort', descending ? 'descending' : 'ascending');
+        Address.set('sort', [`${descending ? '-' : ''}${key}`]);
         this.draw();
       });
     }
@@ -114,12 +164,12 @@ class ComparisonTable {
    * @returns {HTMLElement[]} The row, and its evidence if it is open.
    */
   lines(row, scale) {
-    const open = this.open.has(row);
+    const open = this.isOpen(row);
     const [change, interval, before, after] = row.figures;
     const line = element('tr', {class: `row ${tone(row)} ${open ? 'open' : ''}`}, [
       element('td', {class: 'verdict'}, [row.verdict, row.remarks && element('small', {}, [row.remarks])]),
       element('td', {class: 'name'}, [
-        element('button', {'aria-expanded': String(open)}, [row.name]),
+        element('button', {'aria-expanded': String(open)}, breakable(row.name)),
         element('small', {}, [this.subtitle(row)]),
       ]),
       element('td', {class: 'forest'}, forestMarks(row, scale)),
@@ -130,13 +180,19 @@ class ComparisonTable {
       element('td', {class: 'number wide muted'}, [row.rounds > 0 && String(row.rounds)]),
     ]);
     const details = open &&
-      element('tr', {class: 'details'}, [element('td', {colspan: 8}, evidence(row, this.data.rows))]);
+      element('tr', {class: 'details'}, [element('td', {colspan: 8}, evidence(row, this.data.rows, this.width))]);
+    /** @type {MouseEvent | undefined} */
+    let press;
+    line.addEventListener('mousedown', (event) => {
+      press = event;
+    });
     line.addEventListener('click', (event) => {
+      if (event.detail > 0 && press && Math.hypot(event.x - press.x, event.y - press.y) > LONGEST_CLICK) {
+        return;
+      }
+      Address.toggle(row === this.loneFailure ? 'closed' : 'open', rowKey(row));
       if (details) {
-        this.open.delete(row);
         details.remove();
-      } else {
-        this.open.add(row);
       }
       const fresh = this.lines(row, scale);
       line.replaceWith(...fresh);
@@ -154,17 +210,23 @@ class ComparisonTable {
    */
   draw(limit = ROWS_AT_A_TIME) {
     this.limit = limit;
+    this.width = byId('comparisons').clientWidth - 52;
     const candidates = this.candidates();
+    const chips = Address.read().getAll('verdict');
     for (const button of byId('verdicts').querySelectorAll('button')) {
-      const verdict = button.dataset.verdict ?? '';
-      const count = candidates.filter((row) => row.verdict === verdict).length;
-      button.textContent = `${count} ${verdict}`;
-      button.hidden = count === 0 && !this.verdicts.has(verdict);
-      button.setAttribute('aria-pressed', String(this.verdicts.has(verdict)));
+      const chip = button.dataset.verdict ?? '';
+      const count = candidates.filter((row) => this.chipOf(row) === chip).length;
+      button.textContent = `${count} ${chip === 'other' ? `other metric${count === 1 ? '' : 's'}` : chip}`;
+      button.hidden = count === 0 && !chips.includes(chip);
+      button.setAttribute('aria-pressed', String(chips.includes(chip)));
     }
-    const rows = candidates.filter((row) => this.verdicts.size === 0 || this.verdicts.has(row.verdict));
+    const {key, descending} = this.order;
+    document.querySelector('th[aria-sort]')?.removeAttribute('aria-sort');
+    document.querySelector(`th[data-sort="${key}"]`)?.setAttribute('aria-sort', descending ? 'descending' : 'ascending');
+    const rows = candidates.filter((row) => chips.length === 0 || chips.includes(this.chipOf(row)));
     const scale = forestScale(rows);
-    const shown = this.sorted(rows).slice(0, limit);
+    const open = new Set(Address.read().getAll('open'));
+    const shown = this.sorted(rows).filter((row, place) => place < limit || open.has(rowKey(row)));
     byId('axis').replaceChildren(...forestTicks(scale));
     byId('rows').replaceChildren(...shown.flatMap((row) => this.lines(row, scale)));
     byId('shown').textContent = rows.length ? `Showing ${shown.length} of ${rows.length}.` : 'Nothing matches.';

@@ -57,7 +57,8 @@ BOOST_AUTO_TEST_CASE(every_option_prints_what_it_was_given_and_nothing_by_defaul
       BOOST_TEST(option.print(job).size() == (option.flag == "--seed" ? 1U : 0U));
       option.apply(job, {{example_for(option)}});
       // Its words have become part of the command line.
-      const auto printed = option.flag == "--args" ? job.sides[0].command.argv : option.print(job);
+      auto printed = option.flag == "--args" ? job.sides[0].command.argv : option.print(job);
+      printed.insert(printed.end(), option.flag == "--side-name" ? 1 : 0, job.sides[0].info.name);
       BOOST_TEST(printed == std::vector{example_for(option)}, boost::test_tools::per_element());
     }
   }

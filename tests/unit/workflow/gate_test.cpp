@@ -63,9 +63,9 @@ BOOST_AUTO_TEST_CASE(a_skipped_or_misdeclared_benchmark_builds_nothing) {
 BOOST_AUTO_TEST_CASE(a_test_measures_its_part_of_its_ci_jobs_shard) {
   request.part = {2, 3};
   request.ci_shard = "1/2";
-  run();
-  BOOST_TEST(workshop.jobs.at(0).policy.shard.index == 3);
-  BOOST_TEST(workshop.jobs.at(0).policy.shard.count == 6);
+  const Shard shard = run().results.benchmarks.at(0).policy.shard;
+  BOOST_TEST(shard.index == 3);
+  BOOST_TEST(shard.count == 6);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,98 @@
+#include "measure/share.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "launch/runner.hpp"
+
+namespace tandem {
+namespace {
+
+/// FNV-1a: shards on different machines must agree, which std::hash does not promise.
+std::size_t stable_hash(const std::string& text) {
+  std::uint32_t hash = 2166136261U;
+  for (const char c : text) {
+    hash = (hash ^ static_cast<unsigned char>(c)) * 16777619U;
+  }
+  return hash;
+}
+
+/// The second case called "a" is "a #2", and is selected as "a".
+std::string pattern_of_case(const std::string& name) {
+  static const Regex marked("(?s)^(.*?)( #[0-9]+)?$");
+  const auto parts = marked.captures(name);
+  return name.empty() || !parts ? "" : fmt::format("^{}({})?(/|$)", escape_regex((*parts)[1]), (*parts)[2]);
+}
+
+}  // namespace
+
+Share::Share(const Job& job)
+    : job_(job),
+      traits_(traits_of(job.harness)),
+      pattern_(job.narrowing.pattern, "TANDEM_FILTER"),
+      named_(pattern_of_case(job.narrowing.case_name)) {}
+
+bool Share::wants(const std::string& case_name) const {
+  return !job_.narrowing.is_set() ||
+         (pattern_.search(job_.name + "/" + case_name) && named_.search(case_name));
+}
+
+std::vector<std::string> Share::narrow(std::vector<std::string>& selectors) const {
+  std::vector<std::string> left_out;
+  std::erase_if(selectors, [&](const std::string& selector) {
+    const bool tells_name = traits_.measures_process || (traits_.selects_by_name && !selector.empty());
+    const std::string& name = traits_.measures_process ? job_.name : selector;
+    const bool is_unwanted = tells_name && !wants(name);
+    left_out.insert(left_out.end(), is_unwanted ? 1 : 0, name);
+    return is_unwanted;
+  });
+  return left_out;
+}
+
+/// Deals the sorted selectors round the shards, starting at a place that differs between benchmarks. Those
+/// that the last side lacks go with the first.
+void Share::keep_own_shard(std::vector<std::string>& selectors, const std::set<std::string>& newest) const {
+  const Shard shard = job_.policy.shard;
+  std::vector<std::string> dealt;
+  std::ranges::copy_if(selectors, std::back_inserter(dealt),
+                       [&](const std::string& one) { return newest.contains(one); });
+  std::ranges::sort(dealt);
+  const std::size_t start = stable_hash(job_.name);
+  std::erase_if(selectors, [&](const std::string& selector) {
+    const auto place =
+        newest.contains(selector) ? std::ranges::lower_bound(dealt, selector) - dealt.begin() : 0;
+    return static_cast<int>((start + static_cast<std::size_t>(place)) %
+                            static_cast<std::size_t>(shard.count)) +
+               1 !=
+           shard.index;
+  });
+}
+
+Prospect prospect_of(const Job& job, Executor& executor) {
+  // The cases may depend on it, and it is to run only once.
+  if (!job.sides.back().steps.setup.empty()) {
+    return Prospect::some_case;
+  }
+  auto listing = Runner(job, job.sides.back(), executor).list();
+  auto* selectors = std::get_if<std::vector<std::string>>(&listing);
+  if (selectors == nullptr) {
+    return Prospect::some_case;
+  }
+  const Share share(job);
+  share.narrow(*selectors);
+  if (selectors->empty()) {
+    return Prospect::none_wanted;
+  }
+  share.keep_own_shard(*selectors, {selectors->begin(), selectors->end()});
+  return selectors->empty() ? Prospect::other_shards : Prospect::some_case;
+}
+
+std::string describe_prospect(const Job& job, Prospect prospect) {
+  const Shard shard = job.policy.shard;
+  return prospect == Prospect::none_wanted
+             ? fmt::format("no case matches TANDEM_FILTER, '{}'", job.narrowing.pattern)
+             : fmt::format("no case falls to shard {}/{}", shard.index, shard.count);
+}
+
+}  // namespace tandem

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <set>
+
+#include "executor/executor.hpp"
+#include "harness/harness.hpp"
+#include "text/regex.hpp"
+
+namespace tandem {
+
+/// The part of a benchmark's cases that one run measures: those that its narrowing wants, and of those its
+/// shard's.
+class Share {
+ public:
+  /// The job must outlive this. Throws UsageError for a bad pattern.
+  explicit Share(const Job& job);
+
+  bool wants(const std::string& case_name) const;
+
+  /// Takes out the selectors that can be seen not to be wanted, and returns the names of their cases.
+  std::vector<std::string> narrow(std::vector<std::string>& selectors) const;
+
+  /// Takes out other shards' selectors. The split follows `newest`, the selectors of the last side, so that a
+  /// shard can tell that it is empty before the other sides are built.
+  void keep_own_shard(std::vector<std::string>& selectors, const std::set<std::string>& newest) const;
+
+ private:
+  const Job& job_;
+  Traits traits_;
+  Regex pattern_;
+  Regex named_;
+};
+
+enum class Prospect { some_case, other_shards, none_wanted };
+
+/// Lists the cases of a job's last side, to see whether the others are worth building. In doubt they are.
+Prospect prospect_of(const Job& job, Executor& executor);
+
+/// Says that nothing was measured for that reason.
+std::string describe_prospect(const Job& job, Prospect prospect);
+
+}  // namespace tandem
