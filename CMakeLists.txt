@@ -1,5 +1,7 @@
-cmake_minimum_required(VERSION 3.24)
-project(Tandem VERSION 1.0.0 DESCRIPTION "A performance gate for CMake projects" LANGUAGES NONE)
+cmake_minimum_required(VERSION 3.22)
+# After changing the version or the home, build the target `regenerate`, which copies them to the examples.
+project(Tandem VERSION 1.0.0 HOMEPAGE_URL "https://github.invalid/OWNER/tandem"
+        DESCRIPTION "A performance gate for CMake projects" LANGUAGES NONE)
 
 if(NOT PROJECT_IS_TOP_LEVEL)
   include(cmake/Subproject.cmake)

@@ -5,7 +5,7 @@ include(CMakePackageConfigHelpers)
 set(package_dir "${CMAKE_INSTALL_DATADIR}/cmake/Tandem")
 configure_package_config_file(cmake/TandemConfig.cmake.in package/TandemConfig.cmake
                               INSTALL_DESTINATION "${package_dir}" PATH_VARS CMAKE_INSTALL_BINDIR
-                              NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+                              NO_CHECK_REQUIRED_COMPONENTS_MACRO NO_SET_AND_CHECK_MACRO)
 write_basic_package_version_file(package/TandemConfigVersion.cmake COMPATIBILITY SameMajorVersion
                                  ARCH_INDEPENDENT)
 

@@ -40,6 +40,6 @@ add_custom_command(
   DEPENDS ${driver_sources} "${PROJECT_BINARY_DIR}/BuildDriver.cmake"
   COMMENT "Building the Tandem driver"
   USES_TERMINAL VERBATIM)
-add_custom_target(tandem-driver ALL DEPENDS "${driver}")
+add_custom_target(tandem-driver DEPENDS "${driver}")
 set_target_properties(Tandem::tandem PROPERTIES IMPORTED_LOCATION "${driver}")
 add_dependencies(Tandem::tandem tandem-driver)

@@ -7,13 +7,13 @@ if(_tandem_loaded)
 endif()
 set_property(GLOBAL PROPERTY _TANDEM_LOADED TRUE)
 
-if(CMAKE_VERSION VERSION_LESS 3.24)
-  message(FATAL_ERROR "Tandem needs CMake 3.24 or newer, and this is ${CMAKE_VERSION}")
+if(CMAKE_VERSION VERSION_LESS 3.22)
+  message(FATAL_ERROR "Tandem needs CMake 3.22 or newer, and this is ${CMAKE_VERSION}")
 endif()
 
 # Functions keep the policies that they were defined under, whatever the caller's are.
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.24)
+cmake_policy(VERSION 3.22)
 set(TANDEM_BASELINE "" CACHE STRING "The git ref to compare with; empty chooses one")
 file(GLOB _tandem_modules "${CMAKE_CURRENT_LIST_DIR}/internal/*.cmake"
      "${CMAKE_CURRENT_LIST_DIR}/Tandem?*.cmake")

@@ -10,6 +10,10 @@ preset=${PRESET:-dev}
 if command -v micromamba >/dev/null; then
   mapfile -t packages < <(sort -u .ci/packages/*.conda)
   install_from_conda_forge "$TANDEM_TEST_TOOLS" "${packages[@]}"
+  # The oldest CMake that Tandem supports, and one that it does not.
+  for version in 3.22 3.19; do
+    install_from_conda_forge "$TANDEM_TEST_TOOLS-cmake-$version" "cmake=$version"
+  done
 else
   echo "Without micromamba, the tests of Dart, Catch2 v3 and newer CMake and Google Benchmark are skipped." >&2
 fi

@@ -1,5 +1,5 @@
 # Three snapshots of one Dart program, compared under one runtime: ctest -L bench --verbose
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.22)
 project(DartSnapshots LANGUAGES NONE)
 
 find_package(Tandem REQUIRED)

@@ -1,5 +1,5 @@
 # One Java program under three sets of JVM options: ctest -L bench --verbose
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.22)
 project(JavaCollectors LANGUAGES NONE)
 
 find_package(Tandem REQUIRED)

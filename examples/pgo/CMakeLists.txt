@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.22)
 project(tiny CXX)
 find_package(Tandem REQUIRED)
 enable_testing()

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.22)
 project(textindex CXX)
 
 add_library(textindex src/index.cpp)

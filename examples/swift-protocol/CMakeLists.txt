@@ -1,6 +1,6 @@
 # A C++ program that speaks the protocol of Swift's benchmark driver, laid out as `tandem smoke` expects:
 # bin/Benchmark_O, bin/Benchmark_Osize and bin/Benchmark_Onone.
-cmake_minimum_required(VERSION 3.24)
+cmake_minimum_required(VERSION 3.22)
 project(SwiftProtocol LANGUAGES CXX)
 
 option(SLOW_SEARCH "Search from the front instead of by halves, to have a regression to find" OFF)

@@ -3,6 +3,9 @@
 # Runs at the end of the top-level CMakeLists.txt.
 function(_tandem_finish_tests)
   get_property(kinds GLOBAL PROPERTY _TANDEM_TEST_KINDS)
+  if(TARGET tandem-driver)
+    _tandem_add_driver_test("${kinds}")
+  endif()
   if(NOT kinds)
     return()
   endif()
@@ -25,14 +28,32 @@ function(_tandem_finish_tests)
   _tandem_add_bench_target()
 endfunction()
 
+# A driver that comes from source is no part of the ordinary build, so the first test that needs it builds it.
+function(_tandem_add_driver_test kinds)
+  get_property(any_plain GLOBAL PROPERTY _TANDEM_ANY_PLAIN_TEST)
+  set(visibility OPT_IN)
+  if(any_plain)
+    set(visibility "")
+  elseif("ON_REQUEST" IN_LIST kinds)
+    set(visibility ON_REQUEST)
+  endif()
+  set(label stress)
+  if(kinds)
+    set(label bench)
+  endif()
+  _tandem_add_test(bench-driver ${visibility} BUILDS_DRIVER LABELS ${label}
+                   PROPERTIES FIXTURES_SETUP tandem-driver RUN_SERIAL TRUE)
+endfunction()
+
 # CTest shows nothing of a test that passes, so a command after the tests prints the table. It also ends a
 # run that --stop-on-failure cut short. Only the top-level CTestCustom file can name such a command.
 function(_tandem_add_summary)
   _tandem_driver(driver)
-  set(command "\"${driver}\" ctest-summary --build-dir \"${CMAKE_BINARY_DIR}\"")
+  # The driver may be gone by then, or have been built only during the tests.
+  set(if_there [[/bin/sh -c 'test ! -x "$0" || exec "$0" "$@"']])
+  set(command "${if_there} \"${driver}\" ctest-summary --build-dir \"${CMAKE_BINARY_DIR}\"")
   _tandem_quote(quiet "${command} --quiet")
   _tandem_quote(command "${command}")
-  _tandem_quote(driver "${driver}")
   set(wanted TRUE)
   if(DEFINED TANDEM_SUMMARY AND NOT TANDEM_SUMMARY)
     set(wanted FALSE)
@@ -43,9 +64,9 @@ function(_tandem_add_summary)
        "  return()\n"
        "endif()\n"
        "set(_tandem_summary ${wanted})\n"
-       "if(EXISTS ${driver} AND (_tandem_summary OR DEFINED ENV{TANDEM_SUMMARY}))\n"
+       "if(_tandem_summary OR DEFINED ENV{TANDEM_SUMMARY})\n"
        "  list(APPEND CTEST_CUSTOM_POST_TEST ${command})\n"
-       "elseif(EXISTS ${driver})\n"
+       "else()\n"
        "  list(APPEND CTEST_CUSTOM_POST_TEST ${quiet})\n"
        "endif()\n")
 

@@ -3,7 +3,7 @@
 # variables TANDEM_BENCH and TANDEM_OPT_IN ask for the tests.
 
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.24)
+cmake_policy(VERSION 3.22)
 
 # Sets <out> to the label and name patterns that this ctest selects tests by.
 function(_tandem_read_selection out)

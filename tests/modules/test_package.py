@@ -98,12 +98,12 @@ def test_a_fetched_driver_is_built_without_the_users_flags(tmp_path):
     project.env |= {"CXXFLAGS": "-DUSERS_ENVIRONMENT", "CCACHE_BASEDIR": fetched, "CCACHE_NOHASHDIR": "1"}
     project.configure("-DCMAKE_CXX_FLAGS=-DUSERS_FLAG",
                       f"-DTANDEM_DRIVER_CMAKE_ARGS={driver_arguments(fetched)}")
-    project.make("index_bench", timeout=1400)
+    project.make()
+    assert list(project.build.rglob("compile_commands.json")) == [], "the ordinary build has built the driver"
+    assert "Results: " in project.ctest(status=FAILED, timeout=1400).stdout
     commands, = project.build.rglob("compile_commands.json")
     assert len(json.loads(commands.read_text())) > 10 and "USERS_" not in commands.read_text()
-    assert "Tandem driver" not in project.make().stdout
-
-    project.ctest(status=FAILED)
+    assert "Tandem driver" not in project.make("tandem-driver").stdout
     check_quickstart(project)
     assert len(list(project.build.rglob("Subproject.cmake"))) == 1
     assert len([path for path in project.build.rglob("tandem") if path.is_file()]) == 1

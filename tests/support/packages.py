@@ -10,5 +10,5 @@ def package(generator, folder):
     """Runs CPack and returns the one file that it made."""
     output = Path(tempfile.mkdtemp(dir=folder))
     run("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", generator, "-B", output)
-    [made] = output.glob("tandem*")
+    [made] = [path for path in output.glob("tandem*") if path.suffix != ".sha256"]
     return made

@@ -85,7 +85,7 @@ class Project:
 
     def cmake(self, *lines, languages="C", tandem="find_package(Tandem REQUIRED)"):
         """Writes the top-level CMakeLists.txt."""
-        head = ["cmake_minimum_required(VERSION 3.24)", f"project(sample {languages})", "enable_testing()",
+        head = ["cmake_minimum_required(VERSION 3.22)", f"project(sample {languages})", "enable_testing()",
                 tandem]
         self.write("CMakeLists.txt", "\n".join([*head, *lines, ""]))
 
