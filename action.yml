@@ -64,7 +64,7 @@ runs:
         CMAKE_ARGS: ${{ inputs.cmake-args }}
         TANDEM_BASELINE: ${{ steps.baseline.outputs.commit }}
         TANDEM_SHARD: ${{ inputs.shard }}
-        WANTED: ${{ steps.baseline.outputs.wanted }}
+        WANTED_COMMIT: ${{ steps.baseline.outputs.wanted }}
     - uses: actions/cache/save@v4
       # Only the first shard is sure to have built that commit.
       if: (inputs.shard == '' || startsWith(inputs.shard, '1/')) && steps.cache.outputs.cache-hit != 'true'

@@ -8,7 +8,7 @@ if(TANDEM_SYSTEM_LIBRARIES)
   find_package(CLI11 2.1 CONFIG QUIET)
   find_package(fmt 9 CONFIG QUIET)
   find_package(pugixml CONFIG QUIET)
-  # Not every package of Capstone has CMake files. Its archive is preferred, so that the driver stays portable.
+  # Not every package of Capstone has CMake files. Its archive is preferred, to keep the driver portable.
   find_path(TANDEM_CAPSTONE_INCLUDE_DIR capstone/capstone.h)
   find_library(TANDEM_CAPSTONE_LIBRARY NAMES libcapstone.a capstone)
 endif()

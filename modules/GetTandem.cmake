@@ -1,5 +1,5 @@
-# Copy this file into your project, and include() it before the first tandem_add_benchmark. It finds Tandem, or
-# else downloads it into the build folder. Where neither works, Tandem's functions do nothing, and the project
+# Copy this file into your project, and include() it before the first tandem_add_benchmark. It finds Tandem,
+# or downloads it into the build folder. Where neither works, Tandem's functions do nothing, and the project
 # builds as before. Tandem_FOUND tells which. It is part of Tandem, and under the MIT licence.
 
 set(TANDEM_DOWNLOAD ON CACHE BOOL "Download Tandem if it is not installed")
@@ -20,7 +20,7 @@ function(_tandem_download folder problem)
     return()
   endif()
   if(EXISTS "${folder}/${stamp}.failed" AND NOT TANDEM_REQUIRED)
-    set(${problem} "it is not installed, and its download has failed; delete ${folder} to try again" PARENT_SCOPE)
+    set(${problem} "its download has failed; delete ${folder} to try again" PARENT_SCOPE)
     return()
   endif()
   file(REMOVE_RECURSE "${folder}")

@@ -89,7 +89,8 @@ std::unique_ptr<Workshop> open_workshop(const Arguments& arguments) {
   });
 }
 
-ExitStatus publish(const Results& results, const Arguments& arguments, std::optional<TerminalStyle> style) {
+ExitStatus publish(const Results& results, const Arguments& arguments,
+                   const std::optional<TerminalStyle>& style) {
   write_terminal(std::cout, results, style.value_or(terminal_style(arguments)));
   std::cout.flush();
   if (const auto path = arguments.value("--json")) {

@@ -22,7 +22,7 @@ std::unique_ptr<Workshop> open_workshop(const Arguments& arguments);
 
 /// Prints the table, writes the files that the output options name, and returns the exit status.
 ExitStatus publish(const Results& results, const Arguments& arguments,
-                   std::optional<TerminalStyle> style = std::nullopt);
+                   const std::optional<TerminalStyle>& style = std::nullopt);
 
 /// Throws Error if standard output could not take all that was written to it.
 void flush_output();

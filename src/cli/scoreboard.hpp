@@ -17,7 +17,7 @@ class Scoreboard : public ScoreListener {
 
   /// Names are padded to `width`.
   Scoreboard(std::size_t width, TerminalStyle style, Rerun rerun)
-      : width_(width), style_(style), rerun_(std::move(rerun)) {}
+      : width_(width), style_(std::move(style)), rerun_(std::move(rerun)) {}
 
   void starting(const std::string& command) override;
   void finished(const Benchmark& benchmark, const std::string& name, const ScoredCase& scored) override;

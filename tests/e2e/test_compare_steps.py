@@ -26,7 +26,8 @@ def test_each_run_lies_between_its_own_steps_and_nothing_overlaps(tmp_path):
     for side in "ab":
         assert log.count(f"setup-{side}") == 1 and log.index(f"setup-{side}") < log.index(f"prepare-{side}")
         log.remove(f"setup-{side}")
-    assert len(log) >= 30 and log == [step for side in log[1::3] for step in (f"prepare-{side}", side, f"cleanup-{side}")]
+    assert len(log) >= 30
+    assert log == [step for side in log[1::3] for step in (f"prepare-{side}", side, f"cleanup-{side}")]
 
 
 def test_steps_are_not_timed(tmp_path):

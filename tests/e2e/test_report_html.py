@@ -249,7 +249,8 @@ def test_dragging_over_figures_opens_nothing(page, tmp_path):
 
 
 def test_an_interval_that_leaves_the_plot_is_marked(page, tmp_path):
-    page.open(save(tmp_path / "r.json", [comparison("wide", verdict="inconclusive", interval=[-0.01, 4]), comparison("b")]))
+    page.open(save(tmp_path / "r.json", [comparison("wide", verdict="inconclusive",
+                                                    interval=[-0.01, 4]), comparison("b")]))
     assert page.each(".cut", "e.className") == ["cut high"]
 
 

@@ -6,7 +6,8 @@ from saved_results import benchmark, comparison, many_cases, report, save
 
 def test_a_passing_run_is_a_few_lines(tmp_path):
     rows = [comparison(f"BM/{n}", notes=[f"advice {n}"]) for n in range(122)]
-    rows += [comparison(f"Open/{n}", verdict="inconclusive", cause="the reason", notes=["the reason"]) for n in range(9)]
+    rows += [comparison(f"Open/{n}", verdict="inconclusive", cause="the reason", notes=["the reason"])
+             for n in range(9)]
     file = save(tmp_path / "r.json", rows, benchmarks=[benchmark()])
     text = report("terminal", file)
     assert len(text.splitlines()) <= 9 and "advice" not in text and "129 more rows" in text

@@ -13,7 +13,8 @@ FILES = {
              "#ifndef EXTRA\n#define EXTRA 0\n#endif\nint one(void) { return VALUE + MADE + EXTRA; }",
     "two.c": "int two(void) { return 1; }",
     "blob.c": '__asm__(".data\\n.incbin \\"blob\\"\\n");',
-    "first/blob": "1", "first/lib/other.h": "", "second/lib/value.h": "#define VALUE 100\n", "made.txt": "#define MADE 0\n",
+    "first/blob": "1", "first/lib/other.h": "", "second/lib/value.h": "#define VALUE 100\n",
+    "made.txt": "#define MADE 0\n",
     "options.cmake": "",
 }
 CMAKE = [

@@ -51,7 +51,8 @@ def test_the_reproduce_line_is_short_and_keeps_the_baseline(tmp_path):
     project = started(tmp_path, TWO, scores=(150, 151))
     printed = project.ctest(env={"TANDEM_BASELINE": "HEAD~2"}, status=FAILED).stdout
     [words] = [shlex.split(found) for found in re.findall("reproduce: (.*)", printed)]
-    assert words[1:] == ["compare", "-B", str(project.build), "--old", project.git("rev-parse", "HEAD~2")[:12], "two", "a"]
+    old = project.git("rev-parse", "HEAD~2")[:12]
+    assert words[1:] == ["compare", "-B", str(project.build), "--old", old, "two", "a"]
     assert "100 -> 151" in project.run(*words, status=1).stdout
 
 
@@ -79,8 +80,8 @@ def test_a_filter_narrows_a_ctest_run_and_must_find_something(tmp_path):
 
 
 def test_a_filter_is_judged_over_all_shards(tmp_path):
-    project = started(tmp_path, benchmark(keywords="SHARDS 2"), "tandem_add_benchmark(whole TARGET app ROUNDS 2 REPORT_ONLY)",
-                      scores=(101,))
+    project = started(tmp_path, benchmark(keywords="SHARDS 2"),
+                      "tandem_add_benchmark(whole TARGET app ROUNDS 2 REPORT_ONLY)", scores=(101,))
     assert "nothing was measured" in project.ctest(env={"TANDEM_FILTER": "typo"}, status=FAILED).stdout
     for shard in "1/2", "2/2":
         project.ctest(env={"TANDEM_FILTER": "whole", "TANDEM_SHARD": shard})

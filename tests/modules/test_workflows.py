@@ -94,7 +94,8 @@ class Runner:
         git(self.folder, "clone", "-q", "--depth=1", "--branch", branch, self.origin.source.as_uri(), self.work)
         git(self.work, "switch", "-q", "--detach")
         (self.temp / "event").write_text(json.dumps(event | {"repository": {"default_branch": "main"}}))
-        inputs = {name: spec["default"] for name, spec in action["inputs"].items()} | inputs | {"archive": self.archive_url}
+        inputs = {name: spec["default"] for name, spec in action["inputs"].items()} | inputs
+        inputs["archive"] = self.archive_url
         self.context = {f"inputs.{name}": value for name, value in inputs.items()} | {"runner.temp": str(self.temp)}
         for step in action["runs"]["steps"]:
             if self.value("${{" + step.get("if", "True") + "}}") != "True":
@@ -110,7 +111,8 @@ class Runner:
         (self.temp / "output").write_text("")
         done = run("bash", "-c", step["run"], cwd=self.work, status=None, env=self.origin.env | variables | {
             "PATH": with_path(f"{self.folder}:{self.temp}/tandem/bin"), "RUNNER_TEMP": self.temp,
-            "GITHUB_ACTION_PATH": SOURCE, "GITHUB_EVENT_PATH": self.temp / "event", "GITHUB_REF": f"refs/heads/{branch}",
+            "GITHUB_ACTION_PATH": SOURCE, "GITHUB_EVENT_PATH": self.temp / "event",
+            "GITHUB_REF": f"refs/heads/{branch}",
             "GITHUB_OUTPUT": self.temp / "output", "GITHUB_PATH": self.temp / "path", "GITHUB_REPOSITORY": "a/b",
             "GITHUB_STEP_SUMMARY": self.temp / "summary"})
         print(done.stdout, done.stderr)
@@ -120,7 +122,8 @@ class Runner:
         place = self.work / given["path"]
         if "upload" in name or "save" in name:
             if place.exists():
-                shutil.copytree(place, self.folder / given.get("name", given.get("key")), symlinks=True, dirs_exist_ok=True)
+                shutil.copytree(place, self.folder / given.get("name", given.get("key")),
+                                symlinks=True, dirs_exist_ok=True)
         elif "download" in name:
             for artifact in self.folder.glob(given["pattern"]):
                 shutil.copytree(artifact, place / artifact.name)
@@ -146,7 +149,8 @@ def test_the_action_on_a_push_and_then_on_pull_requests(tmp_path, origin, archiv
         body = (runner.temp / "tandem-comment.md").read_text()
         (tmp_path / "comments").write_text(json.dumps([{"id": 1, "body": "Nice"}, {"id": 2, "body": body}]))
     restored = runner.work / "build/tandem/variants"
-    assert objects and {path.relative_to(restored): path.stat().st_mtime_ns for path in restored.rglob("*.c.o")} == objects
+    assert objects
+    assert {path.relative_to(restored): path.stat().st_mtime_ns for path in restored.rglob("*.c.o")} == objects
     assert "**regressed**" in (runner.temp / "summary").read_text()
     check_report(tmp_path / "benchmarks", origin)
 
@@ -164,10 +168,12 @@ def test_the_action_in_shards_and_without_leave_to_comment(tmp_path, origin, arc
 
 def test_gitlab_in_one_job(tmp_path, origin, archive_url):
     job = yaml.safe_load((EXAMPLES / "gitlab-ci.yml").read_text())["benchmarks"]
-    variables = origin.env | {"TANDEM_URL": archive_url, "CI_MERGE_REQUEST_DIFF_BASE_SHA": origin.git("rev-parse", "main")}
+    variables = origin.env | {"TANDEM_URL": archive_url,
+                              "CI_MERGE_REQUEST_DIFF_BASE_SHA": origin.git("rev-parse", "main")}
     work = checkout(origin, tmp_path / "work", "topic", "--single-branch")
     assert failing_steps(["\n".join(job["script"][1:]), *job["after_script"]], work, variables) == ["ctest"]
-    assert all((work / path).exists() for path in job["artifacts"]["paths"] + list(job["artifacts"]["reports"].values()))
+    assert all((work / path).exists()
+               for path in [*job["artifacts"]["paths"], *job["artifacts"]["reports"].values()])
     check_report(work / "build" / "tandem", origin)
 
 

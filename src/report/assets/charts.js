@@ -47,7 +47,8 @@ function lineChart(chart, width) {
   const stride = Math.ceil((7 * Math.max(...names.map((name) => name.length)) + 12) / step);
   return drawing(frame, chart.title, '', [
     band !== null &&
-      shape('rect', {class: 'band', x: frame.left, y: y(band), width: frame.right - frame.left, height: y(-band) - y(band)}),
+      shape('rect', {class: 'band', x: frame.left, y: y(band), width: frame.right - frame.left,
+        height: y(-band) - y(band)}),
     ...levels.flatMap(([height, label]) => gridLine(frame, height, label)),
     ...names.map((name, place) =>
       place % stride === 0 && shape('text', {x: x(place), y: frame.height - 8, 'text-anchor': 'middle'}, [name])),
@@ -77,7 +78,8 @@ function chartTable(chart) {
       ...chart.lines.map((line) => {
         const point = line.points.find((other) => other.place === place);
         return element('td', {}, point && [
-          chart.view === 'ranking' && element('i', {class: 'bar', style: `width:${(120 * Number(point.value)) / most}px`}),
+          chart.view === 'ranking' &&
+            element('i', {class: 'bar', style: `width:${(120 * Number(point.value)) / most}px`}),
           `${point.figure} `,
           element('span', {class: `verdict ${point.verdict}`}, [point.verdict]),
           element('small', {}, [point.remark]),
@@ -93,7 +95,8 @@ function chartTable(chart) {
  * @returns {void}
  */
 function chartPanel(charts, panel) {
-  const choice = /** @type {HTMLSelectElement} */ (element('select', {id: 'chart', 'aria-label': 'Chart', autocomplete: 'off'}));
+  const choice = /** @type {HTMLSelectElement} */ (
+    element('select', {id: 'chart', 'aria-label': 'Chart', autocomplete: 'off'}));
   choice.append(...charts.map((chart) => new Option(chart.title)));
   choice.hidden = charts.length === 1;
   const body = element('div');

@@ -51,7 +51,8 @@ function evidence(row, all, width) {
     row.failure && titled('What failed', element('pre', {}, [row.failure.join('\n')])),
     element('div', {class: 'panels'}, [
       row.plot && titled(`Rounds: \u25cb ${row.old}, \u25cf ${row.new}${sample}`, roundsPlot(frame, row, row.plot)),
-      row.narrowing.length > 0 && titled('The interval as it narrowed, against the threshold', narrowingPlot(frame, row)),
+      row.narrowing.length > 0 &&
+        titled('The interval as it narrowed, against the threshold', narrowingPlot(frame, row)),
     ]),
     row.counted && titled(row.counted[0].toUpperCase() + row.counted.slice(1), table(columns, row.functions)),
     metrics.some((other) => other.value !== null) &&

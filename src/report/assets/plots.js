@@ -74,7 +74,8 @@ function forestMarks(row, scale) {
 const frameFor = (width, height) => ({width, height, left: 64, right: width - 16, top: 14, bottom: height - 28});
 
 /** @type {(frame: Frame, round: number, row: Row) => number} */
-const roundX = (frame, round, row) => frame.left + ((round - 0.5) / Math.max(row.rounds, 1)) * (frame.right - frame.left);
+const roundX = (frame, round, row) =>
+  frame.left + ((round - 0.5) / Math.max(row.rounds, 1)) * (frame.right - frame.left);
 
 /** @type {(frame: Frame, fraction: number) => number} */
 const heightY = (frame, fraction) => frame.bottom - clamp(fraction, 0, 1) * (frame.bottom - frame.top);

@@ -222,7 +222,8 @@ class ComparisonTable {
     }
     const {key, descending} = this.order;
     document.querySelector('th[aria-sort]')?.removeAttribute('aria-sort');
-    document.querySelector(`th[data-sort="${key}"]`)?.setAttribute('aria-sort', descending ? 'descending' : 'ascending');
+    document.querySelector(`th[data-sort="${key}"]`)
+      ?.setAttribute('aria-sort', descending ? 'descending' : 'ascending');
     const rows = candidates.filter((row) => chips.length === 0 || chips.includes(this.chipOf(row)));
     const scale = forestScale(rows);
     const open = new Set(Address.read().getAll('open'));
