@@ -13,6 +13,10 @@ if(TANDEM_SYSTEM_LIBRARIES)
   find_library(TANDEM_CAPSTONE_LIBRARY NAMES libcapstone.a capstone)
 endif()
 
+if(POLICY CMP0135)
+  cmake_policy(SET CMP0135 NEW)
+endif()
+
 # Sets <name>_dir to the downloaded sources, without running their CMake files. Further arguments say where
 # they come from.
 function(_tandem_fetch name)
@@ -29,10 +33,6 @@ function(_tandem_add_headers target folder licence)
   string(REGEX REPLACE "::.*" "" name ${target})
   install(FILES "${licence}" DESTINATION share/doc/tandem/licences RENAME ${name}.txt OPTIONAL)
 endfunction()
-
-if(POLICY CMP0135)
-  cmake_policy(SET CMP0135 NEW)
-endif()
 
 # Boost's JSON, Process, Math and Regex are used header-only, so the driver links no Boost library.
 if(NOT TARGET Boost::headers)

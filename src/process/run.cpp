@@ -2,13 +2,25 @@
 
 #include <fmt/core.h>
 
+#include <csignal>
 #include <cstring>
+#include <map>
 
 #include "model/error.hpp"
 #include "process/spawner.hpp"
 
 namespace tandem {
 namespace {
+
+/// The C library tells these names only from glibc 2.32 on.
+std::string signal_name(int number) {
+  static const std::map<int, const char*> names{
+      {SIGABRT, "SIGABRT"}, {SIGALRM, "SIGALRM"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},
+      {SIGHUP, "SIGHUP"},   {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"},
+      {SIGPIPE, "SIGPIPE"}, {SIGQUIT, "SIGQUIT"}, {SIGSEGV, "SIGSEGV"}, {SIGSYS, "SIGSYS"},
+      {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}, {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}};
+  return names.contains(number) ? names.at(number) : ::strsignal(number);
+}
 
 Spawner& main_spawner() {
   static Spawner spawner;
@@ -43,10 +55,8 @@ std::string describe_ending(const Output& output) {
   switch (output.ending) {
     case Ending::exited:
       return fmt::format("exited with status {}", output.code);
-    case Ending::signalled: {
-      const char* name = ::sigabbrev_np(output.code);
-      return fmt::format("was killed by SIG{} (signal {})", name != nullptr ? name : "?", output.code);
-    }
+    case Ending::signalled:
+      return fmt::format("was killed by {} (signal {})", signal_name(output.code), output.code);
     case Ending::timed_out:
       return fmt::format("timed out after {:.3g} s", output.usage.wall.count());
     case Ending::not_started:

@@ -89,7 +89,8 @@ Lenders read_lenders(const fs::path& build_dir) {
   const auto folders = read_list(lenders_file(build_dir));
   Lenders lenders;
   for (std::size_t index = 0; index + 1 < folders.size(); index += 2) {
-    (index == 0 ? lenders.own : lenders.others.emplace_back()) = {folders[index], folders[index + 1]};
+    (index == 0 ? lenders.own : lenders.others.emplace_back()) =
+        BuildHome{folders[index], folders[index + 1]};
   }
   return lenders;
 }

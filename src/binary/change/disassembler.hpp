@@ -2,6 +2,7 @@
 
 #include <capstone/capstone.h>
 
+#include <cstdint>
 #include <span>
 #include <string>
 
