@@ -12,7 +12,6 @@
 #include "measure/rows.hpp"
 #include "metrics/instrument.hpp"
 #include "schedule/scheduler.hpp"
-#include "text/choices.hpp"
 
 namespace tandem {
 namespace {
@@ -276,10 +275,7 @@ Results measure(const Job& job, Executor& executor, const OnProgress& on_progres
   const Measured measured = measurement.finish();
   if (measured.cases.empty() && !measured.unwanted.empty() && job.policy.shard.count == 1 &&
       !stoppage.interrupted && !stoppage.fault) {
-    if (!job.narrowing.case_name.empty()) {
-      throw UsageError(unknown_choice("case", job.narrowing.case_name, measured.unwanted));
-    }
-    return unmeasured(job, Verdict::skipped, {describe_prospect(job, Prospect::none_wanted)});
+    return unmeasured(job, Verdict::skipped, {describe_unwanted(job, measured.unwanted)});
   }
 
   Results results{.benchmarks = {describe_run(job)}, .comparisons = to_rows(measured, stoppage)};

@@ -360,7 +360,8 @@ class RowMaker {
         row.interval.reset();
         row.narrowing.clear();
       }
-      row.notes = {"it runs no changed code and reads no changed data, so it got only a brief look"};
+      row.notes = {"it runs no changed code and reads no changed data"};
+      row.notes.back() += series.as_built ? "" : ", so it got only a brief look";
       add(std::move(row), Verdict::unchanged);
       return;
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "launch/runner.hpp"
+#include "text/choices.hpp"
 
 namespace tandem {
 namespace {
@@ -72,27 +73,35 @@ void Share::keep_own_shard(std::vector<std::string>& selectors, const std::set<s
 Prospect prospect_of(const Job& job, Executor& executor) {
   // The cases may depend on it, and it is to run only once.
   if (!job.sides.back().steps.setup.empty()) {
-    return Prospect::some_case;
+    return {};
   }
   auto listing = Runner(job, job.sides.back(), executor).list();
   auto* selectors = std::get_if<std::vector<std::string>>(&listing);
   if (selectors == nullptr) {
-    return Prospect::some_case;
+    return {};
   }
   const Share share(job);
-  share.narrow(*selectors);
+  auto unwanted = share.narrow(*selectors);
   if (selectors->empty()) {
-    return Prospect::none_wanted;
+    return {.unwanted = std::move(unwanted)};
   }
   share.keep_own_shard(*selectors, {selectors->begin(), selectors->end()});
-  return selectors->empty() ? Prospect::other_shards : Prospect::some_case;
+  return {.is_other_shards = selectors->empty()};
 }
 
-std::string describe_prospect(const Job& job, Prospect prospect) {
-  const Shard shard = job.policy.shard;
-  return prospect == Prospect::none_wanted
-             ? fmt::format("no case matches TANDEM_FILTER, '{}'", job.narrowing.pattern)
-             : fmt::format("no case falls to shard {}/{}", shard.index, shard.count);
+std::string describe_empty_shard(const Job& job) {
+  return fmt::format("no case falls to shard {}/{}", job.policy.shard.index, job.policy.shard.count);
+}
+
+std::string describe_unwanted(const Job& job, const std::vector<std::string>& cases) {
+  if (!job.narrowing.case_name.empty()) {
+    const std::string& filter = job.harness.filter;
+    throw UsageError(
+        unknown_choice("case", job.narrowing.case_name, cases) +
+        (filter.empty() ? "" : fmt::format("; FILTER is '{}', which --filter replaces", filter)));
+  }
+  return fmt::format("no case matches TANDEM_FILTER, '{}'; it is searched in names such as {}/{}",
+                     job.narrowing.pattern, job.name, cases.front());
 }
 
 }  // namespace tandem

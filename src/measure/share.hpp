@@ -31,12 +31,18 @@ class Share {
   Regex named_;
 };
 
-enum class Prospect { some_case, other_shards, none_wanted };
+/// Whether a run has anything to measure.
+struct Prospect {
+  bool is_other_shards = false;
+  std::vector<std::string> unwanted;  ///< All its cases, if none is wanted.
+};
 
-/// Lists the cases of a job's last side, to see whether the others are worth building. In doubt they are.
+/// Lists the cases of a job's last side. In doubt there is something to measure.
 Prospect prospect_of(const Job& job, Executor& executor);
 
-/// Says that nothing was measured for that reason.
-std::string describe_prospect(const Job& job, Prospect prospect);
+std::string describe_empty_shard(const Job& job);
+
+/// Says that the narrowing wants none of these cases. Throws UsageError instead if it names one.
+std::string describe_unwanted(const Job& job, const std::vector<std::string>& cases);
 
 }  // namespace tandem

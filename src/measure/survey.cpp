@@ -309,7 +309,7 @@ std::vector<Case> Survey::take_unsurveyed() {
 std::vector<std::string> Survey::notes() const {
   std::vector<std::string> notes;
   if (selectors_.empty() && unsharded_count_ > 0) {
-    notes.push_back(describe_prospect(stage_.job, Prospect::other_shards));
+    notes.push_back(describe_empty_shard(stage_.job));
   }
   if (!chatter_.empty()) {
     notes.push_back(

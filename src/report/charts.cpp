@@ -83,9 +83,13 @@ class ChartMaker {
   }
 
   void add_scan() {
-    const auto stem = [](const Comparison& row) {
+    const auto own_stem = [](const Comparison& row) {
       return std::string(trimmed(std::string_view(row.case_name).substr(0, row.case_name.rfind(row.at))));
     };
+    // The values may each have chosen one case.
+    const auto case_count = grouped_by(rows_, [](const Comparison& row) { return row.case_name; }).size();
+    const bool are_one = case_count == labels_.size() && grouped_by(rows_, own_stem).size() > 1;
+    const auto stem = [&](const Comparison& row) { return are_one ? "" : own_stem(row); };
     for (const Rows& rows : grouped_by(
              with_ratios(rows_), [&](const Comparison& row) { return stem(row) + '\n' + row.metric.name; })) {
       Chart& chart =

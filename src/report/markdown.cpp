@@ -99,7 +99,9 @@ std::string markdown_table(const Outline& outline, const Rows& rows, std::size_t
                               code_span(row->benchmark), code_span(outline.title(*row)), figures.change,
                               figures.interval, markdown_figure(figures.old_value),
                               markdown_figure(figures.new_value), markdown_figure(figures.difference),
-                              row->rounds.empty() ? "" : std::to_string(row->rounds.size())});
+                              row->as_built         ? count_of(row->rounds.size(), "layout")
+                              : row->rounds.empty() ? ""
+                                                    : std::to_string(row->rounds.size())});
          });
 }
 

@@ -67,6 +67,9 @@ std::string_view passing_headline(const Outline& outline) {
   if (outline.count(Verdict::inconclusive) > 0) {
     return "Passed, but not every case was decided";
   }
+  if (runs.size() == 1 && runs.front().view == View::ranking) {
+    return "Against the first side";
+  }
   if (outline.count(Verdict::improved) > 0) {
     return "Passed";
   }
@@ -298,8 +301,9 @@ Lines describe_evidence(const Comparison& row, std::size_t most_output_lines) {
 std::string describe_variant(const VariantInfo& variant) {
   const bool is_hash = variant.commit.find_first_not_of("0123456789abcdef") == std::string::npos;
   const auto commit = is_hash ? variant.commit.substr(0, commit_digits) : variant.commit;
-  const auto source =
-      commit.empty() ? variant.reason : join_parts({commit, in_brackets(variant.reason)}, " ");
+  const auto source = commit.empty() || commit == variant.name
+                          ? variant.reason
+                          : join_parts({commit, in_brackets(variant.reason)}, " ");
   auto facts = join_parts({source, variant.compiler, variant.build_type}, ", ");
   if (facts.empty() && variant.command != variant.name) {
     facts = variant.command;

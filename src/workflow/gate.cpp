@@ -113,18 +113,18 @@ class GateTest {
     if (!reason && !request_.is_asked_for && lacks_history()) {
       reason = "the sources are no git checkout, so there is no old version; ctest -L bench says what to do";
     }
-    const Prospect prospect = reason ? Prospect::some_case : look_ahead();
-    if (prospect == Prospect::none_wanted) {
-      reason = describe_prospect(job_, prospect);
+    const Prospect prospect = reason ? Prospect() : look_ahead();
+    if (!prospect.unwanted.empty()) {
+      reason = describe_unwanted(job_, prospect.unwanted);
     }
-    if (!reason && prospect == Prospect::some_case) {
+    if (!reason && !prospect.is_other_shards) {
       return std::nullopt;
     }
     Results results = without_measuring(variants_, Verdict::skipped, reason.value_or(""));
     // Like every other row, it belongs to one shard.
     if (!reason || job_.policy.shard.index != 1) {
       results.comparisons.clear();
-      note_once(results.benchmarks.front().notes, reason ? "" : describe_prospect(job_, prospect));
+      note_once(results.benchmarks.front().notes, reason ? "" : describe_empty_shard(job_));
     }
     return results;
   }
@@ -139,8 +139,8 @@ class GateTest {
 
   /// Builds only the last variant.
   Prospect look_ahead() const {
-    if ((job_.policy.shard.count == 1 && job_.narrowing.pattern.empty()) || !benchmark_.job.device.empty()) {
-      return Prospect::some_case;
+    if ((job_.policy.shard.count == 1 && !job_.narrowing.is_set()) || !benchmark_.job.device.empty()) {
+      return {};
     }
     try {
       const Build newest = build(variants_.back());
@@ -150,7 +150,7 @@ class GateTest {
       const auto beside_builds = workshop_.lock_machine(job, FileLock::Mode::shared);
       return prospect_of(job, *workshop_.executor_for(job));
     } catch (const Error&) {
-      return Prospect::some_case;  // it will be met again, and reported
+      return {};  // it will be met again, and reported
     }
   }
 

@@ -43,7 +43,7 @@ void add_point(Results& all, Results point, const std::string& label) {
       note_once(run.notes, note);
     }
     for (Comparison row : point.comparisons) {
-      if (row.benchmark == own.name) {
+      if (row.benchmark == own.name && (row.gated || row.case_name != whole_program)) {
         row.case_name = row.case_name == own.name ? label : row.case_name + " " + label;
         row.benchmark = run.name;
         row.at = label;

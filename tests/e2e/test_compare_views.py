@@ -82,3 +82,10 @@ def test_patterns_that_pair_nothing(patterns, status, message):
 def test_the_values_of_one_command_cannot_differ_in_what_they_share(option, advice):
     done = tandem("compare", *SCORE, "--parameter", "N=1,2", option, "echo {N}", "echo score 1", status=2)
     assert advice in done.stderr
+
+
+def test_values_that_each_choose_a_case_share_a_chart():
+    program = suite(("a/1", "ns", 100), ("a/2", "ns", 200))
+    done = tandem("compare", "--harness", "google-benchmark", "--parameter", "N=1,2", "--filter", "a/{N}",
+                  program, program)
+    assert done.stdout.count("time of ") == 1 and "2 unchanged" in done.stdout

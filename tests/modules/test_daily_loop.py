@@ -35,6 +35,12 @@ def test_one_case_of_the_working_tree_and_all_of_them(tmp_path):
     assert "choose from: a, b" in project.tandem("compare", "two", "c", status=2).stderr
 
 
+def test_a_mistyped_case_is_refused_before_the_baseline_is_built(tmp_path):
+    project = started(tmp_path, "tandem_add_benchmark(whole TARGET app)")
+    assert "unknown case" in project.tandem("compare", "whole", "typo", status=2).stderr
+    assert project.cached_builds() == []
+
+
 def test_any_two_commits_leave_the_checkout_alone(tmp_path):
     project = started(tmp_path, "tandem_add_variant(o1 FLAGS -O1)", benchmark(),
                       benchmark("flags", "COMPARE current o1"), scores=(150, 50))
