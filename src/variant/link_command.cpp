@@ -103,7 +103,8 @@ Command LinkCommand::with(const fs::path& output, const std::vector<fs::path>& p
   for (const std::string& word : command_.argv) {
     const bool is_output = !command.argv.empty() && command.argv.back() == "-o";
     if (is_input(word) && !is_output && place < paddings.size() && !paddings[place++].empty()) {
-      command.argv.push_back(paddings[place - 1]);
+      command.argv.insert(command.argv.end(),
+                          {"-Wl,-u," + paddings[place - 1].stem().string(), paddings[place - 1]});
     }
     command.argv.push_back(is_output ? output.string() : word);
   }

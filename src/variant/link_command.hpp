@@ -17,7 +17,8 @@ class LinkCommand {
   std::size_t input_count() const;
 
   /// It writes only `output`, without debug information, and has each of `paddings` that is not empty before
-  /// the input of that place.
+  /// the input of that place. Each is named after a symbol of its own, by which the linker is made to keep
+  /// it.
   Command with(const fs::path& output, const std::vector<fs::path>& paddings) const;
 
  private:

@@ -28,22 +28,32 @@ constexpr std::size_t most_paddings = 32;
 constexpr Seconds longest_link{20};
 constexpr std::uintmax_t largest_cached = std::uintmax_t{16} << 20;
 
-/// The sections are marked to be retained, since a linker may collect what nothing refers to. Linkers gather
-/// cold code, `main` and hot code ahead of the rest, so each kind has its own padding.
+std::string padding_name(int number) { return fmt::format("tandem_padding_{}", number); }
+
+/// Linkers gather cold code, `main` and hot code ahead of the rest, so each kind has its own padding. They
+/// may also collect what nothing refers to, so the last section holds the padding's name and points to the
+/// others.
 std::string padding_source(int number) {
   std::seed_seq seed{number};
   std::mt19937 random(seed);
   std::uniform_int_distribution<int> lines(1, most_lines);
+  const auto size = [&] {
+    return lines(random) * line_bytes + number % places_in_line * line_bytes / places_in_line;
+  };
   std::string text;
+  std::string pointers;
+  int label = 0;
   for (const char* section :
-       {".text.unlikely.tandem_padding,\"axR\",%progbits", ".text.startup.tandem_padding,\"axR\",%progbits",
-        ".text.hot.tandem_padding,\"axR\",%progbits", ".text.tandem_padding,\"axR\",%progbits",
-        ".rodata.tandem_padding,\"aR\",%progbits", ".data.tandem_padding,\"awR\",%progbits",
-        ".bss.tandem_padding,\"awR\",%nobits"}) {
-    const int bytes = lines(random) * line_bytes + number % places_in_line * line_bytes / places_in_line;
-    text += fmt::format(".section {}\n.balign {}\n.zero {}\n", section, line_bytes, bytes);
+       {".text.unlikely.tandem_padding,\"ax\",%progbits", ".text.startup.tandem_padding,\"ax\",%progbits",
+        ".text.hot.tandem_padding,\"ax\",%progbits", ".text.tandem_padding,\"ax\",%progbits",
+        ".rodata.tandem_padding,\"a\",%progbits", ".bss.tandem_padding,\"aw\",%nobits"}) {
+    text += fmt::format(".section {}\n.balign {}\n.L{}:\n.zero {}\n", section, line_bytes, ++label, size());
+    pointers += fmt::format(".dc.a .L{}\n", label);
   }
-  return text + ".section .note.GNU-stack,\"\",%progbits\n";
+  return text + fmt::format(
+                    ".section .data.tandem_padding,\"aw\",%progbits\n.balign {0}\n.globl {1}\n.hidden {1}\n"
+                    "{1}:\n{2}.org {3}\n.section .note.GNU-stack,\"\",%progbits\n",
+                    line_bytes, padding_name(number), pointers, size());
 }
 
 void run_step(const Command& command, const std::string& what) {
@@ -116,7 +126,7 @@ void Relinker::refuse_fixed_paths() const {
 fs::path Relinker::padding(const Product& product, int number) {
   const fs::path folder =
       project_.tandem_dir() / "paddings" / digest(product.link.driver() + padding_source(0));
-  fs::path object = folder / fmt::format("{}.o", number);
+  fs::path object = folder / (padding_name(number) + ".o");
   if (!fs::exists(object)) {
     const fs::path source = scratch_->path() / "padding.s";
     const fs::path fresh = scratch_->path() / "padding.o";
