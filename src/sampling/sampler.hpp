@@ -11,6 +11,15 @@ namespace tandem {
 /// Which other cases may run in a case's launch.
 enum class Company { any, none, predecessors };
 
+/// A stretch of a case's predecessors, by how many places they lie before it. The first case always runs too.
+struct Stretch {
+  std::size_t nearest = 1;
+  std::size_t farthest = 1;
+
+  std::size_t size() const { return farthest - nearest + 1; }
+  bool operator==(const Stretch&) const = default;
+};
+
 /// How one round is taken.
 struct Pace {
   Schedule schedule = Schedule::turns;
@@ -24,8 +33,8 @@ struct Pace {
   bool parallel = false;  ///< Other pairs may be measured at the same time.
   bool bare = false;      ///< The agent is not loaded at all.
   Company company = Company::any;
-  std::size_t neighbours = 0;  ///< Of its predecessors, only this many at each end run; 0 for all.
-  int layout = 0;              ///< From 1, or 0 for the programs as built.
+  std::optional<Stretch> stretch;  ///< Of its predecessors, only these run.
+  int layout = 0;                  ///< From 1, or 0 for the programs as built.
   int repetitions = 1;
   std::optional<Seconds> sample_time;      ///< Of each repetition.
   std::optional<std::int64_t> iterations;  ///< Exactly this many, in one go; beats `sample_time`.

@@ -18,7 +18,7 @@ Seconds best_rank(const Bundle& bundle) { return std::ranges::min_element(bundle
 void deal(Bundle bids, const Circumstances& given, bool mix, std::vector<Bundle>& bundles) {
   const Wish wish = bids.front().wish;
   // Whether a few predecessors are enough shows only without those of other cases.
-  const bool is_alone = wish.pace.company == Company::none || (wish.is_probe && wish.pace.neighbours > 0);
+  const bool is_alone = wish.pace.company == Company::none || (wish.is_probe && wish.pace.stretch);
   if (wish.pace.company == Company::predecessors && !is_alone) {
     bundles.push_back(std::move(bids));
     return;

@@ -11,11 +11,11 @@ constexpr double telling_ratio = 2.5;
 /// Threads that share data differ up to eightfold with the cores that a virtual machine's host gives them.
 constexpr double telling_ratio_of_threads = 20;
 
-/// A few predecessors do as well as all if the readings are this close.
-constexpr double like_ratio = 1.3;
+/// A few predecessors do as well as all if the readings are this close, which is half way to telling.
+constexpr double like_ratio = 1.58;
 
-/// Trying a few is worth it only if they are under this share of all.
-constexpr double most_neighbours = 0.25;
+/// With fewer predecessors, it is not worth looking for those that are needed.
+constexpr std::size_t least_to_search = 8;
 
 /// A deferred case took at least a second after its predecessors.
 constexpr Seconds telling_speed{1 / telling_ratio};
@@ -70,20 +70,24 @@ bool Dependence::may_explain_failure() {
   return failed_;
 }
 
-void Dependence::try_more_neighbours() {
-  neighbours_ = std::max<std::size_t>(4 * neighbours_, 1);
-  if (2 * static_cast<double>(neighbours_) > most_neighbours * static_cast<double>(place_)) {
-    neighbours_ = 0;
+void Dependence::halve(Stretch stretch) {
+  const std::size_t middle = stretch.nearest + stretch.size() / 2;
+  untried_.clear();
+  if (stretch.size() > 1) {
+    untried_ = {{middle, stretch.farthest}, {stretch.nearest, middle - 1}};
   }
 }
 
 void Dependence::learn(Sightings sides) {
   const std::vector<double> readings = readings_of(sides);
   if (state_ == State::to_run_after_few) {
-    if (neighbours_ > 0 && differs(readings, like_ratio)) {
-      try_more_neighbours();
-    } else {
+    // The last run is with the stretch that is kept, because the rounds start from it.
+    if (untried_.empty()) {
       state_ = sides.empty() ? State::independent : State::dependent;
+    } else if (differs(readings, like_ratio)) {
+      untried_.pop_back();
+    } else {
+      halve(enough_.emplace(untried_.back()));
     }
     return;
   }
@@ -94,9 +98,12 @@ void Dependence::learn(Sightings sides) {
     state_ = State::independent;
   } else if (--comparisons_left_ > 0 && !failed_) {
     state_ = State::to_run_alone;
+  } else if (place_ < least_to_search) {
+    state_ = State::dependent;
   } else {
-    try_more_neighbours();
-    state_ = neighbours_ > 0 ? State::to_run_after_few : State::dependent;
+    halve({1, place_});
+    untried_.push_back({1, 1});
+    state_ = State::to_run_after_few;
   }
   reference_ = readings;
 }

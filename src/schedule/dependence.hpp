@@ -7,7 +7,7 @@ namespace tandem {
 
 /// Finds out whether a case needs the cases before it. The survey ran it after them. If it later fails or
 /// reads very differently, it runs alone and after them in turn, to tell that from chance. Then it looks for
-/// a few of them that do as well as all: what a case needs is mostly left by the first cases or the nearest.
+/// a few of them that do as well as all: the first and the nearest, or else what is left after halving them.
 class Dependence {
  public:
   /// `place` and `deferred` are as in Case. It takes this many odd readings to ask for a probe.
@@ -19,7 +19,7 @@ class Dependence {
   bool is_found() const { return state_ == State::dependent; }
 
   /// As in Pace, for the probe or for the rounds after it.
-  std::size_t neighbours() const { return neighbours_; }
+  std::optional<Stretch> stretch() const { return untried_.empty() ? enough_ : untried_.back(); }
 
   /// Takes an ordinary round.
   void watch(Sightings sides);
@@ -35,13 +35,14 @@ class Dependence {
 
   bool differs(const std::vector<double>& readings, double ratio) const;
   bool is_odd(const std::vector<double>& readings) const { return differs(readings, ratio_); }
-  void try_more_neighbours();
+  void halve(Stretch stretch);
 
   State state_ = State::watched;
   double ratio_;                   ///< By which a reading must differ to be odd.
   std::vector<double> reference_;  ///< The last reading that others are held against; empty if it failed.
   std::size_t place_;
-  std::size_t neighbours_ = 0;
+  std::optional<Stretch> enough_;  ///< The shortest that has done as well as all.
+  std::vector<Stretch> untried_;   ///< The next is the last.
   int odd_readings_left_;
   int comparisons_left_ = 3;  ///< Noise with two modes can pass for dependence once or twice.
   bool failed_ = false;

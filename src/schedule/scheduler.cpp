@@ -53,8 +53,8 @@ void Scheduler::enqueue(std::size_t index) {
     if (const auto wish = track.wish()) {
       ++unit.open;
       // Cases that need their predecessors wait for each other, and then share those launches.
-      const bool needs_all = wish->pace.company == Company::predecessors && wish->pace.neighbours == 0;
-      const auto launched = static_cast<double>(1 + 2 * wish->pace.neighbours);
+      const bool needs_all = wish->pace.company == Company::predecessors && !wish->pace.stretch;
+      const auto launched = static_cast<double>(wish->pace.stretch ? 2 + wish->pace.stretch->size() : 1);
       cost = std::max(cost, needs_all ? survey_cost_ : launched * track.quick_cost());
       unit.time_left = std::max(unit.time_left, track.time_left());
       worse |= track.looks_worse();
@@ -200,14 +200,15 @@ void Scheduler::add_predecessors(const Bundle& bids, Batch& batch, Seconds& cost
   for (const Bid& bid : bids) {
     by_place.emplace(units_[bid.unit].place, &units_[bid.unit].selector);
   }
-  const std::size_t reach = batch.pace.neighbours > 0 ? batch.pace.neighbours : SIZE_MAX;
+  const Stretch stretch = batch.pace.stretch.value_or(Stretch{1, SIZE_MAX});
   std::vector<const Unit*> added;
   for (const Unit& unit : units_) {
     const Case& subject = tracks_[unit.tracks.front()].subject();
     const bool works = std::ranges::count(subject.sides, Presence::failed, &SideState::presence) == 0;
-    const auto next = by_place.lower_bound(unit.place);
-    if (works && !subject.deferred && next != by_place.end() && next->first != unit.place &&
-        std::min(unit.place + 1, next->first - unit.place) <= reach) {
+    const auto served = by_place.lower_bound(unit.place + stretch.nearest);
+    const bool is_wanted =
+        unit.place == 0 || (served != by_place.end() && served->first - unit.place <= stretch.farthest);
+    if (works && !subject.deferred && is_wanted && !by_place.contains(unit.place)) {
       added.push_back(&unit);
     }
   }

@@ -80,12 +80,11 @@ std::optional<Wish> Track::wish() const {
     return std::nullopt;
   }
   const auto probe = dependence_ && !layouts_ ? dependence_->probe() : std::nullopt;
-  const std::size_t neighbours = dependence_ ? dependence_->neighbours() : 0;
+  const auto stretch = dependence_ ? dependence_->stretch() : std::nullopt;
   if (const auto company = must_be_vetted_ ? Company::none : probe) {
-    return Wish{
-        .is_probe = true,
-        .pace = {.company = *company, .neighbours = neighbours, .sample_time = given_.survey_sample_time},
-        .epoch = epoch_};
+    return Wish{.is_probe = true,
+                .pace = {.company = *company, .stretch = stretch, .sample_time = given_.survey_sample_time},
+                .epoch = epoch_};
   }
   if (!next_) {
     return std::nullopt;
@@ -96,7 +95,7 @@ std::optional<Wish> Track::wish() const {
     wish.pace.company = Company::any;
   } else if (found_.after_predecessors) {
     wish.pace.company = Company::predecessors;
-    wish.pace.neighbours = neighbours;
+    wish.pace.stretch = stretch;
   }
   return wish;
 }

@@ -234,10 +234,12 @@ BOOST_AUTO_TEST_CASE(a_case_that_needs_an_earlier_one_is_measured_after_it) {
 
 BOOST_AUTO_TEST_CASE(a_case_keeps_only_as_many_predecessors_as_it_needs) {
   for (const double without_it : {microsecond, -1.0}) {
-    for (const auto& [needed, launched] : {std::pair{"0", 3U}, {"89", 3U}, {"87", 9U}, {"45", 91U}}) {
-      Suite suite(91, [&, other = std::string(needed)](const Run& run) {
+    using Need = std::tuple<std::string, std::string, std::size_t>;
+    for (const auto& [needed, also, launched] :
+         {Need{"0", "0", 3}, {"0", "89", 3}, {"87", "87", 3}, {"0", "45", 3}, {"10", "80", 91}}) {
+      Suite suite(91, [&, one = needed, other = also](const Run& run) {
         const double with_it = (run.side == 1 ? 20 : 10) * microsecond;
-        return run.index != 90 ? microsecond : run.follows(other) ? with_it : without_it;
+        return run.index != 90 ? microsecond : run.follows(one) && run.follows(other) ? with_it : without_it;
       });
       BOOST_TEST(verdict_of(suite.run(), 90) == "regressed");
       BOOST_TEST(suite.batches[batches_with(suite, 90).back()].selectors.size() == launched);
