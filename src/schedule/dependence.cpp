@@ -17,6 +17,9 @@ constexpr double like_ratio = 1.58;
 /// With fewer predecessors, it is not worth looking for those that are needed.
 constexpr std::size_t least_to_search = 8;
 
+/// A short sample may be spent on touching fresh memory, which earlier cases would have left in the heap.
+constexpr Seconds warm_sample{0.03};
+
 /// A deferred case took at least a second after its predecessors.
 constexpr Seconds telling_speed{1 / telling_ratio};
 
@@ -51,11 +54,15 @@ bool Dependence::differs(const std::vector<double>& readings, double ratio) cons
 }
 
 std::optional<Company> Dependence::probe() const {
-  if (state_ == State::to_run_alone) {
+  if (state_ == State::to_run_alone || state_ == State::to_run_longer) {
     return Company::none;
   }
   const bool is_after = state_ == State::to_run_after || state_ == State::to_run_after_few;
   return is_after ? std::optional(Company::predecessors) : std::nullopt;
+}
+
+std::optional<Seconds> Dependence::sample_time() const {
+  return state_ == State::to_run_longer ? std::optional(warm_sample) : std::nullopt;
 }
 
 void Dependence::watch(Sightings sides) {
@@ -91,8 +98,18 @@ void Dependence::learn(Sightings sides) {
     }
     return;
   }
+  if (state_ == State::to_run_longer) {
+    state_ = is_odd(readings) ? State::to_run_after : State::independent;
+    reference_ = first_alone_.value_or(readings);
+    return;
+  }
   if (state_ == State::to_run_alone) {
     const bool repeats = failed_ ? sides.empty() : is_odd(readings);
+    if (repeats && !sides.empty() && !first_alone_) {
+      first_alone_ = readings;
+      state_ = State::to_run_longer;
+      return;
+    }
     state_ = repeats ? State::to_run_after : State::independent;
   } else if (sides.empty() || !is_odd(readings)) {
     state_ = State::independent;

@@ -16,6 +16,9 @@ class Dependence {
   /// The company in which it has to run before it can go on; absent if it can go on.
   std::optional<Company> probe() const;
 
+  /// How long the probe's sample has to be, if longer than the survey's.
+  std::optional<Seconds> sample_time() const;
+
   bool is_found() const { return state_ == State::dependent; }
 
   /// As in Pace, for the probe or for the rounds after it.
@@ -31,7 +34,15 @@ class Dependence {
   void learn(Sightings sides);
 
  private:
-  enum class State { watched, to_run_alone, to_run_after, to_run_after_few, independent, dependent };
+  enum class State {
+    watched,
+    to_run_alone,
+    to_run_longer,
+    to_run_after,
+    to_run_after_few,
+    independent,
+    dependent
+  };
 
   bool differs(const std::vector<double>& readings, double ratio) const;
   bool is_odd(const std::vector<double>& readings) const { return differs(readings, ratio_); }
@@ -46,6 +57,7 @@ class Dependence {
   int odd_readings_left_;
   int comparisons_left_ = 3;  ///< Noise with two modes can pass for dependence once or twice.
   bool failed_ = false;
+  std::optional<std::vector<double>> first_alone_;
 };
 
 }  // namespace tandem

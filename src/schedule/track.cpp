@@ -82,8 +82,11 @@ std::optional<Wish> Track::wish() const {
   const auto probe = dependence_ && !layouts_ ? dependence_->probe() : std::nullopt;
   const auto stretch = dependence_ ? dependence_->stretch() : std::nullopt;
   if (const auto company = must_be_vetted_ ? Company::none : probe) {
+    const auto longer = dependence_ ? dependence_->sample_time() : std::nullopt;
     return Wish{.is_probe = true,
-                .pace = {.company = *company, .stretch = stretch, .sample_time = given_.survey_sample_time},
+                .pace = {.company = *company,
+                         .stretch = stretch,
+                         .sample_time = longer.value_or(given_.survey_sample_time)},
                 .epoch = epoch_};
   }
   if (!next_) {
