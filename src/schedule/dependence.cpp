@@ -99,8 +99,10 @@ void Dependence::learn(Sightings sides) {
     return;
   }
   if (state_ == State::to_run_longer) {
-    state_ = is_odd(readings) ? State::to_run_after : State::independent;
+    const bool still_differs = is_odd(readings);
     reference_ = first_alone_.value_or(readings);
+    // If the length of a sample makes as great a difference, the short ones have shown nothing.
+    state_ = still_differs && !is_odd(readings) ? State::to_run_after : State::independent;
     return;
   }
   if (state_ == State::to_run_alone) {

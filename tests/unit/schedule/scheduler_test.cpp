@@ -220,11 +220,13 @@ BOOST_AUTO_TEST_CASE(wall_time_that_a_busy_machine_stretches_shows_no_dependence
 }
 
 BOOST_AUTO_TEST_CASE(a_cold_start_shows_no_dependence) {
-  Suite suite(30, [](const Run& run) {
-    const bool is_cold = run.index == 20 && !run.follows("0") && run.pace.sample_time < Seconds(0.01);
-    return (is_cold ? 10 : 1) * microsecond;
-  });
-  BOOST_TEST(!suite.run().cases.at("20").after_predecessors);
+  for (const double after_others : {1, 3}) {
+    Suite suite(30, [&](const Run& run) {
+      const bool is_cold = run.index == 20 && run.pace.sample_time < Seconds(0.01);
+      return (!is_cold ? 1 : run.follows("0") ? after_others : 10) * microsecond;
+    });
+    BOOST_TEST(!suite.run().cases.at("20").after_predecessors);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(a_case_that_needs_an_earlier_one_is_measured_after_it) {
