@@ -4,10 +4,10 @@
 # Parses the calling function's arguments: a name, then keywords.
 #
 #   _tandem_parse_arguments(<function> [OPTIONS <k>...] [ONE <k>...] [MANY <k>...]
-#                           [REST <k>] [OPERAND <k>])
+#                           [REST <k>] [OPERAND <k> | OPERANDS <k>])
 #
 # REST takes all later words verbatim. OPERAND is the keyword under which to keep a word that follows the
-# name. An unknown keyword or a missing value is fatal. Sets:
+# name, and OPERANDS keeps any number. An unknown keyword or a missing value is fatal. Sets:
 #   arg_NAME
 #   arg_<k>         TRUE for an option, else the value or a list of them; undefined if not given
 #   arg_<k>_COUNT   and arg_<k>_1, arg_<k>_2, ...: the exact values, which a list cannot always hold
@@ -19,7 +19,7 @@ macro(_tandem_parse_arguments function)
     return()
   endif()
   set(arg_FUNCTION ${function})
-  cmake_parse_arguments(_spec "" "REST;OPERAND" "OPTIONS;ONE;MANY" ${ARGN})
+  cmake_parse_arguments(_spec "" "REST;OPERAND;OPERANDS" "OPTIONS;ONE;MANY" ${ARGN})
   # Spelt so that the macro's own ARGC is not substituted.
   set(_count_variable ARGC)
   set(_word_count "${${_count_variable}}")
@@ -120,7 +120,7 @@ function(_tandem_parse_words)
   endif()
   set(arg_NAME "${ARGV0}")
 
-  set(keyword "${_spec_OPERAND}")
+  set(keyword "${_spec_OPERAND}${_spec_OPERANDS}")
   set(needs_value FALSE)
   set(index 1)
   while(index LESS _word_count)
@@ -139,7 +139,7 @@ function(_tandem_parse_words)
     _tandem_fail("${keyword} needs a value")
   endif()
 
-  foreach(keyword IN LISTS known _spec_OPERAND)
+  foreach(keyword IN LISTS known _spec_OPERAND _spec_OPERANDS)
     unset(arg_${keyword} PARENT_SCOPE)
     set(arg_${keyword}_COUNT 0 PARENT_SCOPE)
   endforeach()
@@ -185,7 +185,7 @@ function(_tandem_check_value)
     endif()
     set(advice ". If it is a value of ${keyword}, write $<1:${word}>")
   elseif(NOT keyword STREQUAL "" AND (needs_value OR NOT keyword IN_LIST arg_KEYWORDS
-                                      OR keyword STREQUAL "${_spec_REST}"))
+                                      OR keyword MATCHES "^${_spec_REST}${_spec_OPERANDS}$"))
     return()
   endif()
   list(SORT known)

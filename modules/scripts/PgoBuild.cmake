@@ -3,8 +3,11 @@
 #   _TANDEM_PGO_COMPILE       flags, quoted for a shell
 #   _TANDEM_PGO_LINK          likewise
 #   _TANDEM_PGO_LAUNCHER      the words to put before each compiler command, if any
+#   _TANDEM_PGO_OWN_PROFILE   whether tandem_use_profile is to do nothing
+#   _TANDEM_PGO_BOLT          the variant's name, if BOLT is to follow
+#   _TANDEM_PGO_LINK_LAUNCHER the words to put before each link command then
 
-# Puts the launcher on every target in or below <directory>. CMAKE_CXX_COMPILER_LAUNCHER would not do, because
+# Puts the launchers on every target in or below <directory>. CMAKE_CXX_COMPILER_LAUNCHER would not do, because
 # projects set it themselves.
 function(_tandem_pgo_use_launcher directory)
   # An object from a cache or another machine comes without the evidence that it used the profile.
@@ -21,6 +24,8 @@ function(_tandem_pgo_use_launcher directory)
       endif()
       set_property(TARGET "${target}" PROPERTY ${language}_COMPILER_LAUNCHER ${own})
       get_directory_property(id DIRECTORY "${directory}" DEFINITION CMAKE_${language}_COMPILER_ID)
+      get_property(linker TARGET "${target}" PROPERTY ${language}_LINKER_LAUNCHER)
+      set_property(TARGET "${target}" PROPERTY ${language}_LINKER_LAUNCHER ${_TANDEM_PGO_LINK_LAUNCHER} ${linker})
       if(id STREQUAL _TANDEM_PGO_COMPILER_ID)
         set_property(TARGET "${target}" PROPERTY ${language}_COMPILER_LAUNCHER ${_TANDEM_PGO_LAUNCHER} ${own})
       endif()
@@ -39,4 +44,11 @@ foreach(tandem_language IN ITEMS C CXX)
 endforeach()
 if(_TANDEM_PGO_LAUNCHER)
   cmake_language(DEFER DIRECTORY "${CMAKE_SOURCE_DIR}" CALL _tandem_pgo_use_launcher "${CMAKE_SOURCE_DIR}")
+endif()
+if(_TANDEM_PGO_BOLT)
+  _tandem_quote(_tandem_list "${CMAKE_BINARY_DIR}/tandem/bolt/files")
+  _tandem_quote(_tandem_script "${CMAKE_CURRENT_LIST_DIR}/CheckBolted.cmake")
+  install(CODE "set(_TANDEM_BOLTED ${_tandem_list})
+                set(_TANDEM_BOLT_VARIANT ${_TANDEM_PGO_BOLT})
+                include(${_tandem_script})" ALL_COMPONENTS)
 endif()

@@ -9,6 +9,10 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/Describe.cmake")
+# A project need not load Tandem here, but tandem_use_profile is part of how it is built.
+foreach(module IN ITEMS internal/Arguments internal/ProfileFit internal/ProfileTargets TandemProfile)
+  include("${CMAKE_CURRENT_LIST_DIR}/../${module}.cmake")
+endforeach()
 
 # Sets <out> to an option that stands for the shell words in <words>. SHELL: keeps CMake from dropping
 # repeats.

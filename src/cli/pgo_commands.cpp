@@ -1,18 +1,22 @@
-// How tandem_add_pgo reaches the driver: as build targets, and as the compiler's launcher.
+// How tandem_add_pgo and tandem_use_profile reach the driver: as build targets, launchers and a test.
 #include <algorithm>
 #include <iostream>
 
 #include "cli/options.hpp"
 #include "cli/output.hpp"
+#include "pgo/bolt.hpp"
 #include "pgo/compile.hpp"
+#include "process/run.hpp"
 #include "text/choices.hpp"
 #include "workflow/pgo/pipeline.hpp"
+#include "workflow/pgo/profile_check.hpp"
 
 namespace tandem {
 namespace {
 
 PgoPhase parse_pgo_phase(const std::string& name) {
-  const std::vector<std::string> names{"instrument", "train", "collect", "merge", "optimize", "install"};
+  const std::vector<std::string> names{"instrument", "train", "collect", "merge",
+                                       "optimize",   "bolt",  "install"};
   const auto found = std::ranges::find(names, name);
   if (found == names.end()) {
     throw UsageError(unknown_choice("phase", name, names));
@@ -25,13 +29,14 @@ ExitStatus pgo_command(const Arguments& arguments) {
     throw UsageError("give the name of one call of tandem_add_pgo");
   }
   run_pgo(*open_workshop(arguments), open_plan(arguments),
-          {arguments.operands[0], parse_pgo_phase(arguments.value("--until").value_or("optimize"))});
+          {arguments.operands[0], parse_pgo_phase(arguments.value("--until").value_or("bolt"))});
   return ExitStatus::passed;
 }
 
 const Registration pgo_registration([] {
   auto options = plan_options();
-  options.push_back({"--until", "PHASE", "instrument, train, collect, merge, optimize (default) or install"});
+  options.push_back(
+      {"--until", "PHASE", "instrument, train, collect, merge, optimize, bolt (default) or install"});
   return Subcommand{.name = "pgo",
                     .operands = "NAME",
                     .summary = "Run the phases of a tandem_add_pgo that are out of date",
@@ -41,7 +46,7 @@ const Registration pgo_registration([] {
 });
 
 ExitStatus pgo_compile_command(const Arguments& arguments) {
-  const ProfiledBuild build{arguments.required("--compiler-id"), arguments.required("--profile"),
+  const ProfiledBuild build{arguments.required("--compiler-id"), arguments.value("--profile").value_or(""),
                             arguments.required("--tree"), arguments.has("--keep-dumps")};
   return compile_with_profile(build, arguments.operands, std::cerr) ? ExitStatus::passed : ExitStatus::failed;
 }
@@ -51,10 +56,43 @@ const Registration pgo_compile_registration([] {
                     .operands = "-- COMPILER ARGUMENT...",
                     .summary = "Compile one object with a profile, and keep the evidence of its use",
                     .options = {{"--compiler-id", "ID", "GNU or Clang"},
-                                {"--profile", "PATH", "The merged profile"},
+                                {"--profile", "PATH", "The merged profile, unless the command has one"},
                                 {"--tree", "DIR", "The top of the build tree"},
                                 {"--keep-dumps", "", "Leave the dump for hot-blocks beside the object"}},
                     .run = pgo_compile_command,
+                    .internal = true};
+});
+
+ExitStatus pgo_link_command(const Arguments& arguments) {
+  if (arguments.operands.empty()) {
+    throw UsageError("give the command that links");
+  }
+  const ToolOutput output = run_tool({without_stripping(arguments.operands)});
+  std::cerr << output.out << output.err;
+  return output.succeeded() ? ExitStatus::passed : ExitStatus::failed;
+}
+
+const Registration pgo_link_registration([] {
+  return Subcommand{.name = "pgo-link",
+                    .operands = "-- COMPILER ARGUMENT...",
+                    .summary = "Link a program with the symbols that BOLT needs",
+                    .run = pgo_link_command,
+                    .internal = true};
+});
+
+ExitStatus ctest_profile_command(const Arguments& arguments) {
+  if (arguments.operands.size() != 1) {
+    throw UsageError("give the first target of one call of tandem_use_profile");
+  }
+  return check_used_profile(*open_workshop(arguments), open_fresh_plan(arguments), arguments.operands[0]);
+}
+
+const Registration ctest_profile_registration([] {
+  return Subcommand{.name = "ctest-profile",
+                    .operands = "TARGET",
+                    .summary = "Say how much of the profile of a tandem_use_profile is stale",
+                    .options = plan_options(),
+                    .run = ctest_profile_command,
                     .internal = true};
 });
 

@@ -44,6 +44,8 @@ struct Policy {
   std::optional<Seconds> budget;   ///< For the whole benchmark. Unset, it follows the cost of a round.
   std::optional<Seconds> timeout;  ///< For one run. Unset, the harness decides.
   std::optional<int> rounds;       ///< Exactly this many, instead of stopping when certain.
+  /// See Rule::resolution. It is not saved.
+  std::optional<double> resolution;
   Schedule schedule = Schedule::automatic;
   std::optional<int> core;
   std::optional<int> jobs;        ///< Pairs measured at once. Unset, it follows the machine.

@@ -135,6 +135,8 @@ struct BenchmarkRun {
   std::vector<VariantInfo> variants;
   Policy policy;
   View view = View::plain;
+  /// If it shows what PGO gains: the plain variant, the one with PGO, and perhaps the one with BOLT as well.
+  std::vector<std::string> ladder;
   Seconds spent{};
   bool interrupted = false;
   std::vector<std::string> notes;       ///< Such as how the builds' settings differ.
@@ -152,6 +154,14 @@ struct HotBlock {
   std::string statement;
 };
 
+/// A program or library of a BOLT variant. With no function profiled, it was left as PGO made it.
+struct BoltedFile {
+  std::string file;
+  int functions = 0;
+  int functions_profiled = 0;
+  std::vector<std::string> notes;
+};
+
 /// The evidence that a profile-guided variant used its profile.
 struct PgoSummary {
   std::string variant;
@@ -161,6 +171,7 @@ struct PgoSummary {
   std::vector<std::string> stale;
   std::vector<std::string> untrained;
   std::vector<HotBlock> hot_blocks;  ///< The top few.
+  std::vector<BoltedFile> bolted;
 };
 
 /// Everything that a report needs.

@@ -149,7 +149,6 @@ class ClangToolchain : public Toolchain {
                               trimmed(shown.err.substr(0, shown.err.find('\n')))));
     }
     ProfileContents contents;
-    bool ran = false;
     bool full_paths = false;
     std::string_view function;
     for (const auto line : split_fields(shown.out, '\n')) {
@@ -157,13 +156,14 @@ class ClangToolchain : public Toolchain {
         if (line.find_first_of("123456789") == std::string_view::npos) {
           contents.never_ran.emplace_back(function);
         } else {
-          ran = true;
+          ++contents.functions_run;
         }
       } else if (line.ends_with(':')) {
         function = line.substr(0, line.size() - 1);
         full_paths = full_paths || contains(function, "/");
       }
     }
+    const bool ran = contents.functions_run > 0;
     if (contains(shown.out, "Instrumentation level: Front-end") && ran) {
       throw Error(fmt::format("the profile {} comes from -fprofile-instr-generate, not -fprofile-generate",
                               profile.string()));

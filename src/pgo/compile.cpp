@@ -30,16 +30,20 @@ void let_warnings_pass(std::vector<std::string>& command) {
 
 /// GCC looks for the counts beside the object. Returns whether the profile has any for it.
 bool place_gcda(const ProfiledBuild& build, const fs::path& object) {
+  const auto beside = fs::path(object).replace_extension(".gcda");
+  if (build.profile.empty()) {
+    return fs::exists(beside);
+  }
   const auto relative =
       fs::weakly_canonical(fs::absolute(object)).lexically_relative(fs::canonical(build.tree));
   const auto counts = build.profile / gcda_name(relative);
-  const auto beside = fs::path(object).replace_extension(".gcda");
   fs::remove(beside);
   return fs::exists(counts) && fs::copy_file(counts, beside);
 }
 
 void add_clang_flags(const ProfiledBuild& build, std::vector<std::string>& command) {
-  command.insert(command.end(), {"-fprofile-use=" + build.profile.string(), "-Wbackend-plugin"});
+  command.insert(command.end(), build.profile.empty() ? 0 : 1, "-fprofile-use=" + build.profile.string());
+  command.emplace_back("-Wbackend-plugin");
   const auto asks_for_lines = [](const std::string& word) {
     return word == "-g" || word == "-g1" || word == "-g2" || word == "-g3" || word.starts_with("-ggdb") ||
            word.starts_with("-gdwarf") || word == "-glldb";

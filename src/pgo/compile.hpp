@@ -10,7 +10,7 @@ namespace tandem {
 
 struct ProfiledBuild {
   std::string compiler_id;  ///< CMake's: "GNU" or "Clang".
-  fs::path profile;
+  fs::path profile;         ///< Empty if the build arranges for one itself, through tandem_use_profile.
   fs::path tree;
   bool keep_dumps = false;
 };

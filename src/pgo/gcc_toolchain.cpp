@@ -84,14 +84,14 @@ class GccToolchain : public Toolchain {
       throw Error(
           fmt::format("{} is not a profile for GCC, which is a folder of .gcda files", profile.string()));
     }
-    bool ran = false;
+    ProfileContents contents;
     for (const auto& file : files_under(profile, ".gcda")) {
-      ran = load(file).ran() || ran;
+      contents.functions_run += load(file).functions_run();
     }
-    if (!ran) {
+    if (contents.functions_run == 0) {
       throw Error(fmt::format("the profile {} is empty: it has no .gcda file with counts", profile.string()));
     }
-    return {};
+    return contents;
   }
 
  private:

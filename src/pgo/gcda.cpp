@@ -195,11 +195,11 @@ std::string Gcda::gcc_version() const {
   return fmt::format("{}.{}", gcc_major(version), static_cast<int>(version >> 8 & 0xFF) - '0');
 }
 
-bool Gcda::ran() const {
-  return std::ranges::any_of(functions, [](const Function& function) {
+int Gcda::functions_run() const {
+  return static_cast<int>(std::ranges::count_if(functions, [](const Function& function) {
     return !function.counters.empty() &&
            std::ranges::any_of(function.counters[0].values, [](auto count) { return count != 0; });
-  });
+  }));
 }
 
 Gcda parse_gcda(std::string_view bytes) {

@@ -30,7 +30,7 @@ struct Gcda {
   /// Of the GCC that wrote it, as "12.2".
   std::string gcc_version() const;
 
-  bool ran() const;
+  int functions_run() const;
 };
 
 /// Throws Error with a phrase to follow the file's name, such as "is truncated".

@@ -15,6 +15,12 @@ struct Proof {
   std::vector<std::string> stale_functions;
   std::vector<std::string> untrained_functions;  ///< Without the standard library's.
   std::vector<std::string> untrained_files;      ///< In which no function has counts, and none is stale.
+
+  /// Of the functions that the profile knows.
+  double stale_share() const {
+    const auto stale = static_cast<double>(stale_functions.size());
+    return stale > 0 ? stale / (stale + functions_applied) : 0;
+  }
 };
 
 struct ProofContext {

@@ -26,6 +26,7 @@ struct ProfileContents {
   std::vector<std::string> never_ran;
   /// Compile flags without which this profile's functions would not be found.
   std::vector<std::string> flags;
+  int functions_run = 0;
 };
 
 /// How one family of compilers makes and reads profiles. A profile is a file or a folder. Errors name the

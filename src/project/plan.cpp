@@ -162,12 +162,27 @@ Pgo read_pgo(PlanFile& file) {
           .profile = read_path(file, "PROFILE", file.source_dir),
           .max_stale = parse_percent(file.one("MAX_STALE").value_or("0"), "MAX_STALE"),
           .output_dir = read_path(file, "OUTPUT_DIR", file.build_dir),
-          .install_prefix = file.text("INSTALL_PREFIX")};
+          .install_prefix = file.text("INSTALL_PREFIX"),
+          .bolt = file.has("BOLT")};
   std::ranges::transform(file.many("TRAIN"), std::back_inserter(pgo.trainers), read_trainer);
   if (const auto cutoff = file.one("HOT_BLOCKS")) {
     pgo.hot_blocks = parse_whole(*cutoff, "HOT_BLOCKS", 0, std::numeric_limits<std::uint64_t>::max());
   }
   return pgo;
+}
+
+UsedProfile read_used_profile(PlanFile& file) {
+  UsedProfile used{.name = file.name,
+                   .targets = file.many("TARGETS"),
+                   .profile = file.text("PROFILE"),
+                   .why_none = file.text("IDLE") + file.text("UNFIT"),
+                   .is_broken = file.text("DAMAGED") == "TRUE",
+                   .max_stale = file.text("MAX_STALE")};
+  if (file.text("ACTIVE") != "1") {
+    used.profile.clear();
+    used.why_none = used.why_none.empty() ? "it is not meant for this configuration" : used.why_none;
+  }
+  return used;
 }
 
 StressRun read_stress(PlanFile& file) {
@@ -219,6 +234,8 @@ void read_declaration(PlanFile file, Plan& plan) {
     plan.benchmarks.push_back(read_benchmark(file));
   } else if (file.kind == "suite-member") {
     read_member(file, plan);
+  } else if (file.kind == "profile") {
+    plan.used_profiles.push_back(read_used_profile(file));
   } else if (file.kind == "device") {
     plan.devices.push_back(
         {file.name, file.many("URL"), file.many("COMPILER"), file.text("ALLOTMENT_VARIABLE")});

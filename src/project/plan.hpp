@@ -67,6 +67,17 @@ struct Pgo {
   double max_stale = 0;                     ///< A fraction.
   fs::path output_dir;                      ///< Empty for the default.
   std::string install_prefix;
+  bool bolt = false;
+};
+
+/// A call of tandem_use_profile.
+struct UsedProfile {
+  std::string name;  ///< Its first target.
+  std::vector<std::string> targets;
+  fs::path profile;        ///< Empty if this configuration uses none.
+  std::string why_none;    ///< The reason then.
+  bool is_broken = false;  ///< No compiler could use it.
+  std::string max_stale;   ///< As written; empty for no limit.
 };
 
 /// A call of tandem_add_variant or tandem_add_pgo.
@@ -109,6 +120,7 @@ struct Plan {
   std::vector<Variant> variants;
   std::vector<Device> devices;
   std::vector<StressRun> stress_runs;
+  std::vector<UsedProfile> used_profiles;
 };
 
 /// Reads what the CMake modules wrote under <build_dir>/tandem/plan. `config` matters only to a

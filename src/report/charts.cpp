@@ -225,7 +225,8 @@ std::vector<Chart> charts_of(const Outline& outline) {
       maker.add_history();
     } else if (run.view == View::scan) {
       maker.add_scan();
-    } else if (run.view == View::ranking || run.variants.size() > 2) {
+    } else if (run.view == View::ranking ||
+               run.variants.size() > std::max<std::size_t>(2, run.ladder.size())) {
       maker.add_ranking();
     }
   }

@@ -7,6 +7,7 @@
 #include <cctype>
 #include <ostream>
 
+#include "report/ladder.hpp"
 #include "report/numbers.hpp"
 #include "report/wording.hpp"
 #include "text/escape.hpp"
@@ -156,7 +157,12 @@ std::string markdown_context(const Outline& outline) {
     }
   }
   const auto text = keep_start(join_parts(notes, "\n"), context_budget);
-  return markdown_means(outline) + markdown_list(describe_variants(results)) +
+  Lines ladders;
+  for (const Ladder& ladder : ladders_of(results)) {
+    std::ranges::move(draw_in_text(tabulate(ladder)), std::back_inserter(ladders));
+  }
+  return (ladders.empty() ? "" : code_block(keep_start(join_parts(ladders, "\n"), context_budget)) + "\n") +
+         markdown_means(outline) + markdown_list(describe_variants(results)) +
          (notes.empty() ? "" : folded("Notes", code_block(text)));
 }
 

@@ -12,6 +12,7 @@
 
 #include "model/version.hpp"
 #include "report/charts.hpp"
+#include "report/ladder.hpp"
 #include "report/numbers.hpp"
 #include "report/wording.hpp"
 #include "text/escape.hpp"
@@ -130,6 +131,15 @@ json::object page_pgo(const PgoSummary& summary) {
           {"blocks", each(summary.hot_blocks, block_cells)}};
 }
 
+json::object page_ladder(const Ladder& ladder) {
+  const LadderTable table = tabulate(ladder);
+  return {{"title", table.title},
+          {"headings", json::value_from(table.headings)},
+          {"rows", json::value_from(table.rows)},
+          {"best", ladder.worth_shipping},
+          {"advice", table.advice}};
+}
+
 json::object page_point(const ChartPoint& point) {
   json::object shown{{"place", point.place},
                      {"value", point.value.value_or(NAN)},
@@ -200,6 +210,7 @@ std::string page_data(const Outline& outline) {
                     {"rows",
                      each(outline.by_importance(), [&](const auto* row) { return page_row(outline, *row); })},
                     {"means", each(outline.geometric_means(), mean_cells)},
+                    {"ladders", each(ladders_of(results), page_ladder)},
                     {"pgo", each(results.pgo, page_pgo)},
                     {"facts", json::value_from(page_facts(results))}});
   return boost::algorithm::replace_all_copy(text.str(), "<", "\\u003c");

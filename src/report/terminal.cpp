@@ -6,6 +6,7 @@
 #include <array>
 #include <ostream>
 
+#include "report/ladder.hpp"
 #include "report/numbers.hpp"
 #include "report/text_chart.hpp"
 #include "report/wording.hpp"
@@ -108,6 +109,9 @@ class TerminalReport {
     }
     out_ << (rows_.empty() ? "" : "\n");
     write_charts();
+    for (const Ladder& ladder : style_.quiet ? std::vector<Ladder>() : ladders_of(whole.results())) {
+      out_ << join_parts(draw_in_text(tabulate(ladder)), "\n") << "\n\n";
+    }
     for (std::size_t index = 0; index < footnotes_.size(); ++index) {
       write_indented("", fmt::format("[{}] {}", index + 1, footnotes_[index]));
     }

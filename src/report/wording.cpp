@@ -6,6 +6,7 @@
 #include <cmath>
 #include <sstream>
 
+#include "model/ladder.hpp"
 #include "report/numbers.hpp"
 #include "text/escape.hpp"
 #include "text/quantities.hpp"
@@ -70,7 +71,8 @@ std::string_view passing_headline(const Outline& outline) {
   if (runs.size() == 1 && runs.front().view == View::ranking) {
     return "Against the first side";
   }
-  if (outline.count(Verdict::improved) > 0) {
+  const auto gains = [](const Ladder& ladder) { return ladder.worth_shipping > 0; };
+  if (outline.count(Verdict::improved) > 0 || std::ranges::any_of(ladders_of(outline.results()), gains)) {
     return "Passed";
   }
   return count_other_moves(outline) > 0 ? "Passed, no significant change in a gated metric"
@@ -375,11 +377,18 @@ std::string describe_mean(const Outline& outline, const GeometricMean& mean) {
 }
 
 std::string describe_pgo(const PgoSummary& summary) {
-  return fmt::format("{}: profile applied to {} in {}; {} stale, {} never trained",
-                     printable_line(summary.variant),
-                     count_of(static_cast<std::size_t>(summary.functions_applied), "function"),
-                     count_of(static_cast<std::size_t>(summary.files_applied), "file"), summary.stale.size(),
-                     summary.untrained.size());
+  int profiled = 0;
+  int functions = 0;
+  for (const BoltedFile& file : summary.bolted) {
+    profiled += file.functions_profiled;
+    functions += file.functions;
+  }
+  return fmt::format(
+      "{}: profile applied to {} in {}; {} stale, {} never trained{}", printable_line(summary.variant),
+      count_of(static_cast<std::size_t>(summary.functions_applied), "function"),
+      count_of(static_cast<std::size_t>(summary.files_applied), "file"), summary.stale.size(),
+      summary.untrained.size(),
+      functions > 0 ? fmt::format("; BOLT's profile covers {} of {} functions", profiled, functions) : "");
 }
 
 std::string describe_place(const std::string& file, int line) {

@@ -56,7 +56,11 @@ Series Gating::start_series(const Case& subject, const Metric& metric, std::size
   return {.metric = metric,
           .side = side,
           .gated = is_gated(subject, metric.name),
-          .rule = {threshold(subject, metric.name), metric.better, metric.exact, rate_},
+          .rule = {.threshold = threshold(subject, metric.name),
+                   .better = metric.better,
+                   .exact = metric.exact,
+                   .false_alarm_rate = rate_,
+                   .resolution = policy_.resolution},
           .warm_up = before && after ? std::optional(Round{*before, *after}) : std::nullopt};
 }
 

@@ -171,8 +171,10 @@ Estimate decide(std::vector<double> losses, const Rule& rule, Look look, Judgeme
     result.slow_runs = robust.centre < half_worse;
     return robust;
   }
-  const bool seen_enough = look != Look::interim || std::ssize(losses) >= rule.calm_rounds;
   const double width = half_width(robust, interval_level, look);
+  const bool is_resolved =
+      !rule.resolution || width <= std::max(*rule.resolution, std::abs(robust.centre) / 4);
+  const bool seen_enough = look != Look::interim || (std::ssize(losses) >= rule.calm_rounds && is_resolved);
   std::transform(losses.begin(), losses.end(), losses.begin(), std::negate<>());
   const Estimate gain{-robust.centre, robust.standard_error, robust.count};
   if (seen_enough && has_moved(losses, gain, better, -scale.loss(-rule.threshold / 2), rate, look)) {

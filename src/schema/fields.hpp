@@ -73,6 +73,7 @@ void list_fields(OfType<BenchmarkRun> auto& run, auto&& field) {
   field("variants", run.variants);
   field("policy", run.policy);
   field("view", run.view);
+  field("ladder", run.ladder);
   field("seconds", run.spent);
   field("interrupted", run.interrupted);
   field("notes", run.notes);
@@ -125,6 +126,13 @@ void list_fields(OfType<HotBlock> auto& block, auto&& field) {
   field("statement", block.statement);
 }
 
+void list_fields(OfType<BoltedFile> auto& bolted, auto&& field) {
+  field("file", bolted.file);
+  field("functions", bolted.functions);
+  field("functions_profiled", bolted.functions_profiled);
+  field("notes", bolted.notes);
+}
+
 void list_fields(OfType<PgoSummary> auto& summary, auto&& field) {
   field("variant", summary.variant);
   field("profile", summary.profile);
@@ -133,6 +141,7 @@ void list_fields(OfType<PgoSummary> auto& summary, auto&& field) {
   field("stale", summary.stale);
   field("untrained", summary.untrained);
   field("hot_blocks", summary.hot_blocks);
+  field("bolted", summary.bolted);
 }
 
 /// Without `rounds` and `raw_rounds`, which hold one member in two forms.

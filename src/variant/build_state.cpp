@@ -89,6 +89,10 @@ bool BuildState::end_build(const Build& build, bool succeeded) const {
   return any_new;
 }
 
+void BuildState::accept_output(const fs::path& file) const {
+  write_atomically(checksum_file(file), checksum_record(file));
+}
+
 bool BuildState::outside_inputs_intact() const {
   return std::ranges::all_of(read_list(folder_ / "outside"), [](const std::string& record) {
     return record == time_record(text_after(record, ":").value_or(""));

@@ -26,6 +26,9 @@ class BuildState {
   /// Returns whether any output is new.
   bool end_build(const Build& build, bool succeeded) const;
 
+  /// For an output that Tandem itself has rewritten.
+  void accept_output(const fs::path& file) const;
+
   /// An installed package keeps the file times of its own build, so no build tool sees that it was upgraded.
   bool outside_inputs_intact() const;
   void record_outside_inputs(const std::set<fs::path>& files) const;

@@ -30,6 +30,7 @@ struct Recipe {
   /// and the build tool decides what to recompile.
   fs::path build_dir;
   bool in_place = false;          ///< Compile the working tree itself, not a copy.
+  bool without_bolt = false;      ///< Of a BOLT variant, the build that stops after PGO.
   Environment build_environment;  ///< For CMake and the compilers.
 
   // These follow from what the programs were seen to do; see variant/separation.hpp.

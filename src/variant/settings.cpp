@@ -16,7 +16,8 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
 }
 
 bool is_visible(const std::string& name, const CacheEntry& entry) {
-  return entry.type != "INTERNAL" && entry.type != "STATIC" && !name.starts_with("TANDEM_");
+  const bool steers_driver = name.starts_with("TANDEM_") && name != "TANDEM_USE_PROFILE";
+  return entry.type != "INTERNAL" && entry.type != "STATIC" && !steers_driver;
 }
 
 /// The tools that CMake finds beside a compiler, and must find again for another.

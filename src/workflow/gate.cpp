@@ -13,6 +13,7 @@
 #include "text/strings.hpp"
 #include "variant/baseline.hpp"
 #include "workflow/apart.hpp"
+#include "workflow/pgo/ladder.hpp"
 #include "workflow/pgo/summary.hpp"
 
 namespace tandem {
@@ -221,15 +222,19 @@ class GateTest {
     const auto accepted = accepted_patterns(
         plan_.project, first.recipe.is_commit() && request_.new_commit.empty() ? first.info.commit : "",
         request_.accepted);
-    Results results = measure_apart(workshop_, plan_, benchmark_, builds_, request_.config, [&](Job& job) {
-      job.policy.shard = job_.policy.shard;
-      job.policy.accepted = accepted;
-      job.narrowing = job_.narrowing;
-      job.declared_as =
-          words_for(plan_, benchmark_, request_.config, baseline_again(), short_hash(request_.new_commit));
-      const bool only_names = !request_.profiles && plan_.project.explain.empty();
-      return measure_and_explain(job, only_names ? Seconds(0) : explain_limit(plan_.project));
-    });
+    const auto measure = [&](std::vector<Build>& builds, const std::function<void(Job&)>& adjust) {
+      return measure_apart(workshop_, plan_, benchmark_, builds, request_.config, [&](Job& job) {
+        adjust(job);
+        job.policy.shard = job_.policy.shard;
+        job.policy.accepted = accepted;
+        job.narrowing = job_.narrowing;
+        job.declared_as =
+            words_for(plan_, benchmark_, request_.config, baseline_again(), short_hash(request_.new_commit));
+        const bool only_names = !request_.profiles && plan_.project.explain.empty();
+        return measure_and_explain(job, only_names ? Seconds(0) : explain_limit(plan_.project));
+      });
+    };
+    Results results = LadderRun(workshop_, plan_, benchmark_, request_.config).measure(builds_, measure);
     for (const auto& built : builds_) {
       if (pgo_of(plan_, built.info.name) != nullptr) {
         results.pgo.push_back(saved_pgo_summary(built));

@@ -19,7 +19,7 @@ MAY_INCLUDE = {
     "report": BASE,
     "executor": BASE | {"process", "binary"},
     "variant": BASE | {"process", "binary"},
-    "pgo": BASE | {"process"},
+    "pgo": BASE | {"process", "binary"},
     "profile": BASE | {"process", "binary"},
     "schedule": {"model", "stats", "sampling", "harness"},
     "launch": LAUNCH,

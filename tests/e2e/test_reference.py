@@ -17,7 +17,7 @@ INTERNAL_VARIABLES = {"TANDEM_LAUNCH", "TANDEM_SEAT", "TANDEM_STATIC", "TANDEM_T
 # In place of the parser, this prints the keywords that a function asks it for.
 KEYWORD_SPY = """
 macro(_tandem_parse_arguments function)
-  cmake_parse_arguments(spec "" "REST;OPERAND" "OPTIONS;ONE;MANY" ${ARGN})
+  cmake_parse_arguments(spec "" "REST;OPERAND;OPERANDS" "OPTIONS;ONE;MANY" ${ARGN})
   message("${function} ${spec_OPTIONS} ${spec_ONE} ${spec_MANY} ${spec_REST}")
   return()
 endmacro()

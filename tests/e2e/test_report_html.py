@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from driver import tandem
-from saved_results import AWKWARD_NAMES, VERSION_1, benchmark, comparison, many_cases, save, unmeasured
+from saved_results import AWKWARD_NAMES, VERSION_1, benchmark, comparison, ladder_results, many_cases, save, unmeasured
 
 webdriver = pytest.importorskip("selenium.webdriver")
 service = pytest.importorskip("selenium.webdriver.chrome.service")
@@ -288,3 +288,10 @@ def test_a_scan_has_a_line_for_each_side(page, tmp_path):
     rows = [comparison(f"N={n}", 0.5, "regressed", old_value=n, at=f"N={n}") for n in (10, 100, 1000)]
     page.open(save(tmp_path / "r.json", rows, benchmarks=[benchmark(view="scan")]))
     assert page.each("#charts .legend") == ["baseline", "current"] and len(page.each("#charts circle")) == 6
+
+
+def test_the_ladder_comes_first_and_marks_the_step_to_ship(page, tmp_path):
+    page.open(ladder_results(tmp_path / "r.json", (-0.03, -0.04, -0.01)))
+    assert page.each("main > section", "e.id")[:2] == ["ladder", "comparisons"]
+    assert page.each("#ladder strong")[:3] == ["PGO", "fast-without-bolt", "-3.0% [-5.0%, -1.0%] gain"]
+    assert page.find("#ladder p").text.startswith("Ship PGO:")

@@ -39,7 +39,8 @@ def test_without_tandem_every_function_does_nothing(tmp_path):
     project = shared_project(tmp_path, declaration="\n".join(f"{name}(a B c)" for name in functions))
     missing = ("-DCMAKE_PREFIX_PATH=", f"-DTANDEM_URL={(tmp_path / 'none').as_uri()}")
     done = project.configure(*missing)
-    assert len(functions) >= 6 and done.stdout.count("Tandem") == 1 and done.stderr == ""
+    assert len(functions) >= 7 and done.stdout.count("Tandem") == 2 and done.stderr == ""
+    assert "a is built without its profile" in done.stdout
     project.make()
     assert "to try again" in project.configure(*missing).stdout
     assert "Tandem is required" in project.configure(*missing, "-DTANDEM_REQUIRED=ON", status=1).stderr

@@ -65,3 +65,14 @@ def many_cases(count):
 def report(form, *arguments):
     """The text of a report, whatever the run's status."""
     return tandem("report", "--format", form, "--exit-zero", *arguments).stdout
+
+
+def ladder_results(path, *climbs, **fields):
+    """A benchmark for each climb: the changes of PGO, of both steps, and of BOLT alone, each within 2%."""
+    steps = ["current", "fast-without-bolt", "fast"]
+    pairs = [(0, 1), (0, 2), (1, 2)]
+    rows = [comparison("run", change, benchmark=f"b{number}", old=steps[old], new=steps[new], **fields)
+            for number, climb in enumerate(climbs) for change, (old, new) in zip(climb, pairs)]
+    return save(path, rows, benchmarks=[
+        benchmark(f"b{number}", ladder=steps, variants=[{"name": step} for step in steps])
+        for number in range(len(climbs))])

@@ -45,6 +45,15 @@ interface Pgo {
   blocks: string[][];
 }
 
+interface Ladder {
+  title: string;
+  headings: string[];
+  rows: string[][];
+  /** The row that is worth shipping. */
+  best: number;
+  advice: string;
+}
+
 interface ChartPoint {
   place: number;
   value: number | null;
@@ -82,6 +91,7 @@ interface PageData {
   /** Most important first. */
   rows: Row[];
   means: string[][];
+  ladders: Ladder[];
   pgo: Pgo[];
   facts: string[][];
 }

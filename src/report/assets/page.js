@@ -30,6 +30,17 @@ function pgoReport(pgo, rows) {
 }
 
 /**
+ * @param {Ladder} ladder
+ * @returns {HTMLElement}
+ */
+function ladderReport(ladder) {
+  const columns = Object.fromEntries(ladder.headings.map((heading) => [heading, '']));
+  const rows = ladder.rows.map((cells, step) =>
+    cells.map((cell) => (step === ladder.best ? element('strong', {}, [cell]) : cell)));
+  return element('div', {}, [element('p', {}, [ladder.advice]), titled(ladder.title, table(columns, rows))]);
+}
+
+/**
  * @param {PageData} data
  * @returns {void}
  */
@@ -54,6 +65,10 @@ function showPage(data) {
     const panel = element('section', {id: 'charts'});
     byId('comparisons')[data.rows.some((row) => row.fails) ? 'after' : 'before'](panel);
     chartPanel(data.charts, panel);
+  }
+  if (data.ladders.length > 0) {
+    byId('comparisons')[data.rows.some((row) => row.fails) ? 'after' : 'before'](
+      section('ladder', 'Which build to ship', data.ladders.map(ladderReport)));
   }
   new ComparisonTable(data).start();
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "pgo/evidence.hpp"
 #include "pgo/fingerprint.hpp"
 #include "process/files.hpp"
@@ -40,46 +42,67 @@ PhaseBuilds::PhaseBuilds(const Project& project, const PgoSettings& settings, co
       settings_(settings),
       recipe_(recipe),
       compiler_(compiler_of(project, recipe, settings.home)),
-      toolchain_(make_toolchain(compiler_.path, compiler_.id, compiler_.version)) {}
+      toolchain_(make_toolchain(compiler_.path, compiler_.id, compiler_.version)) {
+  if (settings.declared.bolt && !recipe.without_bolt) {
+    bolt_.emplace(compiler_.id);
+  }
+}
 
 Build PhaseBuilds::instrumented(const std::vector<std::string>& targets) const {
-  return build("instrumented", toolchain_->instrument_flags(settings_.home / "stray"), {}, targets);
+  return build({"instrumented", toolchain_->instrument_flags(settings_.home / "stray")}, targets);
 }
 
 Build PhaseBuilds::optimized(const fs::path& profile, const ProfileContents& contents,
                              const std::vector<std::string>& targets) const {
-  const auto tree = settings_.home / "optimized";
-  auto flags = toolchain_->optimize_flags(settings_.declared.hot_blocks.has_value());
-  flags.compile.insert(flags.compile.end(), contents.flags.begin(), contents.flags.end());
+  const std::string name = recipe_.without_bolt ? "without-bolt" : "optimized";
+  const bool dumps = settings_.declared.hot_blocks && !recipe_.without_bolt;
+  PgoFlags flags = toolchain_->optimize_flags(dumps);
+  for (const PgoFlags& more : {PgoFlags{contents.flags}, bolt_ ? bolt_->flags() : PgoFlags()}) {
+    std::ranges::copy(more.compile, std::back_inserter(flags.compile));
+    std::ranges::copy(more.link, std::back_inserter(flags.link));
+  }
 
   // The tree reads a copy, so that it stays consistent if it is built by hand after the original has changed.
-  const auto copy = settings_.home / "profile-in-use";
-  const auto stamp = settings_.home / "optimized.stamp";
+  const auto copy = settings_.home / (name + ".profile-in-use");
+  const auto stamp = settings_.home / (name + ".stamp");
   const auto inputs = Fingerprint().content(profile).text(join_words(flags.compile)).digest();
   if (read_bytes(stamp) != inputs || !fs::exists(copy)) {
     fs::remove(stamp);
-    discard_profiled_objects(tree);
+    discard_profiled_objects(settings_.home / name);
     fs::remove_all(copy);
     fs::copy(profile, copy, fs::copy_options::recursive);
     write_atomically(stamp, inputs);
   }
-  std::vector<std::string> launcher{driver_path(), "pgo-compile", "--compiler-id", compiler_.id,
-                                    "--profile",   copy,          "--tree",        tree};
-  if (settings_.declared.hot_blocks) {
-    launcher.emplace_back("--keep-dumps");
-  }
-  launcher.emplace_back("--");
-  return build("optimized", flags, launcher, targets);
+  std::vector<std::string> options{"--profile", copy};
+  options.insert(options.end(), dumps ? 1 : 0, "--keep-dumps");
+  return build(
+      {.name = name, .flags = flags, .launcher = launcher(name, options), .is_for_bolt = bolt_.has_value()},
+      targets);
 }
 
-Build PhaseBuilds::build(const std::string& phase, const PgoFlags& flags,
-                         const std::vector<std::string>& launcher,
-                         const std::vector<std::string>& targets) const {
-  const auto variables = settings_.home / (phase + ".cmake");
-  const auto code = cmake_set("_TANDEM_PGO_COMPILER_ID", {compiler_.id}) +
-                    cmake_set("_TANDEM_PGO_COMPILE", {join_words(flags.compile)}) +
-                    cmake_set("_TANDEM_PGO_LINK", {join_words(flags.link)}) +
-                    cmake_set("_TANDEM_PGO_LAUNCHER", launcher);
+Build PhaseBuilds::witnessed(const std::vector<std::string>& targets) const {
+  return build({"build", toolchain_->optimize_flags(false), launcher("build", {}), false}, targets);
+}
+
+std::vector<std::string> PhaseBuilds::launcher(const std::string& tree,
+                                               std::vector<std::string> options) const {
+  options.insert(options.begin(), {driver_path(), "pgo-compile", "--compiler-id", compiler_.id, "--tree",
+                                   settings_.home / tree});
+  options.emplace_back("--");
+  return options;
+}
+
+Build PhaseBuilds::build(const Tree& tree, const std::vector<std::string>& targets) const {
+  const auto variables = settings_.home / (tree.name + ".cmake");
+  auto code = cmake_set("_TANDEM_PGO_COMPILER_ID", {compiler_.id}) +
+              cmake_set("_TANDEM_PGO_COMPILE", {join_words(tree.flags.compile)}) +
+              cmake_set("_TANDEM_PGO_LINK", {join_words(tree.flags.link)}) +
+              cmake_set("_TANDEM_PGO_LAUNCHER", tree.launcher) +
+              cmake_set("_TANDEM_PGO_OWN_PROFILE", {tree.has_own_profile ? "ON" : "OFF"});
+  if (tree.is_for_bolt) {
+    code += cmake_set("_TANDEM_PGO_BOLT", {settings_.declared.name}) +
+            cmake_set("_TANDEM_PGO_LINK_LAUNCHER", {driver_path(), "pgo-link", "--"});
+  }
   if (read_bytes(variables) != code) {
     write_atomically(variables, code);
   }
@@ -87,9 +110,8 @@ Build PhaseBuilds::build(const std::string& phase, const PgoFlags& flags,
   // A profile that was made elsewhere may name functions by their files' paths. With the user's own settings,
   // the build writes nothing new to the sources.
   recipe.in_place = !settings_.declared.profile.empty() && !recipe.needs_own_build(project_);
-  recipe.build_dir = settings_.home / phase;
-  recipe.includes.push_back(variables);
-  recipe.includes.push_back(project_.modules_dir / "scripts" / "PgoBuild.cmake");
+  recipe.build_dir = settings_.home / tree.name;
+  recipe.includes = {variables, project_.modules_dir / "scripts" / "PgoBuild.cmake"};
   return build_variant(project_, recipe, targets);
 }
 

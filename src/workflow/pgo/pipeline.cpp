@@ -8,6 +8,7 @@
 #include "process/run.hpp"
 #include "project/variants.hpp"
 #include "text/strings.hpp"
+#include "workflow/pgo/bolting.hpp"
 #include "workflow/pgo/phase_builds.hpp"
 #include "workflow/pgo/summary.hpp"
 
@@ -56,6 +57,9 @@ std::optional<Build> run_phases(Workshop& workshop, const Plan& plan, const Pgo&
   try {
     fs::create_directories(settings.home);
     const FileLock only_driver(settings.home / "lock");
+    if (pgo.bolt) {
+      require_local_trainers(plan, settings);
+    }
     const PhaseBuilds builds(plan.project, settings, recipe);
     const auto profile = obtain_profile(workshop, plan, settings, builds, last);
     if (!profile) {
@@ -67,7 +71,15 @@ std::optional<Build> run_phases(Workshop& workshop, const Plan& plan, const Pgo&
     Build build =
         builds.optimized(profile->path, profile->contents,
                          wanted.empty() ? std::vector<std::string>{"all"} : distinct_targets(wanted));
-    summarize_pgo(settings, *profile, build);
+    if (pgo.bolt) {
+      require_proven(prove_build(*profile, build), settings, *profile);
+    }
+    const std::optional<Bolt>& bolt = builds.bolt();
+    if (!recipe.without_bolt) {
+      summarize_pgo(settings, *profile, build,
+                    bolt && last >= PgoPhase::bolt ? apply_bolt(workshop, plan, settings, *bolt, build)
+                                                   : std::vector<BoltedFile>());
+    }
     return build;
   } catch (const fs::filesystem_error& fault) {
     throw Error(fmt::format("cannot use {}: {}; check permissions and free space", fault.path1().string(),
@@ -104,7 +116,7 @@ void install_optimized(Workshop& workshop, const Project& project, const Pgo& pg
 Build build_pgo_variant(Workshop& workshop, const Plan& plan, const Pgo& pgo, const Recipe& recipe,
                         const std::vector<std::string>& targets) {
   try {
-    if (auto build = run_phases(workshop, plan, pgo, recipe, targets, PgoPhase::optimize)) {
+    if (auto build = run_phases(workshop, plan, pgo, recipe, targets, PgoPhase::bolt)) {
       return *std::move(build);
     }
     throw Error("no optimised build was made");

@@ -16,7 +16,7 @@ Build build_pgo_variant(Workshop& workshop, const Plan& plan, const Pgo& pgo, co
 /// One of the build targets of tandem_add_pgo.
 struct PgoRequest {
   std::string name;
-  PgoPhase last = PgoPhase::optimize;
+  PgoPhase last = PgoPhase::bolt;
 };
 
 /// Runs the phases up to the last, and says what they made. Throws Error.

@@ -22,22 +22,18 @@ fs::path summary_file(const Build& build, const char* extension) {
   return build.build_dir.parent_path() / fmt::format("summary.{}", extension);
 }
 
-void require_proven(const Proof& proof, const PgoSettings& settings, const CheckedProfile& profile) {
-  const auto stale = static_cast<double>(proof.stale_functions.size());
-  const double share = stale > 0 ? stale / (stale + proof.functions_applied) : 0;
-  const auto details = describe_proof(proof, entries_on_terminal);
-  if (proof.functions_applied == 0) {
-    throw Error(
-        fmt::format("the profile {} was applied to no function: it is stale, or from other targets or build "
-                    "settings; {}\n{}",
-                    profile.path.string(), profile.cure, trimmed(details)));
+std::string describe_bolted(const std::vector<BoltedFile>& bolted) {
+  std::string text;
+  for (const BoltedFile& file : bolted) {
+    text += file.functions_profiled > 0
+                ? fmt::format("BOLT: the profile covers {} of {} functions in {}\n", file.functions_profiled,
+                              file.functions, file.file)
+                : fmt::format("BOLT: {} is left as PGO made it, because no trainer runs it\n", file.file);
+    for (const std::string& note : file.notes) {
+      text += fmt::format("  {}\n", note);
+    }
   }
-  if (share > settings.declared.max_stale) {
-    throw Error(fmt::format(
-        "the profile {} is stale: {:.3g}% of its functions have changed since it was made; {}, or allow this "
-        "with MAX_STALE\n{}",
-        profile.path.string(), 100 * share, profile.cure, trimmed(details)));
-  }
+  return text;
 }
 
 void name_original_files(std::vector<HotBlock>& blocks, const Build& build) {
@@ -68,15 +64,38 @@ std::string summary_inputs(const PgoSettings& settings, const CheckedProfile& pr
 
 }  // namespace
 
-void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, const Build& build) {
+Proof prove_build(const CheckedProfile& profile, const Build& build) {
+  return prove(load_evidence(build.build_dir),
+               {profile.contents.never_ran, profile.fresh, {build.build_dir, build.source_dir}});
+}
+
+void require_proven(const Proof& proof, const PgoSettings& settings, const CheckedProfile& profile) {
+  const double share = proof.stale_share();
+  const auto details = describe_proof(proof, entries_on_terminal);
+  if (proof.functions_applied == 0) {
+    throw Error(
+        fmt::format("the profile {} was applied to no function: it is stale, or from other targets or build "
+                    "settings; {}\n{}",
+                    profile.path.string(), profile.cure, trimmed(details)));
+  }
+  if (share > settings.declared.max_stale) {
+    throw Error(fmt::format(
+        "the profile {} is stale: {:.3g}% of its functions have changed since it was made; {}, or allow this "
+        "with MAX_STALE\n{}",
+        profile.path.string(), 100 * share, profile.cure, trimmed(details)));
+  }
+}
+
+void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, const Build& build,
+                   const std::vector<BoltedFile>& bolted) {
   const auto stamp = summary_file(build, "stamp");
-  if (read_bytes(stamp) == summary_inputs(settings, profile, build)) {
+  const std::string after_bolt = describe_bolted(bolted);
+  if (read_bytes(stamp) == summary_inputs(settings, profile, build) + after_bolt) {
     return;
   }
-  const Proof proof = prove(load_evidence(build.build_dir),
-                            {profile.contents.never_ran, profile.fresh, {build.build_dir, build.source_dir}});
+  const Proof proof = prove_build(profile, build);
   const auto proof_file = settings.output_dir / (settings.name + ".proof.txt");
-  write_atomically(proof_file, describe_proof(proof, std::numeric_limits<std::size_t>::max()));
+  write_atomically(proof_file, describe_proof(proof, std::numeric_limits<std::size_t>::max()) + after_bolt);
   require_proven(proof, settings, profile);
 
   PgoSummary summary{settings.home.filename().string(),
@@ -87,7 +106,8 @@ void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, c
                      proof.untrained_files};
   summary.untrained.insert(summary.untrained.end(), proof.untrained_functions.begin(),
                            proof.untrained_functions.end());
-  auto text = describe_proof(proof, entries_on_terminal);
+  summary.bolted = bolted;
+  auto text = describe_proof(proof, entries_on_terminal) + after_bolt;
   if (build.info.build_type.empty() || build.info.build_type == "Debug") {
     text += "note: a profile gains nothing unless the build optimises; add BUILD_TYPE Release\n";
   }
@@ -103,7 +123,7 @@ void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, c
   write_atomically(summary_file(build, "txt"), text);
   write_atomically(summary_file(build, "json"),
                    [&](std::ostream& out) { write_results_json(out, {.pgo = {summary}}); });
-  write_atomically(stamp, summary_inputs(settings, profile, build));
+  write_atomically(stamp, summary_inputs(settings, profile, build) + after_bolt);
 }
 
 PgoSummary saved_pgo_summary(const Build& build) {

@@ -4,12 +4,11 @@
 #include <vector>
 
 #include "pgo/toolchain.hpp"
-#include "workflow/pgo/settings.hpp"
-#include "workflow/workshop.hpp"
+#include "workflow/pgo/trainers.hpp"
 
 namespace tandem {
 
-enum class PgoPhase { instrument, train, collect, merge, optimize, install };
+enum class PgoPhase { instrument, train, collect, merge, optimize, bolt, install };
 
 /// Turns an instrumented build into a profile. Everything passed in must outlive it.
 class Training {
@@ -41,7 +40,7 @@ class Training {
   /// Named after the profile's path, so that configurations that share an OUTPUT_DIR do not take each other's
   /// profile for their own.
   fs::path merge_stamp_;
-  std::vector<Job> jobs_;  ///< One for each trainer.
+  Trainers trainers_;
 };
 
 }  // namespace tandem

@@ -1,6 +1,7 @@
 #include "sampling/judge.hpp"
 
 #include <boost/test/unit_test.hpp>
+#include <cmath>
 
 #include "sampling/series.hpp"
 
@@ -102,3 +103,20 @@ BOOST_AUTO_TEST_CASE(dilution_tightens_unchanged) {
 }
 
 BOOST_AUTO_TEST_SUITE_END()
+
+BOOST_AUTO_TEST_CASE(a_resolution_keeps_a_small_gain_open_until_it_is_clear_or_time_is_up) {
+  std::vector<Round> rounds;
+  const auto add = [&](int count) {
+    for (int round = 0; round < count; ++round) {
+      rounds.push_back({100, 98 + 4 * std::sin(static_cast<double>(rounds.size()))});
+    }
+  };
+  const Rule fine{.resolution = 0.01};
+  add(40);
+  BOOST_TEST(verdict_on(rounds) == "unchanged");
+  BOOST_TEST(verdict_on(rounds, fine) == "inconclusive");
+  BOOST_TEST(verdict_on(rounds, fine, Look::last) == "unchanged");
+  add(300);
+  BOOST_TEST(verdict_on(rounds, fine) == "unchanged");
+  BOOST_TEST(judge(rounds, fine, Look::interim).interval.value_or(Interval()).high < 0);
+}
