@@ -101,7 +101,8 @@ function(_tandem_read_word out file offset)
   endif()
 endfunction()
 
-# Clang silently finds no functions if the table that ends the file is cut. Only it knows which versions it reads.
+# Clang silently finds no functions if the table that ends the file is cut. Only it knows which versions
+# it reads.
 function(_tandem_examine_profdata file)
   file(READ "${file}" head LIMIT 8 HEX)
   if(NOT head STREQUAL "ff6c70726f666981")
@@ -122,8 +123,8 @@ function(_tandem_examine_profdata file)
   set(empty "${CMAKE_BINARY_DIR}/tandem/profiles/empty.c")
   file(WRITE "${empty}" "")
   separate_arguments(wrapped UNIX_COMMAND "${CMAKE_${language}_COMPILER_ARG1}")
-  execute_process(COMMAND "${CMAKE_${language}_COMPILER}" ${wrapped} "-fprofile-use=${file}" -x c -S "${empty}"
-                          -o "${empty}.s" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
+  execute_process(COMMAND "${CMAKE_${language}_COMPILER}" ${wrapped} "-fprofile-use=${file}"
+                          -x c -S "${empty}" -o "${empty}.s" RESULT_VARIABLE failed OUTPUT_QUIET ERROR_QUIET)
   if(failed)
     set(maker "a newer Clang" PARENT_SCOPE)
   endif()

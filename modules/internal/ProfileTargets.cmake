@@ -1,7 +1,7 @@
 # Gives targets the flags and the files that make their compiler use a checked-in profile.
 
-# Keeps the parsed call until the end of the configure step, when all that its targets link is known. <active> is
-# a generator expression.
+# Keeps the parsed call until the end of the configure step, when all that its targets link is known.
+# <active> is a generator expression.
 function(_tandem_queue_profile active)
   get_property(calls GLOBAL PROPERTY _TANDEM_PROFILE_CALLS)
   list(LENGTH calls call)
@@ -45,9 +45,12 @@ function(_tandem_apply_profiles)
     _tandem_direct_dependencies(needed "${target}")
     get_property(sources TARGET "${target}" PROPERTY SOURCES)
     get_property(passed_on TARGET "${target}" PROPERTY INTERFACE_SOURCES)
-    string(REGEX MATCHALL "TARGET_OBJECTS:[A-Za-z0-9_.+-]+" objects "${sources};${passed_on}")
+    string(REGEX MATCHALL "TARGET_OBJECTS:[A-Za-z0-9_.+:-]+" objects "${sources};${passed_on}")
     list(TRANSFORM objects REPLACE "TARGET_OBJECTS:" "")
     foreach(name IN LISTS needed objects)
+      if(TARGET "${name}")
+        _tandem_real_target(name "${name}")
+      endif()
       if(TARGET "${name}" AND NOT DEFINED call_of_${name} AND NOT active STREQUAL "0")
         set(call_of_${name} ${call_of_${target}})
         list(APPEND pending "${name}")
@@ -56,10 +59,41 @@ function(_tandem_apply_profiles)
     _tandem_is_compiled(compiled "${target}")
     if(compiled AND NOT active STREQUAL "0" AND compiler_id STREQUAL "GNU")
       _tandem_use_gcc_profile("${target}")
+      list(APPEND gcc_targets_${call_of_${target}} "${target}")
     elseif(compiled AND NOT active STREQUAL "0")
       _tandem_use_clang_profile("${target}")
     endif()
   endwhile()
+  foreach(call IN LISTS calls)
+    _tandem_recall_profile(${call})
+    _tandem_require_known_targets(${gcc_targets_${call}})
+  endforeach()
+endfunction()
+
+# GCC's profile is of objects, so it can be seen at once if it is of other targets altogether.
+function(_tandem_require_known_targets)
+  string(REGEX REPLACE "[][*?]" "[\\0]" pattern "${profile}")
+  if(ARGC GREATER 0)
+    file(GLOB names RELATIVE "${profile}" "${pattern}/*.gcda")
+    list(TRANSFORM names REPLACE ".*CMakeFiles#([^#]+)[.]dir#.*" "\\1")
+    foreach(name IN LISTS names)
+      # A very long name has lost its target.
+      if(name IN_LIST ARGN OR name MATCHES "[.]gcda$")
+        return()
+      endif()
+    endforeach()
+    list(REMOVE_DUPLICATES names)
+    list(JOIN names ", " names)
+    _tandem_report_unfit("the profile ${profile} is of other targets (${names}). Train it again")
+  endif()
+endfunction()
+
+# Says why the parsed call has no profile.
+function(_tandem_report_unfit why)
+  if(TANDEM_USE_PROFILE STREQUAL "REQUIRED" AND NOT "$CACHE{TANDEM_VARIANT_BUILD}")
+    _tandem_fail("${why}. TANDEM_USE_PROFILE is REQUIRED, so this is an error")
+  endif()
+  message(WARNING "tandem_use_profile(${arg_NAME}): ${why}. The build goes on without a profile")
 endfunction()
 
 # Sets <out> to whether this project compiles sources for the target.
@@ -94,7 +128,7 @@ endfunction()
 # Clang reads a copy that is named after its content, so a new profile is a new command line.
 function(_tandem_use_clang_profile target)
   set(copy "${CMAKE_BINARY_DIR}/tandem/profiles/${digest}.profdata")
-  file(COPY_FILE "${profile}" "${copy}" ONLY_IF_DIFFERENT)
+  file(COPY_FILE "${profile}" "${copy}" ONLY_IF_DIFFERENT) # cmake-lint: disable=E1126
   _tandem_add_profile_flags("${target}" "-fprofile-use=${copy}" -Wno-backend-plugin -Wno-pass-failed
                             -Wno-profile-instr-out-of-date -Wno-profile-instr-unprofiled)
   # Tandem's profiles know a static function by its file's name alone, and those made by hand by its path.
@@ -109,8 +143,9 @@ function(_tandem_use_clang_profile target)
   endif()
 endfunction()
 
-# GCC and ccache look for the counts beside each object, and a step of the build puts them there. Unlike a folder
-# given to -fprofile-use, that depends on no path. The macro makes a new profile a new command line.
+# GCC and ccache look for the counts beside each object, and a step of the build puts them there. Unlike a
+# folder given to -fprofile-use, that depends on no path. The prefix map changes nothing, but makes a new
+# profile a new command line. A macro would spoil precompiled headers that other targets share.
 function(_tandem_use_gcc_profile target)
   # These warnings depend on what is inlined, so a profile brings new ones that nobody can foresee.
   set(lenient aggressive-loop-optimizations array-bounds free-nonheap-object format-overflow format-truncation
@@ -118,13 +153,25 @@ function(_tandem_use_gcc_profile target)
               stringop-overread stringop-truncation)
   list(TRANSFORM lenient PREPEND -Wno-error=)
   _tandem_add_profile_flags("${target}" -fprofile-use -fprofile-correction --param=profile-func-internal-id=1
-                            -D_TANDEM_PROFILE=${digest} -Wno-coverage-mismatch -Wno-missing-profile ${lenient})
+                            -fdebug-prefix-map=/${digest}=/${digest} -Wno-coverage-mismatch
+                            -Wno-missing-profile ${lenient})
+  # clang-tidy is given the same flags, and does not know them.
+  set(tolerance -fno-profile-use -Wno-ignored-optimization-argument -Wno-unknown-warning-option
+                -Wno-unused-command-line-argument)
+  list(TRANSFORM tolerance PREPEND --extra-arg=)
+  foreach(language IN ITEMS C CXX)
+    get_target_property(tidy "${target}" ${language}_CLANG_TIDY)
+    if(tidy)
+      set_property(TARGET "${target}" APPEND PROPERTY ${language}_CLANG_TIDY ${tolerance})
+    endif()
+  endforeach()
   list(TRANSFORM lenient REPLACE ".+" "$<$<AND:${active},$<LINK_LANGUAGE:C,CXX>>:\\0>")
   target_link_options("${target}" PRIVATE ${lenient})
 
   get_target_property(folder "${target}" BINARY_DIR)
   set(order "${CMAKE_BINARY_DIR}/tandem/profiles/${target}-$<CONFIG>.txt")
-  file(GENERATE OUTPUT "${order}" CONTENT "${digest};${target};${profile};$<${active}:$<TARGET_OBJECTS:${target}>>")
+  file(GENERATE OUTPUT "${order}"
+       CONTENT "${digest};${target};${profile};$<${active}:$<TARGET_OBJECTS:${target}>>")
   # Whatever deletes the counts deletes this too.
   set(stamp "${folder}/CMakeFiles/${target}.dir/profile-$<CONFIG>.stamp")
   set(script "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../scripts/PlaceCounts.cmake")

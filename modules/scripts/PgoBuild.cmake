@@ -7,8 +7,8 @@
 #   _TANDEM_PGO_BOLT          the variant's name, if BOLT is to follow
 #   _TANDEM_PGO_LINK_LAUNCHER the words to put before each link command then
 
-# Puts the launchers on every target in or below <directory>. CMAKE_CXX_COMPILER_LAUNCHER would not do, because
-# projects set it themselves.
+# Puts the launchers on every target in or below <directory>. CMAKE_CXX_COMPILER_LAUNCHER would not do,
+# because projects set it themselves.
 function(_tandem_pgo_use_launcher directory)
   # An object from a cache or another machine comes without the evidence that it used the profile.
   set(remote "ccache|buildcache|distcc|icecc")
@@ -25,7 +25,8 @@ function(_tandem_pgo_use_launcher directory)
       set_property(TARGET "${target}" PROPERTY ${language}_COMPILER_LAUNCHER ${own})
       get_directory_property(id DIRECTORY "${directory}" DEFINITION CMAKE_${language}_COMPILER_ID)
       get_property(linker TARGET "${target}" PROPERTY ${language}_LINKER_LAUNCHER)
-      set_property(TARGET "${target}" PROPERTY ${language}_LINKER_LAUNCHER ${_TANDEM_PGO_LINK_LAUNCHER} ${linker})
+      set_property(TARGET "${target}" PROPERTY ${language}_LINKER_LAUNCHER
+                                               ${_TANDEM_PGO_LINK_LAUNCHER} ${linker})
       if(id STREQUAL _TANDEM_PGO_COMPILER_ID)
         set_property(TARGET "${target}" PROPERTY ${language}_COMPILER_LAUNCHER ${_TANDEM_PGO_LAUNCHER} ${own})
       endif()

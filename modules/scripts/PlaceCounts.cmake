@@ -3,8 +3,8 @@
 #   STAMP   written at the end
 #
 # A file of the profile is named after its object's path, with # for each slash. That path can differ here: it
-# holds the configuration, the place of the project in a larger one, and the whole path of a source outside the
-# project. So an object gets the file of its target whose name ends most like its own.
+# holds the configuration, the place of the project in a larger one, and the whole path of a source outside
+# the project. So an object gets the file of its target whose name ends most like its own.
 
 cmake_minimum_required(VERSION 3.22)
 
@@ -32,8 +32,8 @@ function(find_fitting place)
   set(fitting "")
   foreach(name IN LISTS "names_${base}")
     count_common_end(common "${own}" "${name}")
-    string(LENGTH "${name}" length)
-    math(EXPR score "1000 * ${common} - ${length}")
+    string(LENGTH "${name}" size)
+    math(EXPR score "1000 * ${common} - ${size}")
     if(score GREATER fit)
       set(fit ${score})
       set(fitting "${name}")
@@ -75,7 +75,7 @@ function(place_counts)
     if(DEFINED place_${key})
       cmake_path(GET place_${key} PARENT_PATH folder)
       file(MAKE_DIRECTORY "${folder}")
-      file(COPY_FILE "${profile}/${name}" "${place_${key}}")
+      file(COPY_FILE "${profile}/${name}" "${place_${key}}") # cmake-lint: disable=E1126
     endif()
   endforeach()
   file(WRITE "${STAMP}" "${hash}\n")

@@ -111,15 +111,4 @@ void flush_output() {
   }
 }
 
-std::string format_evidence(const Failure& failure) {
-  constexpr std::size_t most_lines = 40;
-  std::string text =
-      failure.command.empty() ? "" : fmt::format("    command: {}\n", printable(failure.command));
-  const Lines lines = printable_lines(trimmed(failure.output));
-  for (const auto& line : std::span(lines).last(std::min(lines.size(), most_lines))) {
-    text += fmt::format("    | {}\n", line);
-  }
-  return text;
-}
-
 }  // namespace tandem

@@ -27,7 +27,4 @@ ExitStatus publish(const Results& results, const Arguments& arguments,
 /// Throws Error if standard output could not take all that was written to it.
 void flush_output();
 
-/// Indented lines with the command that failed and the end of its output.
-std::string format_evidence(const Failure& failure);
-
 }  // namespace tandem

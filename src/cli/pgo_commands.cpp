@@ -1,28 +1,15 @@
 // How tandem_add_pgo and tandem_use_profile reach the driver: as build targets, launchers and a test.
-#include <algorithm>
 #include <iostream>
 
 #include "cli/options.hpp"
 #include "cli/output.hpp"
-#include "pgo/bolt.hpp"
 #include "pgo/compile.hpp"
-#include "process/run.hpp"
-#include "text/choices.hpp"
+#include "workflow/pgo/linked_file.hpp"
 #include "workflow/pgo/pipeline.hpp"
 #include "workflow/pgo/profile_check.hpp"
 
 namespace tandem {
 namespace {
-
-PgoPhase parse_pgo_phase(const std::string& name) {
-  const std::vector<std::string> names{"instrument", "train", "collect", "merge",
-                                       "optimize",   "bolt",  "install"};
-  const auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
-    throw UsageError(unknown_choice("phase", name, names));
-  }
-  return static_cast<PgoPhase>(found - names.begin());
-}
 
 ExitStatus pgo_command(const Arguments& arguments) {
   if (arguments.operands.size() != 1) {
@@ -67,15 +54,15 @@ ExitStatus pgo_link_command(const Arguments& arguments) {
   if (arguments.operands.empty()) {
     throw UsageError("give the command that links");
   }
-  const ToolOutput output = run_tool({without_stripping(arguments.operands)});
-  std::cerr << output.out << output.err;
-  return output.succeeded() ? ExitStatus::passed : ExitStatus::failed;
+  return link_for_bolt(arguments.required("--tree"), arguments.operands, std::cerr) ? ExitStatus::passed
+                                                                                    : ExitStatus::failed;
 }
 
 const Registration pgo_link_registration([] {
   return Subcommand{.name = "pgo-link",
                     .operands = "-- COMPILER ARGUMENT...",
                     .summary = "Link a program with the symbols that BOLT needs",
+                    .options = {{"--tree", "DIR", "The top of the build tree"}},
                     .run = pgo_link_command,
                     .internal = true};
 });

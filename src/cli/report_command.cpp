@@ -96,18 +96,6 @@ const ReportFormat& chosen_format(const Arguments& arguments) {
   return report_formats.front();
 }
 
-/// Only the whole of the results, as JSON, may replace a file that they came from.
-void check_report_output(const fs::path& output, const ReportFormat& format, const Arguments& arguments) {
-  require_writable(output);
-  const bool lossless = format.name == "json" && !arguments.has("--metric");
-  for (const auto& operand : arguments.operands) {
-    if (std::error_code ignored; !lossless && fs::equivalent(results_file(operand), output, ignored)) {
-      throw UsageError(fmt::format("the report would replace the results in {}; give --output another name",
-                                   output.string()));
-    }
-  }
-}
-
 /// A file on standard output or on disk would otherwise hide the reason for exit status 3.
 void announce_shard_problems(const Results& results) {
   for (const auto& row : results.comparisons) {
@@ -125,7 +113,11 @@ ExitStatus report_command(const Arguments& arguments) {
   const auto& format = chosen_format(arguments);
   const auto output = arguments.value("--output").value_or("-");
   if (output != "-") {
-    check_report_output(output, format, arguments);
+    require_writable(output);
+    // Only the whole of the results, as JSON, may replace a file that they came from.
+    if (format.name != "json" || arguments.has("--metric")) {
+      refuse_to_replace_results(arguments.operands, output);
+    }
   }
   auto results = merge_stored_results(arguments.operands,
                                       arguments.has("--partial") ? ExpectedShards::any : ExpectedShards::all);

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 #include <algorithm>
 
-#include "cli/output.hpp"
 #include "report/numbers.hpp"
+#include "report/wording.hpp"
 #include "text/escape.hpp"
 
 namespace tandem {

@@ -3,6 +3,7 @@
 #include "cli/options.hpp"
 #include "cli/output.hpp"
 #include "report/numbers.hpp"
+#include "report/wording.hpp"
 #include "text/escape.hpp"
 #include "text/shell.hpp"
 #include "workflow/stress.hpp"

@@ -15,6 +15,9 @@ constexpr std::array<std::pair<std::size_t, std::size_t>, 3> step_pairs{{{0, 1},
 /// A case's row for each of `step_pairs`.
 using Climb = std::array<const Comparison*, step_pairs.size()>;
 
+/// Only identical code is `unchanged` without an interval.
+bool is_identical(const Comparison& row) { return row.verdict == Verdict::unchanged && !row.interval; }
+
 /// The cases of one benchmark share processes, so their errors may add up. Those of two benchmarks are
 /// independent.
 Gain mean_gain(const std::vector<Climb>& climbs, std::size_t pair) {
@@ -24,6 +27,9 @@ Gain mean_gain(const std::vector<Climb>& climbs, std::size_t pair) {
   std::map<std::string_view, Interval> reach;
   for (const Climb& climb : climbs) {
     const Comparison& row = *climb.at(pair);
+    if (is_identical(row)) {
+      continue;
+    }
     const double centre = std::log1p(row.change.value_or(0));
     const Interval interval = row.interval.value_or(Interval());
     logs += centre;
@@ -69,7 +75,7 @@ class LadderRows {
         continue;
       }
       if (row.gated) {
-        const bool has_ratio = row.change && *row.change > -1 && !row.failure;
+        const bool has_ratio = is_identical(row) || (row.change && *row.change > -1 && !row.failure);
         by_metric_[row.metric.name][{row.benchmark, row.case_name}].at(pair) = has_ratio ? &row : nullptr;
       }
       if (row.metric.name == "code-size" && lower == 0 && row.old_value && row.new_value) {
@@ -110,7 +116,9 @@ class LadderRows {
     std::set<Sizes> programs;
     double total = 0;
     for (const auto& [benchmark, sizes] : sizes_) {
-      total += programs.insert(sizes).second ? sizes.at(step) : 0;
+      // A step that is identical to the plain one has no size of its own.
+      const double size = sizes.at(step) > 0 ? sizes.at(step) : sizes.front();
+      total += programs.insert(sizes).second ? size : 0;
     }
     return total > 0 ? std::optional(total) : std::nullopt;
   }

@@ -118,7 +118,15 @@ PgoFlags Bolt::flags() const {
 
 Bolt::Rewrite Bolt::rewrite(const fs::path& linked, const fs::path& output,
                             std::vector<std::string> options) const {
-  Rewrite done{.skipped = functions_with_labels(linked)};
+  Rewrite done;
+  try {
+    done.skipped = functions_with_labels(linked);
+  } catch (const Error& fault) {
+    throw contains(fault.what(), "is stripped")
+        ? Error(
+              "a step of the build strips it, and BOLT needs its symbols; strip it when you install instead")
+        : fault;
+  }
   std::string patterns;
   for (const std::string& name : done.skipped) {
     patterns += escape_regex(name) + "([./].*)?\n";

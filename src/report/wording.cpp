@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <sstream>
 
 #include "model/ladder.hpp"
@@ -434,6 +435,17 @@ Lines printable_lines(std::string_view bytes) {
     lines.pop_back();
   }
   return lines;
+}
+
+std::string format_evidence(const Failure& failure) {
+  constexpr std::size_t most_lines = 40;
+  std::string text =
+      failure.command.empty() ? "" : fmt::format("    command: {}\n", printable(failure.command));
+  const Lines lines = printable_lines(trimmed(failure.output));
+  for (const auto& line : std::span(lines).last(std::min(lines.size(), most_lines))) {
+    text += fmt::format("    | {}\n", line);
+  }
+  return text;
 }
 
 }  // namespace tandem

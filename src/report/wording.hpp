@@ -89,4 +89,7 @@ std::string join_parts(const Lines& parts, std::string_view separator);
 /// The lines of printable text, without empty ones at the end.
 Lines printable_lines(std::string_view bytes);
 
+/// Indented lines with the command that failed and the end of its output.
+std::string format_evidence(const Failure& failure);
+
 }  // namespace tandem

@@ -53,6 +53,16 @@ std::string Targets::maker_of(const fs::path& file) const {
   return "";
 }
 
+std::set<fs::path> Targets::all_files() const {
+  std::set<fs::path> files;
+  for (const auto& [key, values] : fields_) {
+    if (key.starts_with("FILE ")) {
+      files.emplace(values.front());
+    }
+  }
+  return files;
+}
+
 std::vector<fs::path> Targets::files_needed_by(const std::string& name,
                                                const std::set<std::string>& types) const {
   std::vector<fs::path> files;

@@ -51,6 +51,15 @@ Results merge_stored_results(const std::vector<std::string>& places, ExpectedSha
   return merged;
 }
 
+void refuse_to_replace_results(const std::vector<std::string>& places, const fs::path& output) {
+  for (const auto& place : places) {
+    if (std::error_code ignored; fs::equivalent(results_file(place), output, ignored)) {
+      throw UsageError("the report would replace the results in " + output.string() +
+                       "; give --output another name");
+    }
+  }
+}
+
 void keep_metrics(Results& results, const std::vector<std::string>& wanted) {
   std::set<std::string> known;
   for (const auto& row : results.comparisons) {

@@ -1,6 +1,9 @@
 """Which step of the ladder the reports call worth shipping."""
 
+import json
+
 import pytest
+from driver import load
 from saved_results import ladder_results, report
 
 
@@ -28,3 +31,12 @@ def test_benchmarks_add_up_to_a_narrower_interval_and_a_half_measured_one_is_lef
     printed = report("terminal", ladder_results(tmp_path / "r.json", *[(-0.1, -0.1135, -0.015)] * 4, (-0.9,)))
     assert "geometric mean of 4 cases, 1 left out" in printed
     assert "-1.5% [-2.5%, -0.5%] gain" in printed and "Ship PGO + BOLT" in printed
+
+
+def test_a_program_that_stays_identical_counts_as_no_change(tmp_path):
+    results = ladder_results(tmp_path / "r.json", (-0.19, -0.19, 0), (0.3, 0.3, 0.3))
+    document = load(results)
+    for row in document["comparisons"][3:]:
+        row["interval"] = None
+    results.write_text(json.dumps(document))
+    assert "Ship PGO: it gains 10.0%" in report("terminal", results)

@@ -58,7 +58,9 @@ def test_a_program_and_its_library_are_bolted_and_ship_stripped(tmp_path, compil
                   "add_executable(tool tool.c)", "target_link_libraries(app step -s)", "install(TARGETS app step)",
                   f"tandem_add_benchmark(a TARGET app OPT_IN {SCORE} ARGS 1000)",
                   f"tandem_add_benchmark(b TARGET app OPT_IN {SCORE} ARGS 20)",
-                  FAST.replace(")", " TARGETS tool)"), "include(CPack)", languages="C CXX")
+                  "add_custom_command(TARGET app POST_BUILD COMMAND cp app staged)",
+                  "install(PROGRAMS ${CMAKE_BINARY_DIR}/staged DESTINATION bin)", FAST, "include(CPack)",
+                  languages="C CXX")
     configure(project, compiler, f"-DCMAKE_CXX_COMPILER={cxx}", f"-DCMAKE_INSTALL_PREFIX={tmp_path}/shipped",
               generator=generator)
     printed = project.make("fast-install").stdout
@@ -67,7 +69,7 @@ def test_a_program_and_its_library_are_bolted_and_ship_stripped(tmp_path, compil
             "app", "libstep.so.1.2"]
         assert "dispatch was left in place" in proof and "tool is left as PGO made it" in proof
     assert summed_calls(project) == 1000 + 3 * 20
-    assert is_bolted(tmp_path / "shipped/bin/app")
+    assert is_bolted(tmp_path / "shipped/bin/app") and is_bolted(tmp_path / "shipped/bin/staged")
     assert "training" not in project.make("fast").stdout
 
     tree = home(project) / "optimized"
@@ -80,6 +82,9 @@ def test_a_program_and_its_library_are_bolted_and_ship_stripped(tmp_path, compil
     assert_shipped(next((tmp_path / "unpacked").iterdir()))
 
     (tree / "app").unlink()
+    project.run("cmake", "--build", tree, "--target", "install/strip")
+    assert_shipped(tmp_path / "shipped")
+    (tree / "app").write_bytes(b"changed")
     by_hand = project.run("cmake", "--build", tree, "--target", "install", status=None)
     assert by_hand.returncode != 0 and "fast-install" in said(by_hand)
     project.write("step.cpp", THROWER.replace("i % 100", "i % 50"))
@@ -100,11 +105,11 @@ def refusal(project, **options):
 
 
 def test_a_bad_profile_is_an_error_and_nothing_half_done_stays(tmp_path):
-    project = sample(tmp_path, FAST)
-    configure(project, "gcc")
+    project = sample(tmp_path, FAST, "install(TARGETS app)")
+    configure(project, "gcc", f"-DCMAKE_INSTALL_PREFIX={project.source}/shipped")
     assert "bolt-19" in refusal(project, env={"TANDEM_LLVM_BOLT": "false"})
     assert not (home(project) / "instrumented").exists()
-    project.make("fast")
+    project.make("fast-install")
     app, counts = home(project) / "optimized/app", home(project) / "fast-bolt/app.fdata"
     good = counts.read_text()
     for text, message in [("", "is empty"), (good[:-6], "is damaged"), ("1 f 0 1 f 4 0 9\n", "is stale"),
@@ -114,7 +119,16 @@ def test_a_bad_profile_is_an_error_and_nothing_half_done_stays(tmp_path):
         assert ".bolt" not in run("readelf", "-SW", app).stdout
     counts.write_text(good)
     assert "training" not in project.make("fast").stdout and is_bolted(app)
+    counts.write_text("".join(line for line in good.splitlines(True) if "step" not in line))
+    before = app.read_bytes()
+    project.make("fast")
+    project.run("cmake", "--install", home(project) / "optimized")
+    assert before != app.read_bytes() == (project.source / "shipped/bin/app").read_bytes()
+    counts.unlink()
+    assert "training BOLT" in project.make("fast").stdout
 
+    declare(project, FAST, "add_custom_command(TARGET app POST_BUILD COMMAND strip app)")
+    assert "strip it when you install" in refusal(project)
     declare(project, FAST.replace(")", " LINK_FLAGS -static)"))
     assert "without -static" in refusal(project)
     declare(project, FAST.replace(")", " DEVICE ssh://board.invalid)"))

@@ -143,6 +143,34 @@ def test_clang_takes_the_first_profile_that_fits(tmp_path, profiles):
     assert configure(project, "clang").stderr == ""
 
 
+def test_aliases_linters_and_shared_headers_go_on_working(tmp_path, profiles):
+    project = write_project(tmp_path)
+    project.write("lib/CMakeLists.txt", "add_library(step OBJECT ../../step.c)\nadd_library(my::step ALIAS step)\n")
+    project.write("other.c", "int main(void) { return 0; }\n")
+    project.cmake("add_compile_options(-Werror)", "add_subdirectory(lib)",
+                  "add_executable(app other.c $<TARGET_OBJECTS:my::step>)", "add_executable(other other.c)",
+                  'set_target_properties(step PROPERTIES C_CLANG_TIDY "clang-tidy;-checks=-*,cert-msc30-c")',
+                  "target_precompile_headers(app PRIVATE <stddef.h>)",
+                  "target_precompile_headers(other REUSE_FROM app)", USE)
+    replace_profile(project, profiles["gcc"])
+    configure(project, "gcc")
+    project.make()
+    assert is_profiled(project)
+    project.cmake("add_executable(renamed other.c)", "tandem_use_profile(renamed PROFILE saved)")
+    assert "is of other targets (app, step)" in flat(configure(project, "gcc"))
+
+
+def test_a_build_with_a_profile_is_not_taken_for_plain(tmp_path, profiles):
+    gain = f"tandem_add_benchmark({{}} TARGET app COMPARE {{}} fast {SCORE} ARGS 7)"
+    project = write_project(tmp_path, USE, "tandem_add_pgo(fast TRAIN a)", gain.format("a", "current"),
+                            gain.format("b", "plain"), "tandem_add_variant(plain CACHE TANDEM_USE_PROFILE=OFF)")
+    replace_profile(project, profiles["gcc"])
+    configure(project, "gcc")
+    project.ctest()
+    assert [run["ladder"] for run in project.results()["benchmarks"]] == [[], ["plain", "fast"]]
+    assert "current has a profile already" in project.notes()
+
+
 @pytest.mark.parametrize("call,message", [
     ("app", "say which profile"), ("app NOPE PROFILE saved", "'NOPE' is no program"),
     ("app PROFILE saved)\ntandem_use_profile(step app PROFILE other", "has a profile already")])

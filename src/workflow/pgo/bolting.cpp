@@ -16,6 +16,12 @@
 namespace tandem {
 namespace {
 
+std::vector<fs::path> only_linked(std::set<fs::path> files) {
+  std::erase_if(files,
+                [](const fs::path& file) { return file.extension() == ".a" || !fs::is_regular_file(file); });
+  return {files.begin(), files.end()};
+}
+
 /// The programs and shared libraries that these targets are or need.
 std::vector<fs::path> linked_files(const Build& build, const std::vector<std::string>& names) {
   const auto described = Targets::read(build.build_dir, build.info.build_type);
@@ -28,9 +34,7 @@ std::vector<fs::path> linked_files(const Build& build, const std::vector<std::st
       files.insert(needed.begin(), needed.end());
     }
   }
-  std::erase_if(files,
-                [](const fs::path& file) { return file.extension() == ".a" || !fs::is_regular_file(file); });
-  return {files.begin(), files.end()};
+  return only_linked(files);
 }
 
 class Bolting {
@@ -41,17 +45,17 @@ class Bolting {
         settings_(settings),
         bolt_(bolt),
         trainers_(workshop, plan, settings, build),
-        work_(build.build_dir / "tandem" / "bolt"),
+        work_(bolt_folder(build.build_dir)),
         profile_(settings.output_dir / (settings.name + "-bolt")),
         paths_(linked_files(build, settings.trainer_targets)) {
     for (const fs::path& path : paths_) {
-      files_.emplace_back(build.build_dir, path, work_);
+      files_.emplace_back(build.build_dir, path);
     }
   }
 
   std::vector<BoltedFile> run() {
     try {
-      if (read_bytes(work_ / "trained") != inputs() || !fs::exists(profile_)) {
+      if (read_bytes(work_ / "trained") != inputs()) {
         start_over();
         train();
         write_atomically(work_ / "trained", inputs());
@@ -83,7 +87,7 @@ class Bolting {
     Fingerprint all;
     all.text(profile_.string()).text(trainers_.inputs(paths_)).times(bolt_.program());
     for (const LinkedFile& file : files_) {
-      all.content(file.copy(Form::linked));
+      all.content(file.copy(Form::linked)).text(fs::exists(counts_of(file)) ? "trained" : "");
     }
     return all.digest();
   }
@@ -189,7 +193,7 @@ class Bolting {
   const PgoSettings& settings_;
   const Bolt& bolt_;
   Trainers trainers_;
-  fs::path work_;  ///< Inside the build folder, so that it is never older than that.
+  fs::path work_;
   fs::path profile_;
   std::vector<fs::path> paths_;
   std::vector<LinkedFile> files_;
@@ -212,12 +216,8 @@ std::vector<BoltedFile> apply_bolt(Workshop& workshop, const Plan& plan, const P
                                    const Bolt& bolt, const Build& build) {
   Bolting bolting(workshop, plan, settings, bolt, build);
   std::vector<BoltedFile> files = bolting.run();
-  std::vector<std::string> asked;
-  asked.reserve(build.targets.size());
-  for (const auto& [name, target] : build.targets) {
-    asked.push_back(name);
-  }
-  for (const fs::path& path : linked_files(build, asked)) {
+  const auto described = Targets::read(build.build_dir, build.info.build_type);
+  for (const fs::path& path : described ? only_linked(described->all_files()) : std::vector<fs::path>()) {
     if (std::ranges::count(bolting.paths(), path) == 0) {
       files.push_back({path.lexically_relative(build.build_dir).string()});
     }

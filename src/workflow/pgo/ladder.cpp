@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "project/variants.hpp"
+#include "text/regex.hpp"
+#include "text/strings.hpp"
 
 namespace tandem {
 namespace {
@@ -20,10 +22,28 @@ bool has_same_sources(const Recipe& one, const Recipe& other) {
 }
 
 bool uses_checked_in_profile(const Plan& plan, const Build& build) {
-  const auto is_switch = [](const std::string& entry) { return entry.starts_with("TANDEM_USE_PROFILE"); };
-  return std::ranges::any_of(plan.used_profiles,
-                             [](const UsedProfile& used) { return !used.profile.empty(); }) &&
-         std::ranges::none_of(build.recipe.cache, is_switch);
+  const auto setting = build.settings.find("TANDEM_USE_PROFILE");
+  const bool is_off =
+      setting != build.settings.end() && Regex("^(off|0|no|false|n)$").search(lower_case(setting->second));
+  return !is_off && std::ranges::any_of(plan.used_profiles,
+                                        [](const UsedProfile& used) { return !used.profile.empty(); });
+}
+
+/// Why the difference between the two would not be PGO's doing; empty if it is.
+std::string why_not_plain(const Plan& plan, const Build& first, const Build& top) {
+  if (uses_checked_in_profile(plan, first)) {
+    return fmt::format(
+        "there is no ladder, because {} has a profile already; put a variant with CACHE "
+        "TANDEM_USE_PROFILE=OFF first in COMPARE",
+        first.info.name);
+  }
+  if (first.info.compiler != top.info.compiler || first.info.build_type != top.info.build_type) {
+    return fmt::format(
+        "there is no ladder, because {} has another compiler or build type than {}; put a variant "
+        "with the same first in COMPARE",
+        first.info.name, top.info.name);
+  }
+  return "";
 }
 
 }  // namespace
@@ -47,6 +67,11 @@ Results LadderRun::measure(std::vector<Build>& builds, const Measure& measure) c
   if (!top) {
     return measure(builds, [](Job&) {});
   }
+  if (const std::string why = why_not_plain(plan_, builds.front(), builds[*top]); !why.empty()) {
+    Results results = measure(builds, [](Job&) {});
+    results.benchmarks.front().notes.push_back(why);
+    return results;
+  }
   const std::string plain = builds.front().info.name;
   const std::string name = builds[*top].info.name;
   std::vector<std::string> ladder{plain, name};
@@ -64,12 +89,6 @@ Results LadderRun::measure(std::vector<Build>& builds, const Measure& measure) c
   Results results = measure(sides, resolve_finely);
   BenchmarkRun& run = results.benchmarks.front();
   run.ladder = ladder;
-  if (uses_checked_in_profile(plan_, builds.front())) {
-    run.notes.push_back(
-        fmt::format("{} is not plain, because of tandem_use_profile; to see all that PGO gains, "
-                    "compare a variant with CACHE TANDEM_USE_PROFILE=OFF",
-                    plain));
-  }
   if (!has_bolt) {
     return results;
   }

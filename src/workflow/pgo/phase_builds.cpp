@@ -101,7 +101,8 @@ Build PhaseBuilds::build(const Tree& tree, const std::vector<std::string>& targe
               cmake_set("_TANDEM_PGO_OWN_PROFILE", {tree.has_own_profile ? "ON" : "OFF"});
   if (tree.is_for_bolt) {
     code += cmake_set("_TANDEM_PGO_BOLT", {settings_.declared.name}) +
-            cmake_set("_TANDEM_PGO_LINK_LAUNCHER", {driver_path(), "pgo-link", "--"});
+            cmake_set("_TANDEM_PGO_LINK_LAUNCHER",
+                      {driver_path(), "pgo-link", "--tree", settings_.home / tree.name, "--"});
   }
   if (read_bytes(variables) != code) {
     write_atomically(variables, code);
@@ -111,6 +112,11 @@ Build PhaseBuilds::build(const Tree& tree, const std::vector<std::string>& targe
   // the build writes nothing new to the sources.
   recipe.in_place = !settings_.declared.profile.empty() && !recipe.needs_own_build(project_);
   recipe.build_dir = settings_.home / tree.name;
+  // Other variants get a prefix inside the sources moved out of the way, but this one is to be installed.
+  if (const auto prefix = "CMAKE_INSTALL_PREFIX:PATH=" + settings_.declared.install_prefix;
+      !settings_.declared.install_prefix.empty() && std::ranges::count(recipe.cache, prefix) == 0) {
+    recipe.cache.insert(recipe.cache.begin(), prefix);
+  }
   recipe.includes = {variables, project_.modules_dir / "scripts" / "PgoBuild.cmake"};
   return build_variant(project_, recipe, targets);
 }

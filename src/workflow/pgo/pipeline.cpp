@@ -7,6 +7,7 @@
 #include "process/file_lock.hpp"
 #include "process/run.hpp"
 #include "project/variants.hpp"
+#include "text/choices.hpp"
 #include "text/strings.hpp"
 #include "workflow/pgo/bolting.hpp"
 #include "workflow/pgo/phase_builds.hpp"
@@ -128,6 +129,16 @@ Build build_pgo_variant(Workshop& workshop, const Plan& plan, const Pgo& pgo, co
     // Like a compile error, it is this side's own fault.
     throw BuildError(fault.what());
   }
+}
+
+PgoPhase parse_pgo_phase(const std::string& name) {
+  const std::vector<std::string> names{"instrument", "train", "collect", "merge",
+                                       "optimize",   "bolt",  "install"};
+  const auto found = std::ranges::find(names, name);
+  if (found == names.end()) {
+    throw UsageError(unknown_choice("phase", name, names));
+  }
+  return static_cast<PgoPhase>(found - names.begin());
 }
 
 void run_pgo(Workshop& workshop, const Plan& plan, const PgoRequest& request) {

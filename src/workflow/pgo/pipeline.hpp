@@ -19,6 +19,9 @@ struct PgoRequest {
   PgoPhase last = PgoPhase::bolt;
 };
 
+/// Throws UsageError for an unknown name.
+PgoPhase parse_pgo_phase(const std::string& name);
+
 /// Runs the phases up to the last, and says what they made. Throws Error.
 void run_pgo(Workshop& workshop, const Plan& plan, const PgoRequest& request);
 

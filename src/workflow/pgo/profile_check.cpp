@@ -16,14 +16,13 @@ namespace {
 std::string describe_staleness(const Proof& proof, const CheckedProfile& profile, std::size_t most_entries) {
   const int absent = profile.contents.functions_run - proof.functions_applied -
                      static_cast<int>(proof.stale_functions.size());
-  auto text = fmt::format("{:.3g}% of the profile {} is stale\n{}", 100 * proof.stale_share(),
-                          profile.path.string(), describe_proof(proof, most_entries));
-  if (absent > 0) {
-    text +=
-        fmt::format("Of its {} functions that ran, {} were not met: renamed, removed, or in other targets\n",
-                    profile.contents.functions_run, absent);
-  }
-  return text;
+  const std::string unmet =
+      absent > 0
+          ? fmt::format(", and {} of its {} functions were not met (renamed, removed, or in other targets)",
+                        absent, profile.contents.functions_run)
+          : "";
+  return fmt::format("{:.3g}% of the profile {} is stale{}\n{}", 100 * proof.stale_share(),
+                     profile.path.string(), unmet, describe_proof(proof, most_entries));
 }
 
 }  // namespace

@@ -22,18 +22,23 @@ fs::path summary_file(const Build& build, const char* extension) {
   return build.build_dir.parent_path() / fmt::format("summary.{}", extension);
 }
 
-std::string describe_bolted(const std::vector<BoltedFile>& bolted) {
+std::string describe_bolted(const std::vector<BoltedFile>& bolted, std::size_t most_untrained) {
   std::string text;
+  std::string untrained;
+  std::size_t count = 0;
   for (const BoltedFile& file : bolted) {
-    text += file.functions_profiled > 0
-                ? fmt::format("BOLT: the profile covers {} of {} functions in {}\n", file.functions_profiled,
-                              file.functions, file.file)
-                : fmt::format("BOLT: {} is left as PGO made it, because no trainer runs it\n", file.file);
+    if (file.functions_profiled > 0) {
+      text += fmt::format("BOLT: the profile covers {} of {} functions in {}\n", file.functions_profiled,
+                          file.functions, file.file);
+    } else if (++count <= most_untrained) {
+      untrained += fmt::format("BOLT: {} is left as PGO made it, because no trainer runs it\n", file.file);
+    }
     for (const std::string& note : file.notes) {
       text += fmt::format("  {}\n", note);
     }
   }
-  return text;
+  return text + untrained +
+         (count > most_untrained ? fmt::format("  and {} more\n", count - most_untrained) : "");
 }
 
 void name_original_files(std::vector<HotBlock>& blocks, const Build& build) {
@@ -89,7 +94,7 @@ void require_proven(const Proof& proof, const PgoSettings& settings, const Check
 void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, const Build& build,
                    const std::vector<BoltedFile>& bolted) {
   const auto stamp = summary_file(build, "stamp");
-  const std::string after_bolt = describe_bolted(bolted);
+  const std::string after_bolt = describe_bolted(bolted, std::numeric_limits<std::size_t>::max());
   if (read_bytes(stamp) == summary_inputs(settings, profile, build) + after_bolt) {
     return;
   }
@@ -107,7 +112,7 @@ void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, c
   summary.untrained.insert(summary.untrained.end(), proof.untrained_functions.begin(),
                            proof.untrained_functions.end());
   summary.bolted = bolted;
-  auto text = describe_proof(proof, entries_on_terminal) + after_bolt;
+  auto text = describe_proof(proof, entries_on_terminal) + describe_bolted(bolted, entries_on_terminal);
   if (build.info.build_type.empty() || build.info.build_type == "Debug") {
     text += "note: a profile gains nothing unless the build optimises; add BUILD_TYPE Release\n";
   }
