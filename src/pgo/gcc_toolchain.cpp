@@ -84,7 +84,7 @@ class GccToolchain : public Toolchain {
       throw Error(
           fmt::format("{} is not a profile for GCC, which is a folder of .gcda files", profile.string()));
     }
-    ProfileContents contents;
+    ProfileContents contents{.counts_copies = true};
     for (const auto& file : files_under(profile, ".gcda")) {
       contents.functions_run += load(file).functions_run();
     }

@@ -62,8 +62,10 @@ std::vector<std::string> list_functions(const std::map<std::string, std::string>
 Proof prove(std::span<const Evidence> evidence, const ProofContext& context) {
   std::set<std::string> applied;
   std::set<std::string> applied_files;
+  int copies_met = 0;
   for (const auto& object : evidence) {
     for (const auto& function : object.functions) {
+      copies_met += function.use == ProfileUse::untrained ? 0 : 1;
       if (function.use == ProfileUse::applied) {
         applied.insert(function.key);
         applied_files.insert(short_path(object.source, context.roots));
@@ -94,9 +96,12 @@ Proof prove(std::span<const Evidence> evidence, const ProofContext& context) {
   }
   std::erase_if(shortfall.untrained,
                 [&](const auto& entry) { return shortfall.stale.contains(entry.first); });
-  return {static_cast<int>(applied.size()), static_cast<int>(applied_files.size()),
-          list_functions(shortfall.stale, true), list_functions(shortfall.untrained, false),
-          std::vector(untrained_files.begin(), untrained_files.end())};
+  return {static_cast<int>(applied.size()),
+          static_cast<int>(applied_files.size()),
+          list_functions(shortfall.stale, true),
+          list_functions(shortfall.untrained, false),
+          std::vector(untrained_files.begin(), untrained_files.end()),
+          copies_met};
 }
 
 std::string describe_proof(const Proof& proof, std::size_t most) {

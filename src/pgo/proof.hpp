@@ -15,6 +15,7 @@ struct Proof {
   std::vector<std::string> stale_functions;
   std::vector<std::string> untrained_functions;  ///< Without the standard library's.
   std::vector<std::string> untrained_files;      ///< In which no function has counts, and none is stale.
+  int copies_met = 0;  ///< Functions that are applied or stale, once for each object that holds them.
 
   /// Of the functions that the profile knows.
   double stale_share() const {

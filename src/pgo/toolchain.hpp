@@ -27,6 +27,7 @@ struct ProfileContents {
   /// Compile flags without which this profile's functions would not be found.
   std::vector<std::string> flags;
   int functions_run = 0;
+  bool counts_copies = false;  ///< Whether that counts an inline function once for each object that holds it.
 };
 
 /// How one family of compilers makes and reads profiles. A profile is a file or a folder. Errors name the

@@ -160,6 +160,33 @@ def test_aliases_linters_and_shared_headers_go_on_working(tmp_path, profiles):
     assert "is of other targets (app, step)" in flat(configure(project, "gcc"))
 
 
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_only_functions_that_are_gone_count_as_not_met(tmp_path, compiler):
+    """The shared function is inlined in two objects after it got its counters, so GCC's profile has it twice."""
+    project = Project(tmp_path / "project", "top")
+    steps = "".join(f"if (n % {k}) n += n / {k}; else n ^= {k};" for k in (3, 5, 7, 11))
+    shared = f"inline int shared(int n) {{ {steps} return n; }}\n"
+    project.write("main.cpp", shared + "int other(int), last(int);\n"
+                  "int main(int n, char**) { return shared(n) + other(n) + last(n) < 0; }\n")
+    project.write("other.cpp", shared + "int other(int n) { return shared(n + 1); }\n")
+    project.write("last.cpp", "int last(int n) { return n; }\n")
+    lines = ["add_executable(app main.cpp other.cpp last.cpp)", "tandem_add_benchmark(a TARGET app OPT_IN)",
+             "tandem_add_pgo(fast TRAIN a)", USE]
+    project.cmake(*lines, languages="C CXX")
+    configure(project, compiler, "-DCMAKE_CXX_COMPILER=" + {"gcc": "g++", "clang": "clang++"}[compiler])
+    project.make("fast-merge")
+    replace_profile(project, profile(home(project), compiler))
+
+    def report():
+        configure(project, compiler)
+        return flat(project.run("ctest", "--test-dir", project.build, "-L", "profile", "-V"))
+
+    assert "not met" not in report()
+    project.write("last.cpp", "")
+    project.write("main.cpp", (project.source / "main.cpp").read_text().replace("+ last(n)", ""))
+    assert "and 1 of its" in report()
+
+
 def test_a_build_with_a_profile_is_not_taken_for_plain(tmp_path, profiles):
     gain = f"tandem_add_benchmark({{}} TARGET app COMPARE {{}} fast {SCORE} ARGS 7)"
     project = write_project(tmp_path, USE, "tandem_add_pgo(fast TRAIN a)", gain.format("a", "current"),

@@ -14,8 +14,10 @@ namespace tandem {
 namespace {
 
 std::string describe_staleness(const Proof& proof, const CheckedProfile& profile, std::size_t most_entries) {
-  const int absent = profile.contents.functions_run - proof.functions_applied -
-                     static_cast<int>(proof.stale_functions.size());
+  const int met = profile.contents.counts_copies
+                      ? proof.copies_met
+                      : proof.functions_applied + static_cast<int>(proof.stale_functions.size());
+  const int absent = profile.contents.functions_run - met;
   const std::string unmet =
       absent > 0
           ? fmt::format(", and {} of its {} functions were not met (renamed, removed, or in other targets)",
