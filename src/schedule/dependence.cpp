@@ -20,6 +20,9 @@ constexpr std::size_t least_to_search = 8;
 /// A short sample may be spent on touching fresh memory, which earlier cases would have left in the heap.
 constexpr Seconds warm_sample{0.03};
 
+/// On a crowded machine, one probe in three is interrupted.
+constexpr int most_retakes = 8;
+
 /// A deferred case took at least a second after its predecessors.
 constexpr Seconds telling_speed{1 / telling_ratio};
 
@@ -34,13 +37,24 @@ std::vector<double> readings_of(Sightings sides) {
   return readings;
 }
 
+/// A harness ends a sample that lost its core for long, however little it has done. Its CPU time is then
+/// mostly that of the interruption.
+bool was_cut_short(const Sighting* side) {
+  constexpr Seconds least_work{100e-6};
+  const double wall = value_of(side->observation, "time").value_or(0);
+  const double cpu = value_of(side->observation, "cpu-time").value_or(wall);
+  return !needs_wall_time(side->observation) && 2 * cpu < wall &&
+         sample_length(*side) * (cpu / wall) < least_work;
+}
+
 }  // namespace
 
 Dependence::Dependence(Sightings first, std::size_t place, bool deferred, int odd_readings)
     : ratio_(first[0]->observation.timing == Timing::threads ? telling_ratio_of_threads : telling_ratio),
       reference_(readings_of(first)),
       place_(place),
-      odd_readings_left_(odd_readings) {
+      odd_readings_left_(odd_readings),
+      sleeps_(std::ranges::all_of(first, was_cut_short)) {
   if (deferred) {
     const bool is_quick_alone =
         std::ranges::all_of(first, [](const Sighting* side) { return side->cost < telling_speed; });
@@ -86,6 +100,10 @@ void Dependence::halve(Stretch stretch) {
 }
 
 void Dependence::learn(Sightings sides) {
+  if (!sleeps_ && std::ranges::any_of(sides, was_cut_short) && ++retakes_ <= most_retakes) {
+    return;
+  }
+  retakes_ = 0;
   const std::vector<double> readings = readings_of(sides);
   if (state_ == State::to_run_after_few) {
     // The last run is with the stretch that is kept, because the rounds start from it.
@@ -99,10 +117,15 @@ void Dependence::learn(Sightings sides) {
     return;
   }
   if (state_ == State::to_run_longer) {
-    const bool still_differs = is_odd(readings);
-    reference_ = first_alone_.value_or(readings);
-    // If the length of a sample makes as great a difference, the short ones have shown nothing.
-    state_ = still_differs && !is_odd(readings) ? State::to_run_after : State::independent;
+    // A cold start slows only the short sample, so the two must differ from the survey in the same way.
+    const std::vector<double> brief = first_alone_.value_or(readings);
+    std::vector<double> nearer = readings;
+    for (std::size_t side = 0; side < std::min(nearer.size(), reference_.size()); ++side) {
+      const auto [low, high] = std::minmax(brief[side], readings[side]);
+      nearer[side] = std::clamp(reference_[side], low, high);
+    }
+    state_ = is_odd(nearer) ? State::to_run_after : State::independent;
+    reference_ = brief;
     return;
   }
   if (state_ == State::to_run_alone) {

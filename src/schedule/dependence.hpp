@@ -56,6 +56,8 @@ class Dependence {
   std::vector<Stretch> untried_;   ///< The next is the last.
   int odd_readings_left_;
   int comparisons_left_ = 3;  ///< Noise with two modes can pass for dependence once or twice.
+  bool sleeps_;               ///< Every sample then looks as if it was interrupted.
+  int retakes_ = 0;           ///< Of the present probe.
   bool failed_ = false;
   std::optional<std::vector<double>> first_alone_;
 };

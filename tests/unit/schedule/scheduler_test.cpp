@@ -229,6 +229,31 @@ BOOST_AUTO_TEST_CASE(a_cold_start_shows_no_dependence) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(spoilt_probes_hide_no_dependence) {
+  for (const bool is_interrupted : {false, true}) {
+    bool is_spoilt = false;
+    int probes = 0;
+    Suite suite(30, [&](const Run& run) {
+      const bool is_short_and_alone = run.index == 20 && run.earlier.empty() &&
+                                      run.pace.schedule == Schedule::turns &&
+                                      run.pace.sample_time == Seconds(0.001);
+      is_spoilt = is_short_and_alone && ++probes <= 4;
+      const double alone = !is_spoilt ? 0.1 : is_interrupted ? 20 : 1;
+      return (run.index != 20 ? 1 : run.follows("0") ? 20 : alone) * microsecond;
+    });
+    suite.amend = [&](std::size_t, Sighting& sighting) {
+      auto& samples = sighting.observation.samples;
+      samples.push_back({{"cpu-time", "ns"}, samples[0].values});
+      if (is_spoilt && is_interrupted) {
+        samples[0].values = {6000 * microsecond};
+        sighting.observation.iterations = 1;
+      }
+    };
+    BOOST_TEST(suite.run().cases.at("20").after_predecessors);
+    BOOST_TEST(probes > 4);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_case_that_needs_an_earlier_one_is_measured_after_it) {
   for (const double without_it : {microsecond, -1.0}) {
     Suite suite(30, [&](const Run& run) {
