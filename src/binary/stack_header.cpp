@@ -11,6 +11,8 @@
 namespace tandem {
 namespace {
 
+constexpr Elf64_Word property_header = 0x6474e553;  // PT_GNU_PROPERTY, which older C libraries do not name
+
 struct SegmentTable {
   std::streamoff offset = 0;
   std::vector<Elf64_Phdr> headers;
@@ -41,7 +43,7 @@ void restore_stack_header(const fs::path& original, const fs::path& rewritten) {
     return;
   }
   // The note of processor features has a second header of its own, so it is the first choice.
-  const auto property = std::ranges::find(before.headers, PT_GNU_PROPERTY, &Elf64_Phdr::p_type);
+  const auto property = std::ranges::find(before.headers, property_header, &Elf64_Phdr::p_type);
   auto spare = std::ranges::find_if(after.headers, [&](const Elf64_Phdr& header) {
     return header.p_type == PT_NOTE && property != before.headers.end() &&
            header.p_offset == property->p_offset;
