@@ -11,6 +11,9 @@ namespace tandem::trace {
 /// Holds the path of the log, so that a process finds it whatever descriptors its parent has closed.
 inline constexpr const char* log_variable = "TANDEM_TRACE";
 
+/// A guarded program may open nothing for writing. The variable is then empty, and the log is open here.
+inline constexpr int log_descriptor = 200;
+
 inline constexpr std::size_t most_files = 256;
 inline constexpr std::size_t most_traps = std::size_t{1} << 20;
 inline constexpr std::size_t most_hits = std::size_t{1} << 22;

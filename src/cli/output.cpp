@@ -80,8 +80,11 @@ TerminalStyle terminal_style(const Arguments& arguments) {
 }
 
 std::unique_ptr<Workshop> open_workshop(const Arguments& arguments) {
-  if (!is_capable_terminal(standard_error) || arguments.has("--quiet")) {
+  if (arguments.has("--quiet")) {
     return make_workshop(std::cout);
+  }
+  if (!is_capable_terminal(standard_error)) {
+    return make_workshop(std::cout, {}, [](const std::string& line) { std::cerr << line << '\n'; });
   }
   return make_workshop(std::cout, [](const Job& job) {
     return

@@ -141,25 +141,6 @@ Scouting Launcher::scout(std::size_t side, const Batch& batch, Seconds limit) {
   return scouting;
 }
 
-Traced Launcher::trace(std::size_t side, const Batch& batch, std::span<const ChangedFunction> functions) {
-  Tracer tracer(functions);
-  Attempt attempt = prepare_solo(side, batch, batch.selectors);
-  const Runner& runner = *stage_.runners[side];
-  const bool prints = !attempt.launch.log.empty();
-  const fs::path report = prints ? fs::path(attempt.launch.log) += ".traced" : runner.result_file(0);
-  tracer.attach(attempt.launch, report, prints);
-  Output output = stage_.runners[side]->execute(attempt.launch);
-  attempt.launch.log = prints ? report : fs::path();
-  Trial trial = attempts_.finish(std::move(attempt), std::move(output));
-  if (trial.failure || !tracer.is_complete()) {
-    throw Error("the program does not run with breakpoints, as when it is static or handles SIGTRAP");
-  }
-  Traced traced{.cases = std::move(trial.observation), .loaded = tracer.loaded_files()};
-  traced.places = runner.result_places(report, traced.cases);
-  std::ranges::copy(tracer.hits(), std::back_inserter(traced.hits));
-  return traced;
-}
-
 std::vector<Launch> Launcher::prepare_flight(std::size_t lane, Flight& flight) {
   const Batch& batch = flight.batch;
   const bool in_lockstep = batch.pace.schedule == Schedule::lockstep;

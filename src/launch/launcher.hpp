@@ -52,9 +52,12 @@ class Launcher : public Sampler {
   /// As `run_side`, in one launch that ends if a case goes on for this long. Needs `Traits::closing`.
   Scouting scout(std::size_t side, const Batch& batch, Seconds limit);
 
-  /// Runs the batch on one side, and sees when it enters these functions. Throws OutOfTime, and Error if that
-  /// cannot be told.
-  Traced trace(std::size_t side, const Batch& batch, std::span<const ChangedFunction> functions);
+  /// Runs each batch on its one side, and sees when it enters these functions. Throws OutOfTime, and Error if
+  /// that cannot be told.
+  std::vector<Traced> trace(std::span<const Batch> batches, std::span<const ChangedFunction> functions);
+
+  /// Whether `trace` runs several batches at a time, if all their paces are parallel.
+  bool can_trace_on_lanes() const;
 
   void start(std::size_t lane, const Batch& batch) override;
   std::pair<std::size_t, Taken> await() override;
@@ -70,6 +73,11 @@ class Launcher : public Sampler {
   std::string link_layout(const Batch& batch);
   Attempt prepare_solo(std::size_t side, const Batch& batch, std::span<const std::string> selectors);
   bool try_with_companions(std::size_t side, const Batch& batch, const std::string& selector, Trial& trial);
+  Traced trace_alone(const Batch& batch, std::span<const ChangedFunction> functions);
+  std::vector<std::optional<Traced>> trace_on_lanes(std::span<const Batch> batches,
+                                                    std::span<const ChangedFunction> functions);
+  std::optional<Traced> read_trace(Attempt attempt, Output output, const Tracer& tracer,
+                                   const fs::path& report) const;
   std::vector<Launch> prepare_flight(std::size_t lane, Flight& flight);
   Taken land(std::size_t lane, Flight flight, std::vector<Output> outputs);
   void land_shared(Flight& flight, std::vector<Output>& outputs, Taken& taken);
@@ -84,6 +92,7 @@ class Launcher : public Sampler {
   std::optional<int> turns_core_;  ///< Of the round that is being taken in turns.
   std::optional<Agent> agent_;
   bool agent_loads_ = false;
+  bool traces_alone_ = false;  ///< A traced launch has failed under the guard.
   std::deque<std::pair<std::size_t, Taken>> landed_;
   std::map<std::size_t, Flight> flights_;    ///< By lane.
   std::map<std::size_t, Spawner> spawners_;  ///< By lane. Last, so that programs end before their files go.

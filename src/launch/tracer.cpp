@@ -50,7 +50,11 @@ void Tracer::attach(Launch& launch, const fs::path& report, bool takes_output) {
   const auto own =
       environment.contains("LD_AUDIT") ? environment["LD_AUDIT"] : environment_variable("LD_AUDIT");
   environment["LD_AUDIT"] = image_.path().string() + (own ? ":" + *own : "");
-  environment[trace::log_variable] = log_.path().string();
+  environment[trace::log_variable] = launch.guarded ? "" : log_.path().string();
+  if (launch.guarded) {
+    static_assert(trace::log_descriptor == first_inherited_descriptor + 2);
+    launch.inherited.insert(launch.inherited.end(), {report, log_.path()});
+  }
 }
 
 std::span<const trace::Hit> Tracer::hits() const {

@@ -15,6 +15,7 @@ class Tracer {
 
   /// `report` is the file to which the launch writes its results, and is created empty. With `takes_output`
   /// the launch's stdout and stderr go there. Without a report, all hits count as before it.
+  /// A guarded launch must have the agent, through which it writes the report.
   void attach(Launch& launch, const fs::path& report = {}, bool takes_output = false);
 
   /// A trap is the index of a function.

@@ -37,7 +37,9 @@ Needs needs_of(const Measured& measured, std::span<const Comparison> rows) {
   Needs needs;
   bool has_unknown_cost = false;
   for (const Comparison& row : rows) {
-    if (!row.gated || row.verdict != Verdict::inconclusive) {
+    const bool is_harmless = row.as_built && row.interval && is_gain(*row.interval, row.metric.better) &&
+                             !measured.job.policy.fail_inconclusive;
+    if (!row.gated || row.verdict != Verdict::inconclusive || is_harmless) {
       continue;
     }
     ++needs.undecided;

@@ -115,30 +115,53 @@ std::vector<Reach::Unit> Reach::run_pass(std::vector<Unit> units, bool is_first)
     return given_.starts_cheaply() ? std::ilogb(time_for(unit).count()) : 0;
   };
   std::ranges::stable_sort(units, {}, class_of);
+  const auto cost_of = [&](const Unit& unit) {
+    return std::max(unit.front()->sides[side_].first->cost, 2 * time_for(unit));
+  };
+  Seconds whole{};
+  for (const Unit& unit : units) {
+    whole += cost_of(unit);
+  }
+  // A few launches for each lane let them end together.
+  const bool parallel = launcher_.can_trace_on_lanes() &&
+                        std::ranges::all_of(units, [&](const Unit& unit) { return can_share_machine(unit); });
+  const Seconds room =
+      std::min(longest_traced_launch,
+               parallel ? std::max(whole / (3 * given_.lanes), 10 * given_.startup) : longest_traced_launch);
+  std::vector<Batch> batches;
+  std::vector<std::span<Unit>> parts;
   for (std::size_t first = 0, end = 0; first < units.size(); first = end) {
-    Seconds sample_time{};
+    Batch& batch = batches.emplace_back(Batch{.sides = {side_}, .pace = {.parallel = parallel}});
     Seconds cost{};
     std::size_t bytes = 0;
-    for (; end < units.size() && class_of(units[end]) == class_of(units[first]) &&
-           cost < longest_traced_launch && bytes < most_selector_bytes / 2;
+    for (; end < units.size() && class_of(units[end]) == class_of(units[first]) && cost < room &&
+           bytes < most_selector_bytes / 2;
          ++end) {
-      sample_time = std::max(sample_time, time_for(units[end]));
-      cost += std::max(units[end].front()->sides[side_].first->cost, 2 * sample_time);
+      batch.pace.sample_time = std::max(batch.pace.sample_time, {time_for(units[end])});
+      batch.selectors.push_back(given_.policy.together ? "" : units[end].front()->selector);
+      cost += std::max(cost_of(units[end]), 2 * batch.pace.sample_time.value_or(Seconds(0)));
       bytes += units[end].front()->selector.size() + 1;
     }
-    run_launch(std::span(units).subspan(first, end - first), sample_time, doubtful);
+    batch.expected = given_.startup + cost;
+    parts.push_back(std::span(units).subspan(first, end - first));
+  }
+  const std::vector<Traced> traces = launcher_.trace(batches, change_.functions);
+  for (std::size_t index = 0; index < parts.size(); ++index) {
+    sort_out(parts[index], traces[index], batches[index].pace.sample_time.value_or(Seconds(0)), doubtful);
   }
   return doubtful;
 }
 
-void Reach::run_launch(std::span<Unit> units, Seconds sample_time, std::vector<Unit>& doubtful) {
-  Batch batch{.sides = {side_}, .pace = {.sample_time = sample_time}, .expected = given_.startup};
-  for (const Unit& unit : units) {
-    batch.selectors.push_back(given_.policy.together ? "" : unit.front()->selector);
-    const auto& first = unit.front()->sides[side_].first;
-    *batch.expected += std::max(first ? first->cost : Seconds(0), 2 * sample_time);
-  }
-  const Traced traced = launcher_.trace(side_, batch, change_.functions);
+/// Nothing is timed, so this is only about threads, memory and the user's wishes.
+bool Reach::can_share_machine(const Unit& unit) const {
+  return std::ranges::all_of(unit, [&](Case* subject) {
+    const std::array first{&*subject->sides[side_].first};
+    return obstacle_to_lockstep(given_, first).empty();
+  });
+}
+
+void Reach::sort_out(std::span<Unit> units, const Traced& traced, Seconds sample_time,
+                     std::vector<Unit>& doubtful) {
   loaded_.insert(traced.loaded.begin(), traced.loaded.end());
   std::map<std::string_view, std::size_t> places;
   for (std::size_t index = 0; index < traced.cases.size(); ++index) {

@@ -28,7 +28,9 @@ class Reach {
 
   Seconds time_to_prove(const Unit& unit) const;
   std::vector<Unit> run_pass(std::vector<Unit> units, bool is_first);
-  void run_launch(std::span<Unit> units, Seconds sample_time, std::vector<Unit>& doubtful);
+  bool can_share_machine(const Unit& unit) const;
+  void sort_out(std::span<Unit> units, const Traced& traced, Seconds sample_time,
+                std::vector<Unit>& doubtful);
 
   Launcher& launcher_;
   const Circumstances& given_;

@@ -301,7 +301,7 @@ class RowMaker {
 
   /// Why the series is undecided, if that is more than a want of rounds.
   std::string doubt_about(const Series& series) const {
-    if (series.as_built) {
+    if (series.as_built && !series.too_close) {
       return "its time varies too much from one layout to the next";
     }
     if (series.awaits && !series.overruled) {

@@ -19,11 +19,13 @@ std::size_t stable_hash(const std::string& text) {
   return hash;
 }
 
-/// The second case called "a" is "a #2", and is selected as "a".
-std::string pattern_of_case(const std::string& name) {
+/// The second case called "a" is "a #2", and is selected as "a". `start` matches what comes before it.
+std::string pattern_of_case(const std::string& name, const char* start) {
   static const Regex marked("(?s)^(.*?)( #[0-9]+)?$");
   const auto parts = marked.captures(name);
-  return name.empty() || !parts ? "" : fmt::format("^{}({})?(/|$)", escape_regex((*parts)[1]), (*parts)[2]);
+  return name.empty() || !parts
+             ? ""
+             : fmt::format("{}{}({})?(/|$)", start, escape_regex((*parts)[1]), (*parts)[2]);
 }
 
 }  // namespace
@@ -32,14 +34,20 @@ Share::Share(const Job& job)
     : job_(job),
       traits_(traits_of(job.harness)),
       pattern_(job.narrowing.pattern, "TANDEM_FILTER"),
-      named_(pattern_of_case(job.narrowing.case_name)) {}
+      named_(pattern_of_case(job.narrowing.case_name, "(^|/)")) {}
 
 bool Share::wants(const std::string& case_name) const {
   return !job_.narrowing.is_set() ||
          (pattern_.search(job_.name + "/" + case_name) && named_.search(case_name));
 }
 
-std::vector<std::string> Share::narrow(std::vector<std::string>& selectors) const {
+std::vector<std::string> Share::narrow(std::vector<std::string>& selectors) {
+  const Regex from_start(pattern_of_case(job_.narrowing.case_name, "^"));
+  if (traits_.selects_by_name && std::ranges::any_of(selectors, [&](const std::string& selector) {
+        return from_start.search(selector);
+      })) {
+    named_ = from_start;
+  }
   std::vector<std::string> left_out;
   std::erase_if(selectors, [&](const std::string& selector) {
     const bool tells_name = traits_.measures_process || (traits_.selects_by_name && !selector.empty());
@@ -80,7 +88,7 @@ Prospect prospect_of(const Job& job, Executor& executor) {
   if (selectors == nullptr) {
     return {};
   }
-  const Share share(job);
+  Share share(job);
   auto unwanted = share.narrow(*selectors);
   if (selectors->empty()) {
     return {.unwanted = std::move(unwanted)};

@@ -17,8 +17,9 @@ class Share {
 
   bool wants(const std::string& case_name) const;
 
-  /// Takes out the selectors that can be seen not to be wanted, and returns the names of their cases.
-  std::vector<std::string> narrow(std::vector<std::string>& selectors) const;
+  /// Takes out the selectors that can be seen not to be wanted, and returns the names of their cases. A named
+  /// case may lack the first parts of its name, unless a selector starts with it.
+  std::vector<std::string> narrow(std::vector<std::string>& selectors);
 
   /// Takes out other shards' selectors. The split follows `newest`, the selectors of the last side, so that a
   /// shard can tell that it is empty before the other sides are built.

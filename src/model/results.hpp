@@ -32,6 +32,11 @@ struct Interval {
   double high = 0;
 };
 
+/// Whether all of it lies on the better side of zero.
+inline bool is_gain(const Interval& interval, Better better) {
+  return better == Better::lower ? interval.high < 0 : interval.low > 0;
+}
+
 /// The interval as it stood after some number of rounds.
 struct IntervalStep {
   int rounds = 0;

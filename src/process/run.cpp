@@ -32,13 +32,15 @@ std::vector<Output> run_order(SpawnerOrder order) {
   return main_spawner().receive();
 }
 
-Output run_as_tool(const Launch& launch) {
-  Output output = run_order({{launch}, Purpose::tool}).at(0);
-  if (output.ending == Ending::not_started) {
-    throw Error(fmt::format("{} {}; install it or put it on PATH", launch.command.argv.at(0),
-                            describe_ending(output)));
+std::vector<Output> run_as_tools(const std::vector<Launch>& launches) {
+  std::vector<Output> outputs = run_order({launches, Purpose::tool});
+  for (std::size_t index = 0; index < outputs.size(); ++index) {
+    if (outputs[index].ending == Ending::not_started) {
+      throw Error(fmt::format("{} {}; install it or put it on PATH", launches[index].command.argv.at(0),
+                              describe_ending(outputs[index])));
+    }
   }
-  return output;
+  return outputs;
 }
 
 }  // namespace
@@ -71,18 +73,32 @@ std::string describe_ending(const Output& output) {
   return "ended";
 }
 
-ToolOutput run_tool(const Command& command, std::optional<Seconds> timeout) {
+std::vector<ToolOutput> run_tools_together(std::span<const Command> commands,
+                                           std::optional<Seconds> timeout) {
   const TemporaryDirectory logs;
-  const Launch launch{
-      .command = command, .timeout = timeout, .log = logs.path() / "out", .error_log = logs.path() / "err"};
-  return {run_as_tool(launch), read_bytes(launch.log).value_or(""),
-          read_bytes(launch.error_log).value_or("")};
+  std::vector<Launch> launches;
+  for (const Command& command : commands) {
+    const std::string stem = logs.path() / std::to_string(launches.size());
+    launches.push_back(
+        {.command = command, .timeout = timeout, .log = stem + ".out", .error_log = stem + ".err"});
+  }
+  std::vector<ToolOutput> outputs;
+  for (Output& output : launches.empty() ? std::vector<Output>() : run_as_tools(launches)) {
+    const Launch& launch = launches[outputs.size()];
+    outputs.push_back(
+        {std::move(output), read_bytes(launch.log).value_or(""), read_bytes(launch.error_log).value_or("")});
+  }
+  return outputs;
+}
+
+ToolOutput run_tool(const Command& command, std::optional<Seconds> timeout) {
+  return run_tools_together({&command, 1}, timeout).at(0);
 }
 
 Output run_tool_logged(const Command& command, const fs::path& log) {
   std::error_code ignored;
   fs::create_directories(log.parent_path(), ignored);
-  return run_as_tool({.command = command, .log = log});
+  return run_as_tools({{.command = command, .log = log}}).at(0);
 }
 
 }  // namespace tandem

@@ -31,6 +31,9 @@ struct ToolOutput : Output {
 /// such as a compiler cache's, until the driver exits. Throws Error if the program cannot be started.
 ToolOutput run_tool(const Command& command, std::optional<Seconds> timeout = std::nullopt);
 
+/// As run_tool, for several at the same time.
+std::vector<ToolOutput> run_tools_together(std::span<const Command> commands, std::optional<Seconds> timeout);
+
 /// As run_tool, for long output: stdout and stderr are appended to the log.
 Output run_tool_logged(const Command& command, const fs::path& log);
 

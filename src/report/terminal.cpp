@@ -102,9 +102,8 @@ class TerminalReport {
       return;
     }
     write_table();
-    if (left_out_ > 0) {
-      out_ << fmt::format("{} not shown; see them with {}\n",
-                          count_of(left_out_, rows_.empty() ? "row" : "more row"),
+    if (left_out_ > 0 && !rows_.empty()) {
+      out_ << fmt::format("{} not shown; see them with {}\n", count_of(left_out_, "more row"),
                           printable_line(style_.way_to_more));
     }
     out_ << (rows_.empty() ? "" : "\n");
@@ -121,6 +120,10 @@ class TerminalReport {
       out_ << "reproduce: " << printable((*first)->reproduce) << '\n';
     }
     write_context();
+    if (left_out_ > 0 && rows_.empty()) {
+      out_ << fmt::format("nothing stands out; see all {} with {}\n", count_of(left_out_, "row"),
+                          printable_line(style_.way_to_more));
+    }
     out_ << paint(describe_outcome(whole), failed ? "1;31" : "1") << '\n';
   }
 

@@ -213,6 +213,13 @@ std::string describe_as_built(const Comparison& row) {
       (is_move(row.as_built->verdict) || std::abs(*row.as_built->change) >= row.threshold)) {
     return fmt::format("as built {}, which other layouts of the same code bore out", shown);
   }
+  if (same_way && is_move(row.verdict)) {
+    return fmt::format("as built {}, but other layouts of the same code showed more", shown);
+  }
+  if (same_way && row.interval && is_gain(*row.interval, row.metric.better) &&
+      row.verdict == Verdict::inconclusive) {
+    return fmt::format("as built {}, which is only one layout of the code", shown);
+  }
   return fmt::format("as built {}, which does not count: other layouts of the same code {}", shown,
                      is_move(row.verdict) ? "showed otherwise" : "did not bear it out");
 }

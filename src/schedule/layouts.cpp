@@ -32,6 +32,9 @@ constexpr double suspect_loss = 0.3;
 /// In thresholds. Quick rounds cannot be trusted to clear a loss of this size.
 constexpr double serious_loss = 0.75;
 
+/// In thresholds. The interval of a gain that is left undecided is no wider.
+constexpr double widest_gain = 1.5;
+
 /// Values that never vary were not timed.
 bool is_timed_gate(const Series& series) {
   const auto repeats = [&](const Round& round) {
@@ -65,15 +68,20 @@ bool is_calm(const Series& series, const Judgement& over_layouts) {
          std::abs(over_layouts.change.value_or(0)) < series.rule.threshold / 2;
 }
 
-int block_size_for(const CaseRounds& rounds, double dilution) {
+/// It is surely better, so it can fail nothing, and telling `improved` from `unchanged` would take long.
+bool is_gain_near_threshold(const Series& series, const Judgement& over_layouts) {
+  const auto taken = static_cast<double>(series.layouts.size());
+  return taken >= layouts_to_clear && over_layouts.interval &&
+         is_gain(*over_layouts.interval, series.rule.better) &&
+         over_layouts.interval->high - over_layouts.interval->low <= widest_gain * series.rule.threshold &&
+         rounds_needed(series.layouts, series.rule) > std::max(1.5 * taken, 1.0 * rounds_to_see_slow_runs);
+}
+
+int block_size_for(std::span<const Round> noisy, double threshold) {
   int size = 1;
-  for (const Series& series : rounds.series) {
-    size = is_moved_gate(series) && series.judgement.slow_runs ? largest_block : size;
-    while (is_timed_gate(series) && std::ssize(series.quick) >= least_rounds && size < largest_block &&
-           threshold_within_reach(series.quick, size * layouts_against_noise) >
-               series.rule.threshold / dilution) {
-      ++size;
-    }
+  while (std::ssize(noisy) >= least_rounds && size < largest_block &&
+         threshold_within_reach(noisy, size * layouts_against_noise) > threshold) {
+    ++size;
   }
   return size;
 }
@@ -137,13 +145,14 @@ bool LayoutTrial::has_timed_gate(const CaseRounds& rounds) {
   return std::ranges::any_of(rounds.series, is_timed_gate);
 }
 
-LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, double dilution)
+LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, const Terms& terms)
     : purpose_(purpose),
-      dilution_(dilution),
+      dilution_(terms.dilution),
+      gives_up_(terms.gives_up && limit <= default_layouts),
       most_layouts_(limit),
-      block_size_(block_size_for(rounds, dilution)),
       kind_(RoundKind::quick),
-      block_(rounds.series.size()) {
+      block_(rounds.series.size()),
+      all_rounds_(rounds.series.size()) {
   const bool only_moves = purpose == Purpose::confirm && has_move(rounds);
   for (const Series& series : rounds.series) {
     in_question_.push_back(is_timed_gate(series) &&
@@ -154,6 +163,28 @@ LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, d
     kind_ = only_moves ? RoundKind::dispute : RoundKind::confirmation;
   } else if (purpose == Purpose::confirm) {
     kind_ = RoundKind::confirmation;
+  }
+  size_next_block(rounds);
+}
+
+/// The quick rounds as built tell the noise at first. The trial's own are often longer, and so calmer.
+void LayoutTrial::size_next_block(const CaseRounds& rounds) {
+  block_size_ = 1;
+  for (std::size_t index = 0; index < all_rounds_.size(); ++index) {
+    const Series& series = rounds.series[index];
+    if (!is_timed_gate(series) || series.quick.empty()) {
+      continue;
+    }
+    const double threshold = series.rule.threshold;
+    const double own_dilution = kind_ == RoundKind::quick ? dilution_ : 1;
+    // A large move stands out from more noise, and may be settled before the trial knows its own.
+    const double slack = std::max(std::abs(worsening(series.quick, series.rule)) / 2, 1.0);
+    const int size = std::ssize(all_rounds_[index]) < largest_block
+                         ? block_size_for(series.quick, slack * threshold / dilution_)
+                         : std::min(block_size_for(series.quick, threshold / dilution_),
+                                    block_size_for(all_rounds_[index], threshold / own_dilution));
+    block_size_ =
+        std::max(block_size_, is_moved_gate(series) && series.judgement.slow_runs ? largest_block : size);
   }
 }
 
@@ -180,13 +211,17 @@ Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
   }
   if (is_move(series.judgement.verdict) && judge(series.layouts, rule, Look::last).plain) {
     judged.verdict = series.judgement.verdict;
+    // So plain a move ends at this count whatever its spread, so the count is as good as fixed.
+    judged.interval = judged.interval ? judged.interval : judge(series.layouts, rule, Look::only).interval;
   }
   return judged;
 }
 
 bool LayoutTrial::is_decided(const Series& series) const {
   const Judgement judged = judge_layouts(series, Look::interim);
-  return judged.verdict != Verdict::inconclusive || (purpose_ == Purpose::glance && is_calm(series, judged));
+  return judged.verdict != Verdict::inconclusive ||
+         (purpose_ == Purpose::glance ? is_calm(series, judged)
+                                      : gives_up_ && is_gain_near_threshold(series, judged));
 }
 
 bool LayoutTrial::has_cleared(const CaseRounds& rounds) const {
@@ -200,6 +235,10 @@ int LayoutTrial::rounds_left() const { return block_size_ * std::max(2 * layouts
 
 void LayoutTrial::take(CaseRounds& rounds, int layout, Sightings sightings, const Order& live,
                        const Order& order) {
+  // A round that another lane took may come after its block has ended.
+  if (layout < this->layout()) {
+    return;
+  }
   if (std::exchange(layout_, layout) != layout && block_rounds_ > 0) {
     end_block(rounds);
   }
@@ -214,6 +253,7 @@ void LayoutTrial::take(CaseRounds& rounds, int layout, Sightings sightings, cons
     const auto after = value_of(sightings[place]->observation, series.metric.name);
     if (before && after) {
       block_[index].push_back({*before, *after, runs_before(order, 0, series.side)});
+      all_rounds_[index].push_back(block_[index].back());
     }
   }
   if (++block_rounds_ == block_size_) {
@@ -234,6 +274,8 @@ void LayoutTrial::end_block(CaseRounds& rounds) {
   if (++finished_ == most_layouts_ || is_over) {
     most_layouts_ = finished_;
     close(rounds);
+  } else {
+    size_next_block(rounds);
   }
 }
 
@@ -270,6 +312,7 @@ void LayoutTrial::close(CaseRounds& rounds) {
     series->judgement = judged;
     series->basis = Depth::layouts;
     series->overruled = false;
+    series->too_close = gives_up_ && is_gain_near_threshold(*series, judged);
     series->awaits.reset();
   }
 }

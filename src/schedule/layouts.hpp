@@ -33,8 +33,7 @@ class LayoutTrial {
   /// Whether any gate was timed, and so could depend on the layout.
   static bool has_timed_gate(const CaseRounds& rounds);
 
-  /// `dilution` is that of quick rounds.
-  LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, double dilution);
+  LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, const Terms& terms);
 
   Purpose purpose() const { return purpose_; }
 
@@ -54,6 +53,8 @@ class LayoutTrial {
   RoundKind kind() const { return kind_; }
   int rounds_taken() const { return rounds_taken_; }
 
+  int rounds_left_in_block() const { return block_size_ - block_rounds_; }
+
   /// Roughly how many more rounds it needs.
   int rounds_left() const;
 
@@ -65,21 +66,24 @@ class LayoutTrial {
   void close(CaseRounds& rounds);
 
  private:
+  void size_next_block(const CaseRounds& rounds);
   void end_block(CaseRounds& rounds);
   Judgement judge_layouts(const Series& series, Look look) const;
   bool is_decided(const Series& series) const;
 
   Purpose purpose_;
-  double dilution_;
+  double dilution_;                ///< Of quick rounds.
+  bool gives_up_;                  ///< On a gain that lies near the threshold.
   std::vector<bool> in_question_;  ///< By series.
   int most_layouts_;
-  int block_size_;
+  int block_size_ = 1;
   RoundKind kind_;
   int finished_ = 0;
   int layout_ = 0;  ///< Of the last round.
   int block_rounds_ = 0;
   int rounds_taken_ = 0;
-  std::vector<std::vector<Round>> block_;  ///< By series.
+  std::vector<std::vector<Round>> block_;       ///< By series.
+  std::vector<std::vector<Round>> all_rounds_;  ///< Likewise.
   bool open_ = true;
   bool is_void_ = false;
   bool has_seen_move_ = false;

@@ -111,13 +111,13 @@ void Scheduler::sweep(Seconds highest_rank) {
 /// A lane that has nothing else to do takes the next round of what another is running.
 void Scheduler::repeat_running() {
   const auto is_repeatable = [&](const auto& entry) {
-    return entry.second.bids.front().wish.kind == RoundKind::quick &&
-           std::ranges::all_of(entry.second.bids, [&](const Bid& bid) {
-             return std::ranges::all_of(bid.wishes, [&](const auto& wished) {
-               const Track& track = tracks_[wished.first];
-               return track.still_wants(wished.second) && track.wants_more_than(units_[bid.unit].under_way);
-             });
-           });
+    return std::ranges::all_of(entry.second.bids, [&](const Bid& bid) {
+      return std::ranges::all_of(bid.wishes, [&](const auto& wished) {
+        const Track& track = tracks_[wished.first];
+        return track.still_wants(wished.second) &&
+               track.wants_more_than(units_[bid.unit].under_way, wished.second);
+      });
+    });
   };
   if (const auto found = std::ranges::find_if(running_, is_repeatable); found != running_.end()) {
     for (const Bid& bid : waiting_.emplace_back(found->second.bids)) {

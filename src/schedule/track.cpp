@@ -244,7 +244,7 @@ void Track::reconsider() {
 }
 
 void Track::begin_layouts(LayoutTrial::Purpose purpose) {
-  layouts_.emplace(rounds_, purpose, given_.layouts, terms().dilution);
+  layouts_.emplace(rounds_, purpose, given_.layouts, terms());
   next_ = layouts_->kind();
   rounds_left_ = layouts_->rounds_left();
   ++epoch_;

@@ -29,9 +29,12 @@ class Track {
 
   bool still_wants(const Wish& wished) const { return wished.epoch == epoch_ && wish(); }
 
-  /// Whether it is likely to need more quick rounds than this many.
-  bool wants_more_than(int rounds) const {
-    return next_ == RoundKind::quick && !layouts_ && rounds_left_ > rounds;
+  /// Whether it is likely to need more rounds like this one than so many.
+  bool wants_more_than(int rounds, const Wish& like) const {
+    if (layouts_) {
+      return like.pace.layout == layouts_->layout() && layouts_->rounds_left_in_block() > rounds;
+    }
+    return like.kind == RoundKind::quick && next_ == RoundKind::quick && rounds_left_ > rounds;
   }
 
   /// How many rounds like the one it wishes for it has had.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -28,6 +29,9 @@ struct BuiltTarget {
   std::optional<std::string> flags;
 };
 
+/// Tells the user of a long wait, in one line.
+using Announce = std::function<void(const std::string&)>;
+
 /// A variant that is ready to run.
 struct Build {
   Recipe recipe;
@@ -51,12 +55,14 @@ struct Build {
   bool has_borrowed = false;            ///< It may hold objects of other builds.
   bool in_own_folder = false;        ///< Its programs run in its own counterpart of their working directory.
   std::shared_ptr<FileLock> in_use;  ///< Keeps a cached build from being pruned.
+  Announce announce;
 };
 
 /// Checks out, configures and builds whatever is out of date, and only these targets. With no targets it
 /// stops after configuring. Safe beside other drivers. Never changes the user's sources or git state.
 /// Throws BuildError, and UsageError for a ref or folder that does not exist.
-Build build_variant(const Project& project, const Recipe& recipe, const std::vector<std::string>& targets);
+Build build_variant(const Project& project, const Recipe& recipe, const std::vector<std::string>& targets,
+                    const Announce& announce = {});
 
 /// As build_variant, but stops once the sources are there.
 Build check_out_variant(const Project& project, const Recipe& recipe);

@@ -35,8 +35,9 @@ std::string cmake_list(const std::vector<std::string>& items) {
 }
 
 /// The script for `cmake -C`, with a mark where the build folder goes.
-std::string initial_cache(const Project& project, const Build& build, CMakeCache settings) {
-  const auto scripts = project.modules_dir.string() + "/scripts/";
+std::string initial_cache(const Project& project, const Build& build, CMakeCache settings,
+                          const fs::path& modules_dir) {
+  const auto scripts = modules_dir.string() + "/scripts/";
   std::vector<std::string> injected = {scripts + "Variant.cmake"};
   injected.insert(injected.end(), build.recipe.includes.begin(), build.recipe.includes.end());
   auto& includes = settings["CMAKE_PROJECT_TOP_LEVEL_INCLUDES"].value;
@@ -122,10 +123,13 @@ std::string describe_tools(const Project& project, const Recipe& recipe, CMakeCa
 
 Configuration::Configuration(const Project& project, const Build& build, const CMakeCache& choices)
     : generator_(generator_arguments(project)) {
-  const CMakeCache settings = variant_settings(project, build, choices);
-  script_ = initial_cache(project, build, settings);
-  identity_ = fmt::format("{}\n{}\n{}", build.source_dir.string(), script_,
-                          describe_tools(project, build.recipe, settings));
+  CMakeCache settings = variant_settings(project, build, choices);
+  const std::string circumstances =
+      fmt::format("{}\n{}", build.source_dir.string(), describe_tools(project, build.recipe, settings));
+  script_ = initial_cache(project, build, settings, project.modules_dir);
+  identity_ = script_ + circumstances;
+  std::erase_if(settings, [](const auto& entry) { return entry.first.starts_with("Tandem_"); });
+  key_ = initial_cache(project, build, settings, {}) + circumstances;
 }
 
 std::vector<std::string> Configuration::prepare(const Build& build) const {

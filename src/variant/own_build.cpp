@@ -56,16 +56,18 @@ class OwnBuild {
     const bool resumable = project_.generator.starts_with("Ninja");
     const bool trusted = !build_.recipe.afresh && state_.configured_for(build_.source_dir) &&
                          (resumable || !state_.last_build_was_cut_short()) && state_.outside_inputs_intact();
-    const bool reusable = trusted && is_configured();
+    const bool is_configured = state_.configured_as(configuration_.identity());
+    // A folder that the key chose can differ only in where Tandem was.
+    const bool reusable = trusted && (is_configured || build_.recipe.build_dir.empty()) && describe();
     const bool intact = reusable && state_.outputs_intact(build_);
     build_.is_cached = reusable ? intact : trusted;
-    if (!intact || !is_owner(build_)) {
+    if (!intact || !is_configured || !is_owner(build_)) {
       configure(/*from_nothing=*/!build_.is_cached);
     }
   }
 
   void build() {
-    const auto join = [&] { return join_lenders(project_, build_, folder_, configuration_.identity()); };
+    const auto join = [&] { return join_lenders(project_, build_, folder_, configuration_.key()); };
     // A commit never changes, so if it stops building, the folder is at fault.
     const bool was_sound = build_.is_cached && build_.recipe.is_commit() &&
                            (state_.last_build_succeeded() || state_.last_build_was_cut_short());
@@ -96,9 +98,11 @@ class OwnBuild {
     return described && !build_.settings.empty();
   }
 
-  bool is_configured() { return state_.configured_as(configuration_.identity()) && describe(); }
-
   void configure(bool from_nothing) {
+    if (from_nothing && build_.announce) {
+      build_.announce(fmt::format("building {}, which is not in the cache; its log is {}",
+                                  variant_label(build_), build_.log.string()));
+    }
     state_.forget_configuration();
     fs::remove_all(from_nothing ? folder_ : build_.build_dir / "CMakeCache.txt");
     surround();
@@ -189,10 +193,9 @@ bool build_in_own_folder(const Project& project, const std::vector<std::string>&
   const auto family =
       fmt::format("{} {} {} {}", project.build_dir.string(), recipe.name,
                   recipe.build_type.empty() ? project.config : recipe.build_type, recipe.own_paths);
-  const fs::path folder =
-      recipe.build_dir.empty()
-          ? Store(project).build_folder(family, configuration.identity(), build.sources_folder)
-          : recipe.build_dir;
+  const fs::path folder = recipe.build_dir.empty()
+                              ? Store(project).build_folder(family, configuration.key(), build.sources_folder)
+                              : recipe.build_dir;
   build.build_dir = build_dir_in(folder, project, build);
   build.log = folder.string() + ".log";
   const auto sources = lock_folder(build.sources_folder);

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "binary/code.hpp"
+#include "process/cores.hpp"
 #include "process/run.hpp"
 #include "text/strings.hpp"
 #include "variant/paths.hpp"
@@ -26,6 +27,9 @@ constexpr int places_in_line = 4;
 constexpr std::size_t most_paddings = 32;
 
 constexpr Seconds longest_link{20};
+
+/// Links this quick need little memory, and one too many is no loss, so two layouts are linked at once.
+constexpr Seconds quick_link{2};
 constexpr std::uintmax_t largest_cached = std::uintmax_t{16} << 20;
 
 std::string padding_name(int number) { return fmt::format("tandem_padding_{}", number); }
@@ -56,14 +60,19 @@ std::string padding_source(int number) {
                     line_bytes, padding_name(number), pointers, size());
 }
 
-void run_step(const Command& command, const std::string& what) {
-  const ToolOutput output = run_tool(command, longest_link);
-  if (output.ending == Ending::timed_out) {
-    throw Error(fmt::format("{} takes over {:g} s", what, longest_link.count()));
+/// Runs the commands at the same time, and returns how long that took.
+Seconds run_step(const std::vector<Command>& commands, const std::string& what) {
+  Seconds time{};
+  for (const ToolOutput& output : run_tools_together(commands, longest_link)) {
+    if (output.ending == Ending::timed_out) {
+      throw Error(fmt::format("{} takes over {:g} s", what, longest_link.count()));
+    }
+    if (!output.succeeded()) {
+      throw Error(fmt::format("{} failed: {}", what, excerpt(trimmed(output.err))));
+    }
+    time = std::max(time, output.usage.wall);
   }
-  if (!output.succeeded()) {
-    throw Error(fmt::format("{} failed: {}", what, excerpt(trimmed(output.err))));
-  }
+  return time;
 }
 
 }  // namespace
@@ -102,7 +111,7 @@ void Relinker::find_products() {
       fs::remove_all(folder);
     }
     const fs::path plain = scratch_->path() / file.filename();
-    run_step(product.link.with(plain, {}), "linking " + target);
+    slowest_link_ = std::max(slowest_link_, run_step({product.link.with(plain, {})}, "linking " + target));
     if (!same_code(plain, file)) {
       throw Error(fmt::format(
           "linking {} again does not give the same program, as when a later step changes it", target));
@@ -131,19 +140,14 @@ fs::path Relinker::padding(const Product& product, int number) {
     const fs::path source = scratch_->path() / "padding.s";
     const fs::path fresh = scratch_->path() / "padding.o";
     write_atomically(source, padding_source(number));
-    run_step({{product.link.driver(), "-c", source, "-o", fresh}}, "assembling the padding");
+    run_step({Command{{product.link.driver(), "-c", source, "-o", fresh}}}, "assembling the padding");
     write_atomically(object, read_bytes(fresh).value_or(""));
   }
   return object;
 }
 
-void Relinker::link(const Product& product, int layout, const fs::path& output) {
-  const fs::path cached = product.cache / std::to_string(layout);
-  if (!product.cache.empty() && fs::exists(cached)) {
-    fs::copy_file(cached, output);
-    fs::permissions(output, fs::status(product.file).permissions());
-    return;
-  }
+/// One for each input of the link; some may be empty.
+std::vector<fs::path> Relinker::paddings_for(const Product& product, int layout) {
   const auto generator = [&](int first, int second) {
     std::seed_seq seed{first, second, static_cast<int>(&product - products_.data())};
     return std::mt19937(seed);
@@ -167,12 +171,42 @@ void Relinker::link(const Product& product, int layout, const fs::path& output) 
     paddings[static_cast<std::size_t>(padded[index])] =
         padding(product, kinds[index] * places_in_line + place);
   }
-  run_step(product.link.with(output, paddings), "linking " + product.file.filename().string());
-  if (layout == 1 && same_code(output, product.file)) {
+  return paddings;
+}
+
+fs::path Relinker::root_of(int layout) const { return scratch_->path() / fmt::format("{:04}", layout); }
+
+/// Puts the product's copy into that layout's folder, unless it is there.
+void Relinker::link(const Product& product, int layout) {
+  const auto copy_in = [&](int one) {
+    return root_of(one) / product.file.lexically_normal().relative_path();
+  };
+  const auto cached = [&](int one) { return product.cache / std::to_string(one); };
+  if (fs::exists(copy_in(layout))) {
+    return;
+  }
+  fs::create_directories(copy_in(layout).parent_path());
+  if (!product.cache.empty() && fs::exists(cached(layout))) {
+    fs::copy_file(cached(layout), copy_in(layout));
+    fs::permissions(copy_in(layout), fs::status(product.file).permissions());
+    return;
+  }
+  std::vector<int> layouts{layout};
+  if (slowest_link_ > Seconds(0) && slowest_link_ < quick_link && allowed_cores().size() > 1 &&
+      !fs::exists(copy_in(layout + 1))) {
+    layouts.push_back(layout + 1);
+  }
+  std::vector<Command> links;
+  for (const int one : layouts) {
+    fs::create_directories(copy_in(one).parent_path());
+    links.push_back(product.link.with(copy_in(one), paddings_for(product, one)));
+  }
+  slowest_link_ = std::max(slowest_link_, run_step(links, "linking " + product.file.filename().string()));
+  if (layout == 1 && same_code(copy_in(layout), product.file)) {
     throw Error("its linker drops the padding");
   }
-  if (!product.cache.empty()) {
-    write_atomically(cached, read_bytes(output).value_or(""));
+  for (const int one : product.cache.empty() ? std::vector<int>() : layouts) {
+    write_atomically(cached(one), read_bytes(copy_in(one)).value_or(""));
   }
 }
 
@@ -210,12 +244,11 @@ const Command& Relinker::command(int layout) {
       find_products();
       refuse_fixed_paths();
     }
-    const fs::path root = scratch_->path() / fmt::format("{:04}", layout);
+    const fs::path root = root_of(layout);
     const auto copy_of = [&](const fs::path& file) { return root / file.lexically_normal().relative_path(); };
     Command command = side_.command;
     for (const Product& product : products_) {
-      fs::create_directories(copy_of(product.file).parent_path());
-      link(product, layout, copy_of(product.file));
+      link(product, layout);
       const auto to_copy = [&](const std::string&) { return copy_of(product.file).string(); };
       for (std::string& word : command.argv) {
         word = redirect_mentions(word, product.file, to_copy);

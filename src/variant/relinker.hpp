@@ -33,7 +33,9 @@ class Relinker {
 
   void find_products();
   void refuse_fixed_paths() const;
-  void link(const Product& product, int layout, const fs::path& output);
+  fs::path root_of(int layout) const;
+  void link(const Product& product, int layout);
+  std::vector<fs::path> paddings_for(const Product& product, int layout);
   fs::path padding(const Product& product, int number);
   void surround(const fs::path& root, const fs::path& file) const;
 
@@ -43,6 +45,7 @@ class Relinker {
   std::optional<TemporaryDirectory> scratch_;
   std::vector<Product> products_;
   std::map<int, Command> commands_;
+  Seconds slowest_link_{};  ///< Zero until there has been one.
   std::string obstacle_;
 };
 

@@ -19,7 +19,8 @@ namespace {
 
 class RealWorkshop : public Workshop {
  public:
-  RealWorkshop(std::ostream& progress, WatchJob watch) : progress_(progress), watch_(std::move(watch)) {}
+  RealWorkshop(std::ostream& progress, WatchJob watch, Announce announce)
+      : progress_(progress), watch_(std::move(watch)), announce_(std::move(announce)) {}
 
   Build build(const Plan& plan, const Program& program, const Recipe& recipe) override {
     const OnProgress shown = watch_ ? watch_({.name = "building " + recipe.name}) : OnProgress();
@@ -36,7 +37,7 @@ class RealWorkshop : public Workshop {
     }
     const Pgo* pgo = pgo_of(plan, recipe.name);
     return pgo != nullptr ? build_pgo_variant(*this, plan, *pgo, recipe, program.needed_targets())
-                          : build_variant(plan.project, recipe, program.needed_targets());
+                          : build_variant(plan.project, recipe, program.needed_targets(), announce_);
   }
 
   Job job_on(const Plan& plan, const Benchmark& benchmark, std::span<const Build> builds,
@@ -70,12 +71,13 @@ class RealWorkshop : public Workshop {
  private:
   std::ostream& progress_;
   WatchJob watch_;
+  Announce announce_;
 };
 
 }  // namespace
 
-std::unique_ptr<Workshop> make_workshop(std::ostream& progress, WatchJob watch) {
-  return std::make_unique<RealWorkshop>(progress, std::move(watch));
+std::unique_ptr<Workshop> make_workshop(std::ostream& progress, WatchJob watch, Announce announce) {
+  return std::make_unique<RealWorkshop>(progress, std::move(watch), std::move(announce));
 }
 
 BuiltJob build_job(Workshop& workshop, const Plan& plan, const Benchmark& benchmark,

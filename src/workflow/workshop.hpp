@@ -50,7 +50,7 @@ class Workshop {
 using WatchJob = std::function<OnProgress(const Job&)>;
 
 /// The one that really builds and measures.
-std::unique_ptr<Workshop> make_workshop(std::ostream& progress, WatchJob watch = {});
+std::unique_ptr<Workshop> make_workshop(std::ostream& progress, WatchJob watch = {}, Announce announce = {});
 
 /// A job, and the builds that it needs to keep in use.
 struct BuiltJob {

@@ -1,12 +1,14 @@
 """tandem compare and tandem history on a declared benchmark, and narrowing a CTest run."""
 
 import json
+import os
 import re
 import shlex
+import shutil
 
 import pytest
 from driver import load
-from project import FAILED, Project, benchmark, score_program, scored_project
+from project import FAILED, Project, benchmark, prefix, score_program, scored_project
 
 TWO = 'tandem_add_benchmark(two TARGET app HARNESS regex SCORES "a=score ([0-9]+)" "b=score ([0-9])")'
 
@@ -33,6 +35,38 @@ def test_one_case_of_the_working_tree_and_all_of_them(tmp_path):
     assert compared(project, "two", "b") == [("b", 1, 1)]
     assert len(compared(project, "--threshold", "60%")) == 3
     assert "choose from: a, b" in project.tandem("compare", "two", "c", status=2).stderr
+
+
+def test_a_name_may_lack_its_fixture_unless_a_case_starts_with_it(tmp_path):
+    project = Project(tmp_path)
+    names = ["Sum/Plain/1", "Sum/Plain/2", "Sum/Plainer", "Sum/Wide", "Wide/1"]
+    project.write("cases.cpp", "#include <benchmark/benchmark.h>\nBENCHMARK_MAIN();\n"
+                  "void run(benchmark::State& s) { for (auto _ : s) { s.SetIterationTime(1e-3); } }\n"
+                  + "".join(f'BENCHMARK(run)->Name("{name}")->UseManualTime();\n' for name in names))
+    project.cmake("add_executable(app cases.cpp)", "target_link_libraries(app benchmark pthread)",
+                  "tandem_add_benchmark(app TARGET app HARNESS google-benchmark)", languages="CXX")
+    project.commit()
+    project.configure()
+    for given, found in ("Plain", names[:2]), ("Wide", ["Wide/1"]):
+        assert [row[0] for row in compared(project, "app", given, "--old", "HEAD")] == [
+            name + "/manual_time" for name in found]
+
+
+def test_a_new_baseline_is_announced_and_is_kept_when_tandem_moves(tmp_path):
+    project = scored_project(tmp_path)
+    project.write("main.c", score_program(101))
+    announced, objects = [], set()
+    for place in tmp_path / "first", tmp_path / "second":
+        shutil.copytree(prefix(), place, symlinks=True)
+        (project.build / "CMakeCache.txt").unlink(missing_ok=True)
+        project.run("cmake", "-S", project.source, "-B", project.build, "-GNinja", "-DCMAKE_BUILD_TYPE=Release",
+                    env={"PATH": f"{place}/bin:{os.environ['PATH']}"})
+        done = project.run(place / "bin/tandem", "compare", "-B", project.build)
+        assert "1 unchanged" in done.stdout
+        announced.append("building baseline (" in done.stderr)
+        objects |= {(path, path.stat().st_mtime_ns) for path in project.build.glob("tandem/variants/**/main.c.o")}
+        shutil.rmtree(place)
+    assert announced == [True, False] and len(objects) == 1
 
 
 def test_a_mistyped_case_is_refused_before_the_baseline_is_built(tmp_path):

@@ -119,6 +119,38 @@ def test_unused_code_reaches_no_case_unless_all_are_asked_for(suite):
         suite.configure("-DMORE=")
 
 
+MANY = """#include <benchmark/benchmark.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <cstdlib>
+__attribute__((noipa)) int changed() { return 100; }
+void run(benchmark::State& state) {
+  const char* lock = state.range(0) % 4 == 0 ? std::getenv("LOCK") : nullptr;
+  if (lock && mkdir(lock, 0700) != 0) { mkdir("collided", 0700); }
+  for (auto _ : state) { benchmark::ClobberMemory(); }
+  if (lock) { rmdir(lock); }
+  state.counters["cost"] = state.range(0) % 30 == 7 ? changed() : 100;
+}
+BENCHMARK(run)->DenseRange(0, 59);
+BENCHMARK_MAIN();
+"""
+
+
+def test_cases_are_watched_on_several_cores_but_two_copies_never_collide(tmp_path):
+    project = Project(tmp_path)
+    project.write("cases.cpp", MANY)
+    project.cmake("add_executable(app cases.cpp)", "target_link_libraries(app benchmark pthread)",
+                  "tandem_add_benchmark(app TARGET app HARNESS google-benchmark METRICS cost ${MORE})", languages="CXX")
+    project.commit()
+    project.write("cases.cpp", MANY.replace("return 100", "return 200"))
+    for more in "", "LAUNCHER;env", "ENVIRONMENT;LOCK=held":
+        project.configure(f"-DMORE={more}")
+        project.ctest(status=FAILED)
+        rows = [row for row in project.results()["comparisons"] if row["gated"]]
+        assert {row["case"] for row in rows if BRIEF not in row["notes"]} == {"run/7", "run/37"}
+        assert not list(project.build.rglob("collided"))
+
+
 UNUSED = "int unused(int i) { return i * 3; }"
 
 

@@ -75,6 +75,7 @@ class Runner:
     def __init__(self, folder, origin, archive_url):
         self.folder, self.origin, self.archive_url = folder, origin, archive_url
         self.work, self.temp = folder / "work", folder / "temp"
+        self.printed = ""
         (folder / "comments").write_text("[]")
         script(folder / "gh", f'#!/bin/sh\necho "$@" >>{folder}/calls\ncat {folder}/comments\n')
 
@@ -93,6 +94,7 @@ class Runner:
         self.temp.mkdir()
         git(self.folder, "clone", "-q", "--depth=1", "--branch", branch, self.origin.source.as_uri(), self.work)
         git(self.work, "switch", "-q", "--detach")
+        git(self.work, "submodule", "update", "-q", "--init", "--depth=1")
         (self.temp / "event").write_text(json.dumps(event | {"repository": {"default_branch": "main"}}))
         inputs = {name: spec["default"] for name, spec in action["inputs"].items()} | inputs
         inputs["archive"] = self.archive_url
@@ -116,6 +118,7 @@ class Runner:
             "GITHUB_OUTPUT": self.temp / "output", "GITHUB_PATH": self.temp / "path", "GITHUB_REPOSITORY": "a/b",
             "GITHUB_STEP_SUMMARY": self.temp / "summary"})
         print(done.stdout, done.stderr)
+        self.printed += done.stdout
         return None if done.returncode else dict(line.split("=") for line in (self.temp / "output").read_text().split())
 
     def service(self, name, given):
@@ -156,6 +159,31 @@ def test_the_action_on_a_push_and_then_on_pull_requests(tmp_path, origin, archiv
 
     assert runner.job("merge", {"merge_group": {"base_sha": origin.git("rev-parse", "topic")}}) == []
     assert runner.job("merge", PULL_REQUEST, **{"cmake-args": "-DA='b"}) == ["Measure"]
+
+
+@pytest.mark.parametrize("protocol", ["always", "never"])
+def test_the_action_with_a_submodule(tmp_path, archive_url, protocol):
+    """The branch `topic` moves the submodule to a slower commit, and `other` leaves it alone."""
+    library, project = Project(tmp_path, "library"), Project(tmp_path)
+    library.write("main.c", score_program(100))
+    library.commit()
+    project.git("submodule", "add", "-q", library.source.as_uri(), "library")
+    project.cmake("add_executable(app library/main.c)", f"tandem_add_benchmark(app TARGET app {SCORE})")
+    project.commit()
+    project.git("switch", "-qc", "other")
+    project.commit()
+    library.write("main.c", score_program(150))
+    library.commit()
+    project.git("switch", "-qc", "topic")
+    project.git("submodule", "update", "-q", "--remote")
+    project.commit()
+    runner = Runner(tmp_path, project, archive_url)
+    project.env |= {"GIT_ALLOW_PROTOCOL": "file"} if protocol == "always" else {}
+    assert runner.job("other", PULL_REQUEST) == []
+    assert ("::warning::The history of the submodule library" in runner.printed) == (protocol == "never")
+    assert runner.job("topic", PULL_REQUEST) == ["Give the verdict"]
+    verdicts = [row["verdict"] for row in load(tmp_path / "benchmarks/results.json")["comparisons"] if row["gated"]]
+    assert verdicts == ["regressed" if protocol == "always" else "error"]
 
 
 def test_the_action_in_shards_and_without_leave_to_comment(tmp_path, origin, archive_url):

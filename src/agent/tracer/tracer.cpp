@@ -171,9 +171,11 @@ bool is_same_file(const char* first, const char* second) {
 
 void open_log() {
   const char* path = std::getenv(log_variable);
-  const int file = path == nullptr ? -1 : ::open(path, O_RDWR | O_CLOEXEC);
+  const int file = path == nullptr ? -1 : *path == '\0' ? log_descriptor : ::open(path, O_RDWR | O_CLOEXEC);
   void* mapped = ::mmap(nullptr, sizeof(Log), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-  ::close(file);
+  if (file != log_descriptor) {  // a launcher passes that one on to the program
+    ::close(file);
+  }
   log = mapped == MAP_FAILED ? nullptr : static_cast<Log*>(mapped);
   if (log != nullptr && log->takes_output.exchange(false)) {
     const int report = ::open(log->report.data(), O_WRONLY | O_APPEND);

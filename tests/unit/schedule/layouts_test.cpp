@@ -159,4 +159,46 @@ BOOST_AUTO_TEST_CASE(one_of_a_few_layouts_is_not_outvoted) {
   BOOST_TEST((suite.run().cases.at("0").series[0].judgement.verdict == Verdict::inconclusive));
 }
 
+BOOST_AUTO_TEST_CASE(only_a_gain_is_left_undecided_near_the_threshold_and_only_at_the_defaults) {
+  const auto layouts_for = [](double relinked, bool fail_inconclusive) {
+    fake::Suite suite(1, [=, runs = 0](const fake::Run& run) mutable {
+      return 0.01 * (++runs % 7) + (run.side == 0 ? 100 : relinked + run.pace.layout % 5 - 2);
+    });
+    suite.given.layouts = default_layouts;
+    suite.given.policy.fail_inconclusive = fail_inconclusive;
+    const Series series = suite.run().cases.at("0").series[0];
+    BOOST_TEST((series.judgement.verdict == Verdict::inconclusive));
+    BOOST_TEST(series.too_close == (relinked < 100 && !fail_inconclusive));
+    return layouts_linked(suite);
+  };
+  BOOST_TEST(layouts_for(95.2, false) <= 10);
+  BOOST_TEST(layouts_for(95.2, true) == default_layouts);
+  BOOST_TEST(layouts_for(104.8, false) == default_layouts);
+}
+
+BOOST_AUTO_TEST_CASE(a_plain_move_has_an_interval_after_three_layouts) {
+  const Series series = suite_of(1, 500, 500).run().cases.at("0").series[0];
+  BOOST_TEST(series.layouts.size() == 3U);
+  BOOST_TEST(series.judgement.interval.value_or(Interval()).low > 3.9);
+}
+
+BOOST_AUTO_TEST_CASE(blocks_shrink_once_the_trial_is_calm_and_each_has_a_layout_of_its_own) {
+  for (const std::size_t lanes : {1, 2}) {
+    fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
+      runs += static_cast<int>(run.side);
+      const double built = 106 + 6.0 * (runs * 7 % 5 - 2);
+      return run.side == 0 ? 100 : run.pace.layout == 0 ? built : 100 + 0.01 * (runs % 7);
+    });
+    suite.given.layouts = default_layouts;
+    suite.given.lanes = lanes;
+    const Series series = suite.run().cases.at("0").series[0];
+    const auto rounds_in = [&](int layout) {
+      return std::ranges::count(suite.batches, layout, [](const Batch& batch) { return batch.pace.layout; });
+    };
+    BOOST_TEST((series.judgement.verdict == Verdict::unchanged));
+    BOOST_TEST((rounds_in(1) > 3 && rounds_in(layouts_linked(suite)) == 1));
+    BOOST_TEST(std::ssize(series.layouts) == layouts_linked(suite));
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()

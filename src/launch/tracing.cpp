@@ -1,0 +1,107 @@
+// The launches that show which changed functions the cases run.
+#include <algorithm>
+
+#include "launch/launcher.hpp"
+
+namespace tandem {
+
+std::optional<Traced> Launcher::read_trace(Attempt attempt, Output output, const Tracer& tracer,
+                                           const fs::path& report) const {
+  const Runner& runner = *stage_.runners[attempt.side];
+  Trial trial = attempts_.finish(std::move(attempt), std::move(output));
+  if (trial.failure || !tracer.is_complete()) {
+    return std::nullopt;
+  }
+  Traced traced{.cases = std::move(trial.observation), .loaded = tracer.loaded_files()};
+  traced.places = runner.result_places(report, traced.cases);
+  std::ranges::copy(tracer.hits(), std::back_inserter(traced.hits));
+  return traced;
+}
+
+Traced Launcher::trace_alone(const Batch& batch, std::span<const ChangedFunction> functions) {
+  Tracer tracer(functions);
+  Runner& runner = *stage_.runners[batch.sides.front()];
+  Attempt attempt = prepare_solo(batch.sides.front(), batch, batch.selectors);
+  const bool prints = !attempt.launch.log.empty();
+  const fs::path report = prints ? fs::path(attempt.launch.log) += ".traced" : runner.result_file(0);
+  tracer.attach(attempt.launch, report, prints);
+  Output output = runner.execute(attempt.launch);
+  attempt.launch.log = prints ? report : fs::path();
+  auto traced = read_trace(std::move(attempt), std::move(output), tracer, report);
+  if (!traced) {
+    throw Error("the program does not run with breakpoints, as when it is static or handles SIGTRAP");
+  }
+  return std::move(*traced);
+}
+
+/// The guard keeps the copies from colliding. Once it has ended one, or one has failed, no more are started.
+std::vector<std::optional<Traced>> Launcher::trace_on_lanes(std::span<const Batch> batches,
+                                                            std::span<const ChangedFunction> functions) {
+  struct Watched {
+    std::size_t index;
+    Attempt attempt;
+    std::unique_ptr<Tracer> tracer;
+  };
+  std::vector<std::optional<Traced>> found(batches.size());
+  std::map<std::size_t, Watched> running;  // by lane
+  std::map<std::size_t, Spawner> spawners;
+  const auto report_of = [&](const Attempt& attempt) {
+    return stage_.runners[attempt.side]->result_file(attempt.lane);
+  };
+  const auto start = [&](std::size_t lane, std::size_t index) {
+    const Batch& batch = batches[index];
+    Request request = request_for(batch, batch.selectors, true);
+    request.result_file = agent::result_path;
+    Watched watched{index, attempts_.prepare(batch.sides.front(), batch, std::move(request), lane),
+                    std::make_unique<Tracer>(functions)};
+    Launch& launch = watched.attempt.launch;
+    launch.guarded = true;
+    launch.core = cores_[lane];
+    agent_->give_orders(lane, {.report_descriptor = -1, .hurry = stage_.traits.hurries});
+    agent_->seat(launch, lane, 0);
+    watched.tracer->attach(launch, report_of(watched.attempt));
+    spawners[lane].send({{launch}});
+    running.emplace(lane, std::move(watched));
+  };
+  std::size_t next = 0;
+  for (; next < std::min(batches.size(), lanes()); ++next) {
+    start(next, next);
+  }
+  while (!running.empty()) {
+    std::vector<Spawner*> busy;
+    std::ranges::transform(running, std::back_inserter(busy),
+                           [&](auto& entry) { return &spawners[entry.first]; });
+    auto done = running.extract(
+        std::next(running.begin(), static_cast<std::ptrdiff_t>(Spawner::first_to_answer(busy))));
+    Watched& watched = done.mapped();
+    const fs::path report = report_of(watched.attempt);
+    found[watched.index] =
+        read_trace(std::move(watched.attempt), spawners[done.key()].receive().at(0), *watched.tracer, report);
+    traces_alone_ |= !found[watched.index];
+    if (!traces_alone_ && next < batches.size()) {
+      start(done.key(), next++);
+    }
+  }
+  return found;
+}
+
+bool Launcher::can_trace_on_lanes() const {
+  return lanes() > 1 && agent_loads_ && !traces_alone_ && stage_.traits.writes_result_file &&
+         stage_.executor.can_guard();
+}
+
+std::vector<Traced> Launcher::trace(std::span<const Batch> batches,
+                                    std::span<const ChangedFunction> functions) {
+  const bool at_once = can_trace_on_lanes() && batches.size() > 1 &&
+                       std::ranges::all_of(batches, [](const Batch& batch) { return batch.pace.parallel; });
+  auto found =
+      at_once ? trace_on_lanes(batches, functions) : std::vector<std::optional<Traced>>(batches.size());
+  std::vector<Traced> all;
+  all.reserve(found.size());
+  for (auto& traced : found) {
+    all.push_back(traced ? std::move(*traced) : trace_alone(batches[all.size()], functions));
+  }
+  return all;
+}
+
+}  // namespace tandem
