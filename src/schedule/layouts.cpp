@@ -18,6 +18,9 @@ constexpr int layouts_to_outvote = 16;
 /// A move that is far beyond any layout's doing needs only this many.
 constexpr int layouts_for_plain_move = 3;
 
+/// Luck that cancels a slowdown as built seldom does so in this many more layouts.
+constexpr int layouts_to_peek = 2;
+
 /// A noisy case gets so many rounds in each block that this many blocks would overcome its noise. One
 /// that is slow only now and then gets the most.
 constexpr int layouts_against_noise = 16;
@@ -175,7 +178,9 @@ void LayoutTrial::size_next_block(const CaseRounds& rounds) {
     if (!is_timed_gate(series) || series.quick.empty()) {
       continue;
     }
-    const double threshold = series.rule.threshold;
+    // Noise must not turn every peek into a screen, nor use up the layouts of a long trial.
+    const double strictness = finished_ >= layouts_against_noise ? 2.5 : purpose_ == Purpose::peek ? 1.5 : 1;
+    const double threshold = series.rule.threshold / strictness;
     const double own_dilution = kind_ == RoundKind::quick ? dilution_ : 1;
     // A large move stands out from more noise, and may be settled before the trial knows its own.
     const double slack = std::max(std::abs(worsening(series.quick, series.rule)) / 2, 1.0);
@@ -224,6 +229,11 @@ bool LayoutTrial::is_decided(const Series& series) const {
                                       : gives_up_ && is_gain_near_threshold(series, judged));
 }
 
+bool LayoutTrial::looks_worse(const Series& series) const {
+  return is_timed_gate(series) && !series.layouts.empty() &&
+         worsening({&series.layouts.back(), 1}, series.rule) >= 0.5 / dilution_;
+}
+
 bool LayoutTrial::has_cleared(const CaseRounds& rounds) const {
   return !is_void_ && std::ranges::all_of(rounds.series, [](const Series& series) {
     return !series.as_built || series.judgement.verdict == Verdict::unchanged ||
@@ -231,7 +241,10 @@ bool LayoutTrial::has_cleared(const CaseRounds& rounds) const {
   });
 }
 
-int LayoutTrial::rounds_left() const { return block_size_ * std::max(2 * layouts_to_clear - finished_, 1); }
+int LayoutTrial::rounds_left() const {
+  return block_size_ *
+         std::max((purpose_ == Purpose::peek ? layouts_to_peek : 2 * layouts_to_clear) - finished_, 1);
+}
 
 void LayoutTrial::take(CaseRounds& rounds, int layout, Sightings sightings, const Order& live,
                        const Order& order) {
@@ -271,7 +284,13 @@ void LayoutTrial::end_block(CaseRounds& rounds) {
       is_over &= !in_question_[index] || is_decided(series);
     }
   }
-  if (++finished_ == most_layouts_ || is_over) {
+  if (purpose_ == Purpose::peek &&
+      std::ranges::any_of(rounds.series, [&](const Series& series) { return looks_worse(series); })) {
+    purpose_ = Purpose::screen;
+  }
+  if (++finished_ == layouts_to_peek && purpose_ == Purpose::peek) {
+    close(rounds);
+  } else if (finished_ == most_layouts_ || is_over) {
     most_layouts_ = finished_;
     close(rounds);
   } else {

@@ -14,6 +14,7 @@ class LayoutTrial {
     confirm,  ///< A gate has moved. The rounds are thorough, and have the last word.
     screen,  ///< A layout may hide a move, or fake a gain. The rounds are quick, and can only clear the case.
     glance,  ///< Likewise, but the case meets no change, so under half the threshold is enough.
+    peek,    ///< Nothing has shifted, which may itself be luck. It becomes a screen if a layout looks worse.
   };
 
   /// Whether a gate has moved in a way that the place of the code could explain.
@@ -67,6 +68,7 @@ class LayoutTrial {
 
  private:
   void size_next_block(const CaseRounds& rounds);
+  bool looks_worse(const Series& series) const;
   void end_block(CaseRounds& rounds);
   Judgement judge_layouts(const Series& series, Look look) const;
   bool is_decided(const Series& series) const;

@@ -234,10 +234,18 @@ void Track::consider_layouts(const Terms& now) {
   } else if (left_early_ || LayoutTrial::has_move(rounds_) ||
              (may_hide_move && LayoutTrial::may_hide_move(rounds_, given_.has_moves))) {
     begin_layouts(LayoutTrial::Purpose::screen);
+  } else if (may_hide_move && given_.policy.peeks && LayoutTrial::has_timed_gate(rounds_)) {
+    begin_layouts(LayoutTrial::Purpose::peek);
   }
 }
 
 void Track::reconsider() {
+  if (layouts_ && layouts_->purpose() == LayoutTrial::Purpose::peek) {
+    layouts_->close(rounds_);
+    layouts_.reset();
+    next_.reset();
+    ++epoch_;
+  }
   if (pacing_ && !next_ && !layouts_ && !out_of_time_ && !subject_.live_sides().empty()) {
     consider_layouts(terms());
   }
@@ -294,7 +302,8 @@ void Track::give_up_layouts(const std::string& reason) {
   // A glance that comes to nothing is followed by the usual rounds, which speak for themselves.
   if (!layouts_->is_void()) {
     note_once(found_.notes, "it got no more layouts, because " + reason);
-  } else if (layouts_->purpose() != LayoutTrial::Purpose::glance && !layouts_->has_seen_move()) {
+  } else if (layouts_->purpose() != LayoutTrial::Purpose::glance &&
+             layouts_->purpose() != LayoutTrial::Purpose::peek && !layouts_->has_seen_move()) {
     note_once(found_.notes, "it was judged as built, because " + reason);
   }
   end_layouts();

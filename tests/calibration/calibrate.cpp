@@ -28,16 +28,13 @@ bool calibrate(const Noise& noise, std::optional<double> slices_add, double layo
     add(limit, 0.05, runs / (cases == 1 ? 1 : 10));
     add(twice, 0.1, runs / (cases == 1 ? 1 : 4));
   }
-  // Nothing is linked again while nothing moves, so no promise covers a slowdown that luck has cancelled.
-  const double missed = percent(limit.unchanged - limit.cancelled, limit.cases);
+  const double missed = percent(limit.unchanged, limit.cases);
   const double cleared = percent(none.unchanged, none.cases);
-  const double caught = percent(twice.regressed, twice.cases - twice.cancelled);
-  fmt::print("| {} | {} | {} | {} | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% | {:.0f} | {:.0f} |\n",
+  const double caught = percent(twice.regressed, twice.cases);
+  fmt::print("| {} | {} | {} | {} | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% | {:.0f} | {:.0f} |\n",
              layout_noise > 0 ? fmt::format("layouts, {:g}%", 100 * layout_noise) : noise.name,
-             slices_add ? "lockstep" : "turns", none.red_runs, half.red_runs,
-             percent(limit.unchanged, limit.cases), percent(limit.cancelled, limit.cases), cleared,
-             percent(twice.regressed, twice.cases), percent(twice.covered, twice.cases),
-             none.rounds / none.cases, twice.rounds / twice.cases);
+             slices_add ? "lockstep" : "turns", none.red_runs, half.red_runs, missed, cleared, caught,
+             percent(twice.covered, twice.cases), none.rounds / none.cases, twice.rounds / twice.cases);
   std::fflush(stdout);
   return percent(std::max(none.red_runs, half.red_runs), none.runs) <= 1 && missed <= 5 && cleared >= 95 &&
          caught >= 95;
@@ -53,10 +50,8 @@ int main(int argc, char** argv) {
   }
   const int share = argc > 2 ? std::atoi(argv[2]) : 100;
   fmt::print(
-      "| Noise | Schedule | Red at 0 | Red at T/2 | Missed at T | Cancelled | Unchanged at 0 | Regressed at "
-      "2T | "
-      "Coverage at 2T "
-      "| Rounds at 0 | Rounds at 2T |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|\n");
+      "| Noise | Schedule | Red at 0 | Red at T/2 | Missed at T | Unchanged at 0 | Regressed at 2T "
+      "| Coverage at 2T | Rounds at 0 | Rounds at 2T |\n|---|---|--:|--:|--:|--:|--:|--:|--:|--:|\n");
   bool kept = true;
   for (const double layout_noise : {0.01, 0.035}) {
     for (const auto slices_add : {std::optional<double>(), std::optional(0.3)}) {
@@ -71,7 +66,6 @@ int main(int argc, char** argv) {
   const Tally fifth = simulate(one_slow_run_in_five(), 5000, 1000);
   fmt::print("\nOne run in five twice as slow: {:.1f}% regressed, {:.1f}% unchanged.\n",
              percent(fifth.regressed, fifth.cases), percent(fifth.unchanged, fifth.cases));
-  fmt::print("\n{}\n", kept ? "Every promise holds, but for the slowdowns that were cancelled."
-                            : "A promise is broken.");
+  fmt::print("\n{}\n", kept ? "Every promise holds." : "A promise is broken.");
   return kept ? 0 : 1;
 }

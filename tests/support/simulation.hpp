@@ -113,10 +113,9 @@ inline Scenario one_slow_run_in_five() {
   return {{"slow fifth", clock}, 1, 1e-9};
 }
 
-/// The factor by which a layout changes a case's time on one side, by case, side and layout.
-using Luck = std::map<std::tuple<std::size_t, std::size_t, int>, double>;
-
-inline Findings run_scenario(const Scenario& scenario, std::uint64_t seed, Luck& layouts) {
+inline Findings run_scenario(const Scenario& scenario, std::uint64_t seed) {
+  // The factor by which a layout changes a case's time on one side, by case, side and layout.
+  std::map<std::tuple<std::size_t, std::size_t, int>, double> layouts;
   Random random(~seed);
   std::vector<Clock> clocks(static_cast<std::size_t>(scenario.cases), scenario.noise.clock);
   const auto luck = [&](const fake::Run& run) {
@@ -134,6 +133,7 @@ inline Findings run_scenario(const Scenario& scenario, std::uint64_t seed, Luck&
     return clocks[run.index](random, time + added, run.is_second);
   });
   suite.given.layouts = scenario.layout_noise > 0 ? default_layouts : 0;
+  suite.given.policy.peeks = true;
   suite.given.policy.threshold = scenario.threshold;
   suite.given.policy.seed = seed;
   suite.rounds_left = scenario.budget_rounds * scenario.cases;
@@ -149,7 +149,6 @@ struct Tally {
   int red_runs = 0;  ///< With at least one regression.
   int cases = 0;
   int unchanged = 0;
-  int cancelled = 0;  ///< Of those, the ones whose programs as built are less than half the threshold apart.
   int regressed = 0;
   int covered = 0;  ///< The final interval holds the true change.
   double rounds = 0;
@@ -159,17 +158,12 @@ inline void simulate(const Scenario& scenario, int runs, std::uint64_t seed, Tal
   tally.runs += runs;
   for (int run = 0; run < runs; ++run, ++seed) {
     const int regressed_before = tally.regressed;
-    Luck luck;
-    for (const auto& [name, found] : run_scenario(scenario, seed, luck).cases) {
-      const std::size_t index = std::stoul(name);
-      const double as_built = (1 + scenario.change) * luck.at({index, 1, 0}) / luck.at({index, 0, 0}) - 1;
+    for (const auto& [name, found] : run_scenario(scenario, seed).cases) {
       const Series series = found.series.empty() ? Series() : found.series[0];
       const Judgement& judged = series.judgement;
       const Interval interval = judged.interval.value_or(Interval{-1, 1e9});
       ++tally.cases;
       tally.unchanged += judged.verdict == Verdict::unchanged ? 1 : 0;
-      tally.cancelled +=
-          judged.verdict == Verdict::unchanged && std::abs(as_built) < scenario.threshold / 2 ? 1 : 0;
       tally.regressed += judged.verdict == Verdict::regressed ? 1 : 0;
       tally.covered += interval.low <= scenario.change && scenario.change <= interval.high ? 1 : 0;
       tally.rounds +=

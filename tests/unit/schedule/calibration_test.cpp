@@ -40,6 +40,7 @@ BOOST_AUTO_TEST_CASE(a_layout_raises_no_alarm_and_hides_no_slowdown_in_a_suite) 
     BOOST_TEST(simulate({noise, 1, 0.025, 0.05, 1000, slices_add, 0.035}, 200, 1).red_runs <= 2);
     BOOST_TEST(simulate({noise, 100, 0, 0.05, 1000, slices_add, 0.035}, 1, 1).red_runs == 0);
     BOOST_TEST(simulate({noise, 1, 0.2, 0.05, 1000, slices_add, 0.035}, 100, 1).regressed >= 97);
+    BOOST_TEST(simulate({noise, 1, 0.05, 0.05, 1000, slices_add, 0.035}, 200, 1).unchanged <= 10);
     BOOST_TEST(simulate({noise, 20, 0.05, 0.05, 1000, slices_add, 0.035}, 3, 1).unchanged <= 3);
   }
 }

@@ -27,15 +27,35 @@ int layouts_linked(const fake::Suite& suite) {
 
 BOOST_AUTO_TEST_SUITE(layouts)
 
-BOOST_AUTO_TEST_CASE(nothing_is_linked_while_nothing_moves) {
+BOOST_AUTO_TEST_CASE(the_daily_loop_links_nothing_while_nothing_moves) {
   fake::Suite suite = suite_of(3, 100, 130);
   suite.run();
   BOOST_TEST(layouts_linked(suite) == 0);
 }
 
+BOOST_AUTO_TEST_CASE(a_gate_peeks_at_two_layouts_of_a_case_that_meets_the_change) {
+  for (const double relinked : {100, 130}) {
+    fake::Suite suite = suite_of(1, 100, relinked);
+    suite.given.policy.peeks = true;
+    const CaseFindings found = suite.run().cases.at("0");
+    BOOST_TEST(
+        (found.series[0].judgement.verdict == (relinked > 100 ? Verdict::regressed : Verdict::unchanged)));
+    BOOST_TEST((relinked > 100 || (layouts_linked(suite) == 2 && !found.series[0].as_built)));
+    BOOST_TEST(found.notes.empty());
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_gate_says_nothing_of_a_peek_that_fails) {
+  fake::Suite suite = suite_of(1, 100, -1);
+  suite.given.policy.peeks = true;
+  const CaseFindings found = suite.run().cases.at("0");
+  BOOST_TEST((found.series[0].judgement.verdict == Verdict::unchanged && found.notes.empty()));
+}
+
 BOOST_AUTO_TEST_CASE(an_untouched_case_gets_one_round) {
   fake::Suite suite = suite_of(1, 101, 100);
   suite.untouched = {0};
+  suite.given.policy.peeks = true;
   BOOST_TEST(suite.run().cases.at("0").series[0].quick.size() == 1U);
   BOOST_TEST(suite.batches.size() == 1U);
 }
