@@ -54,7 +54,8 @@ class Launcher : public Sampler {
 
   /// Runs each batch on its one side, and sees when it enters these functions. Throws OutOfTime, and Error if
   /// that cannot be told.
-  std::vector<Traced> trace(std::span<const Batch> batches, std::span<const ChangedFunction> functions);
+  void trace(std::span<const Batch> batches, std::span<const ChangedFunction> functions,
+             const std::function<void(std::size_t batch, const Traced&)>& on_traced);
 
   /// Whether `trace` runs several batches at a time, if all their paces are parallel.
   bool can_trace_on_lanes() const;

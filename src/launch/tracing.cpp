@@ -56,7 +56,6 @@ std::vector<std::optional<Traced>> Launcher::trace_on_lanes(std::span<const Batc
                     std::make_unique<Tracer>(functions)};
     Launch& launch = watched.attempt.launch;
     launch.guarded = true;
-    launch.core = cores_[lane];
     agent_->give_orders(lane, {.report_descriptor = -1, .hurry = stage_.traits.hurries});
     agent_->seat(launch, lane, 0);
     watched.tracer->attach(launch, report_of(watched.attempt));
@@ -90,18 +89,16 @@ bool Launcher::can_trace_on_lanes() const {
          stage_.executor.can_guard();
 }
 
-std::vector<Traced> Launcher::trace(std::span<const Batch> batches,
-                                    std::span<const ChangedFunction> functions) {
+void Launcher::trace(std::span<const Batch> batches, std::span<const ChangedFunction> functions,
+                     const std::function<void(std::size_t, const Traced&)>& on_traced) {
   const bool at_once = can_trace_on_lanes() && batches.size() > 1 &&
                        std::ranges::all_of(batches, [](const Batch& batch) { return batch.pace.parallel; });
   auto found =
       at_once ? trace_on_lanes(batches, functions) : std::vector<std::optional<Traced>>(batches.size());
-  std::vector<Traced> all;
-  all.reserve(found.size());
-  for (auto& traced : found) {
-    all.push_back(traced ? std::move(*traced) : trace_alone(batches[all.size()], functions));
+  for (std::size_t index = 0; index < batches.size(); ++index) {
+    auto& traced = found[index];
+    on_traced(index, traced ? std::move(*traced) : trace_alone(batches[index], functions));
   }
-  return all;
 }
 
 }  // namespace tandem

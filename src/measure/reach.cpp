@@ -145,10 +145,9 @@ std::vector<Reach::Unit> Reach::run_pass(std::vector<Unit> units, bool is_first)
     batch.expected = given_.startup + cost;
     parts.push_back(std::span(units).subspan(first, end - first));
   }
-  const std::vector<Traced> traces = launcher_.trace(batches, change_.functions);
-  for (std::size_t index = 0; index < parts.size(); ++index) {
-    sort_out(parts[index], traces[index], batches[index].pace.sample_time.value_or(Seconds(0)), doubtful);
-  }
+  launcher_.trace(batches, change_.functions, [&](std::size_t index, const Traced& traced) {
+    sort_out(parts[index], traced, batches[index].pace.sample_time.value_or(Seconds(0)), doubtful);
+  });
   return doubtful;
 }
 

@@ -34,7 +34,7 @@ Share::Share(const Job& job)
     : job_(job),
       traits_(traits_of(job.harness)),
       pattern_(job.narrowing.pattern, "TANDEM_FILTER"),
-      named_(pattern_of_case(job.narrowing.case_name, "(^|/)")) {}
+      named_(pattern_of_case(job.narrowing.case_name, "^")) {}
 
 bool Share::wants(const std::string& case_name) const {
   return !job_.narrowing.is_set() ||
@@ -42,11 +42,9 @@ bool Share::wants(const std::string& case_name) const {
 }
 
 std::vector<std::string> Share::narrow(std::vector<std::string>& selectors) {
-  const Regex from_start(pattern_of_case(job_.narrowing.case_name, "^"));
-  if (traits_.selects_by_name && std::ranges::any_of(selectors, [&](const std::string& selector) {
-        return from_start.search(selector);
-      })) {
-    named_ = from_start;
+  if (traits_.selects_by_name &&
+      std::ranges::none_of(selectors, [&](const std::string& selector) { return named_.search(selector); })) {
+    named_ = Regex(pattern_of_case(job_.narrowing.case_name, "(^|/)"));
   }
   std::vector<std::string> left_out;
   std::erase_if(selectors, [&](const std::string& selector) {

@@ -50,10 +50,8 @@ struct Policy {
   std::optional<int> core;
   std::optional<int> jobs;        ///< Pairs measured at once. Unset, it follows the machine.
   int layouts = default_layouts;  ///< The most for each side. With 0, programs are judged as built.
-  /// A case that meets a change and has not moved gets two layouts all the same. It is not saved.
-  bool peeks = false;
-  bool together = false;   ///< Cases depend on earlier ones, so every launch runs them all.
-  bool all_cases = false;  ///< Those that meet no change are measured in full too.
+  bool together = false;          ///< Cases depend on earlier ones, so every launch runs them all.
+  bool all_cases = false;         ///< Those that meet no change are measured in full too.
   std::uint64_t seed = 0;
   Shard shard;
   bool report_only = false;        ///< Regressions are shown and do not fail.

@@ -258,7 +258,7 @@ void Scheduler::absorb(Running done, Taken taken) {
   }
   const bool is_inseparable = bids.size() == 1 || done.batch.pace.company == Company::predecessors;
   if (taken.trouble && !taken.culprit && !is_inseparable) {
-    if (taken.trouble == Trouble::fails) {
+    if (taken.trouble == Trouble::fails && done.batch.pace.layout == 0) {
       explain_failure(bids);
       unexplained_.emplace_back(bids, std::move(taken));
     }
@@ -269,7 +269,7 @@ void Scheduler::absorb(Running done, Taken taken) {
   }
   const std::size_t sound = !taken.trouble ? bids.size() : is_inseparable ? 0 : taken.culprit.value_or(0);
   const std::size_t reached = is_inseparable ? bids.size() : std::min(sound + 1, bids.size());
-  if (taken.trouble == Trouble::fails) {
+  if (taken.trouble == Trouble::fails && done.batch.pace.layout == 0) {
     explain_failure(bids);
   }
   Seconds cost(1e-9);

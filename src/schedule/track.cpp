@@ -234,7 +234,8 @@ void Track::consider_layouts(const Terms& now) {
   } else if (left_early_ || LayoutTrial::has_move(rounds_) ||
              (may_hide_move && LayoutTrial::may_hide_move(rounds_, given_.has_moves))) {
     begin_layouts(LayoutTrial::Purpose::screen);
-  } else if (may_hide_move && given_.policy.peeks && LayoutTrial::has_timed_gate(rounds_)) {
+  } else if (may_hide_move && LayoutTrial::has_timed_gate(rounds_) &&
+             !(dependence_ && dependence_->probe())) {
     begin_layouts(LayoutTrial::Purpose::peek);
   }
 }
@@ -302,8 +303,7 @@ void Track::give_up_layouts(const std::string& reason) {
   // A glance that comes to nothing is followed by the usual rounds, which speak for themselves.
   if (!layouts_->is_void()) {
     note_once(found_.notes, "it got no more layouts, because " + reason);
-  } else if (layouts_->purpose() != LayoutTrial::Purpose::glance &&
-             layouts_->purpose() != LayoutTrial::Purpose::peek && !layouts_->has_seen_move()) {
+  } else if (layouts_->purpose() != LayoutTrial::Purpose::glance && !layouts_->has_seen_move()) {
     note_once(found_.notes, "it was judged as built, because " + reason);
   }
   end_layouts();
@@ -331,6 +331,7 @@ void Track::take_probe(Taken& taken) {
     start_from(sightings);
   } else if (!dependence_->probe()) {
     adopt_failures(doubted_.empty() ? states : std::exchange(doubted_, {}));
+    reconsider();
   }
 }
 
@@ -372,9 +373,11 @@ void Track::suffer(Trouble trouble, Taken& taken) {
 }
 
 void Track::blame(Taken& taken) {
-  if (!layouts_) {
-    adopt_failures(failures_in(taken));
+  const std::vector<SideState> states = failures_in(taken);
+  while (!states.empty() && is_trying_layouts()) {
+    give_up_layouts("measuring ended first");
   }
+  adopt_failures(states);
 }
 
 void Track::run_out_of_time(Taken& taken) {

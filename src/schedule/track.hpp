@@ -54,7 +54,7 @@ class Track {
   /// The case made this trouble. The outcomes are those of its launch.
   void suffer(Trouble trouble, Taken& taken);
 
-  /// The launch failed, and no one case of it could be found to blame.
+  /// A launch of the programs as built failed, and no one case of it could be found to blame.
   void blame(Taken& taken);
 
   /// Another round does not fit in the budget, but a failure in the last attempt counts.

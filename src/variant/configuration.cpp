@@ -11,6 +11,7 @@
 #include "variant/downloads.hpp"
 #include "variant/lending.hpp"
 #include "variant/own_sources.hpp"
+#include "variant/paths.hpp"
 #include "variant/settings.hpp"
 #include "variant/targets.hpp"
 
@@ -129,6 +130,14 @@ Configuration::Configuration(const Project& project, const Build& build, const C
   script_ = initial_cache(project, build, settings, project.modules_dir);
   identity_ = script_ + circumstances;
   std::erase_if(settings, [](const auto& entry) { return entry.first.starts_with("Tandem_"); });
+  std::string& prefixes = settings["CMAKE_PREFIX_PATH"].value;
+  std::vector<std::string> others;
+  for (const auto prefix : split_fields(prefixes, ';')) {
+    if (!prefix.empty() && !is_inside(project.modules_dir, prefix)) {
+      others.emplace_back(prefix);
+    }
+  }
+  prefixes = cmake_list(others);
   key_ = initial_cache(project, build, settings, {}) + circumstances;
 }
 

@@ -188,7 +188,7 @@ Results compare_declared(Workshop& workshop, const Plan& plan, const CompareRequ
                            .part = shard,
                            .narrowing = {.case_name = case_name},
                            .new_commit = target.new_commit,
-                           .is_gate = false};
+                           .profiles = false};
     parts.push_back(request.versus.empty() ? compare_variants(workshop, target, benchmark, test)
                                            : compare_cases(workshop, target, benchmark, request, test));
     if (was_interrupted(parts.back())) {

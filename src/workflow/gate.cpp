@@ -227,11 +227,10 @@ class GateTest {
         adjust(job);
         job.policy.shard = job_.policy.shard;
         job.policy.accepted = accepted;
-        job.policy.peeks = request_.is_gate;
         job.narrowing = job_.narrowing;
         job.declared_as =
             words_for(plan_, benchmark_, request_.config, baseline_again(), short_hash(request_.new_commit));
-        const bool only_names = !request_.is_gate && plan_.project.explain.empty();
+        const bool only_names = !request_.profiles && plan_.project.explain.empty();
         return measure_and_explain(job, only_names ? Seconds(0) : explain_limit(plan_.project));
       });
     };

@@ -18,9 +18,8 @@ struct GateRequest {
   Narrowing narrowing;
   std::string new_commit;    ///< The one that the later variants have been put at, if any.
   bool is_asked_for = true;  ///< Otherwise it merely runs with all other tests, and may skip for want of git.
-  /// Otherwise someone waits for it. It then links only what has moved, and a failure names only the changed
-  /// functions unless TANDEM_EXPLAIN is set.
-  bool is_gate = true;
+  /// Otherwise a failure names only the changed functions, unless TANDEM_EXPLAIN is set.
+  bool profiles = true;
 };
 
 struct GateOutcome {

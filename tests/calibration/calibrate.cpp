@@ -1,6 +1,7 @@
 // Measures the method's promises under every kind of noise. Usage: calibrate TRACE_FOLDER [PERCENT_OF_RUNS]
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <set>
 
@@ -16,8 +17,8 @@ double percent(int part, int whole) { return 100.0 * part / whole; }
 bool calibrate(const Noise& noise, std::optional<double> slices_add, double layout_noise, int share) {
   Tally none;
   Tally half;
-  Tally limit;
   Tally twice;
+  double missed = 0;
   for (const auto& [cases, runs] : {std::pair{1, 1000}, {20, 100}, {500, 4}}) {
     const auto add = [&, count = cases](Tally& tally, double change, int wanted) {
       simulate({noise, count, change, 0.05, 600, slices_add, layout_noise}, std::max(wanted * share / 100, 1),
@@ -25,10 +26,11 @@ bool calibrate(const Noise& noise, std::optional<double> slices_add, double layo
     };
     add(none, 0, runs);
     add(half, 0.025, runs);
-    add(limit, 0.05, runs / (cases == 1 ? 1 : 10));
+    Tally limit;
+    add(limit, 0.05, cases == 1 ? 2 * runs : runs / 4);
+    missed = std::max(missed, percent(limit.unchanged, limit.cases));
     add(twice, 0.1, runs / (cases == 1 ? 1 : 4));
   }
-  const double missed = percent(limit.unchanged, limit.cases);
   const double cleared = percent(none.unchanged, none.cases);
   const double caught = percent(twice.regressed, twice.cases);
   fmt::print("| {} | {} | {} | {} | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% | {:.0f} | {:.0f} |\n",

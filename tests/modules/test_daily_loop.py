@@ -1,7 +1,6 @@
 """tandem compare and tandem history on a declared benchmark, and narrowing a CTest run."""
 
 import json
-import os
 import re
 import shlex
 import shutil
@@ -60,7 +59,7 @@ def test_a_new_baseline_is_announced_and_is_kept_when_tandem_moves(tmp_path):
         shutil.copytree(prefix(), place, symlinks=True)
         (project.build / "CMakeCache.txt").unlink(missing_ok=True)
         project.run("cmake", "-S", project.source, "-B", project.build, "-GNinja", "-DCMAKE_BUILD_TYPE=Release",
-                    env={"PATH": f"{place}/bin:{os.environ['PATH']}"})
+                    f"-DCMAKE_PREFIX_PATH={place}")
         done = project.run(place / "bin/tandem", "compare", "-B", project.build)
         assert "1 unchanged" in done.stdout
         announced.append("building baseline (" in done.stderr)

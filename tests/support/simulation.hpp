@@ -133,7 +133,6 @@ inline Findings run_scenario(const Scenario& scenario, std::uint64_t seed) {
     return clocks[run.index](random, time + added, run.is_second);
   });
   suite.given.layouts = scenario.layout_noise > 0 ? default_layouts : 0;
-  suite.given.policy.peeks = true;
   suite.given.policy.threshold = scenario.threshold;
   suite.given.policy.seed = seed;
   suite.rounds_left = scenario.budget_rounds * scenario.cases;

@@ -40,9 +40,10 @@ BOOST_AUTO_TEST_CASE(a_layout_raises_no_alarm_and_hides_no_slowdown_in_a_suite) 
     BOOST_TEST(simulate({noise, 1, 0.025, 0.05, 1000, slices_add, 0.035}, 200, 1).red_runs <= 2);
     BOOST_TEST(simulate({noise, 100, 0, 0.05, 1000, slices_add, 0.035}, 1, 1).red_runs == 0);
     BOOST_TEST(simulate({noise, 1, 0.2, 0.05, 1000, slices_add, 0.035}, 100, 1).regressed >= 97);
-    BOOST_TEST(simulate({noise, 1, 0.05, 0.05, 1000, slices_add, 0.035}, 200, 1).unchanged <= 10);
     BOOST_TEST(simulate({noise, 20, 0.05, 0.05, 1000, slices_add, 0.035}, 3, 1).unchanged <= 3);
   }
+  // A lone case is the hardest, since no other moves when luck cancels its slowdown.
+  BOOST_TEST(simulate({noise, 1, 0.05, 0.05, 600, 0.3, 0.035}, 1000, 1).unchanged <= 50);
 }
 
 BOOST_AUTO_TEST_CASE(noise_is_not_taken_for_a_plain_slowdown_in_a_few_rounds) {

@@ -27,16 +27,9 @@ int layouts_linked(const fake::Suite& suite) {
 
 BOOST_AUTO_TEST_SUITE(layouts)
 
-BOOST_AUTO_TEST_CASE(the_daily_loop_links_nothing_while_nothing_moves) {
-  fake::Suite suite = suite_of(3, 100, 130);
-  suite.run();
-  BOOST_TEST(layouts_linked(suite) == 0);
-}
-
-BOOST_AUTO_TEST_CASE(a_gate_peeks_at_two_layouts_of_a_case_that_meets_the_change) {
+BOOST_AUTO_TEST_CASE(a_case_that_meets_the_change_and_has_not_moved_gets_two_layouts) {
   for (const double relinked : {100, 130}) {
     fake::Suite suite = suite_of(1, 100, relinked);
-    suite.given.policy.peeks = true;
     const CaseFindings found = suite.run().cases.at("0");
     BOOST_TEST(
         (found.series[0].judgement.verdict == (relinked > 100 ? Verdict::regressed : Verdict::unchanged)));
@@ -45,17 +38,28 @@ BOOST_AUTO_TEST_CASE(a_gate_peeks_at_two_layouts_of_a_case_that_meets_the_change
   }
 }
 
-BOOST_AUTO_TEST_CASE(a_gate_says_nothing_of_a_peek_that_fails) {
+BOOST_AUTO_TEST_CASE(a_peek_that_fails_leaves_the_verdict_and_says_so) {
   fake::Suite suite = suite_of(1, 100, -1);
-  suite.given.policy.peeks = true;
   const CaseFindings found = suite.run().cases.at("0");
-  BOOST_TEST((found.series[0].judgement.verdict == Verdict::unchanged && found.notes.empty()));
+  BOOST_TEST((found.series[0].judgement.verdict == Verdict::unchanged && found.notes.size() == 1));
+}
+
+BOOST_AUTO_TEST_CASE(a_crash_that_no_case_explains_outlasts_the_layouts) {
+  for (const double relinked : {100, 130}) {
+    fake::Suite suite = suite_of(6, 100, relinked);
+    suite.names_culprits = false;
+    suite.trouble = [launches = 0](std::size_t index, const Pace&) mutable {
+      return index == 2 && ++launches == 1 ? std::optional(Trouble::fails) : std::nullopt;
+    };
+    suite.run();
+    BOOST_TEST(layouts_linked(suite) >= 2);
+    BOOST_TEST((suite.cases[2].sides[1].presence == Presence::failed));
+  }
 }
 
 BOOST_AUTO_TEST_CASE(an_untouched_case_gets_one_round) {
   fake::Suite suite = suite_of(1, 101, 100);
   suite.untouched = {0};
-  suite.given.policy.peeks = true;
   BOOST_TEST(suite.run().cases.at("0").series[0].quick.size() == 1U);
   BOOST_TEST(suite.batches.size() == 1U);
 }
