@@ -96,8 +96,8 @@ void Launcher::trace(std::span<const Batch> batches, std::span<const ChangedFunc
   auto found =
       at_once ? trace_on_lanes(batches, functions) : std::vector<std::optional<Traced>>(batches.size());
   for (std::size_t index = 0; index < batches.size(); ++index) {
-    auto& traced = found[index];
-    on_traced(index, traced ? std::move(*traced) : trace_alone(batches[index], functions));
+    const auto& traced = found[index];
+    on_traced(index, traced ? *traced : trace_alone(batches[index], functions));
   }
 }
 
