@@ -1,8 +1,5 @@
 #include "cli/output.hpp"
 
-#include <fmt/core.h>
-
-#include <cmath>
 #include <iostream>
 
 #include "process/files.hpp"
@@ -40,12 +37,7 @@ class StatusLine {
       return;
     }
     shown_at_ = progress.elapsed;
-    const std::string left =
-        progress.left ? fmt::format("about {:.0f} s left  ", std::ceil(progress.left->count())) : "";
-    const std::string line = progress.cases == 0
-                                 ? name_
-                                 : fmt::format("{:.0f} s  {} of {} decided  {}{}", progress.elapsed.count(),
-                                               progress.decided, progress.cases, left, name_);
+    const std::string line = join_parts({describe_progress(progress), name_}, "  ");
     const auto width = static_cast<std::size_t>(terminal_width(standard_error).value_or(80));
     std::cerr << '\r' + line.substr(0, width - 1) + "\033[K";
   }

@@ -226,13 +226,7 @@ std::pair<std::size_t, Taken> Launcher::await() {
     landed_.pop_front();
     return first;
   }
-  std::vector<std::size_t> busy_lanes;
-  std::vector<Spawner*> busy;
-  for (const auto& [lane, flight] : flights_) {
-    busy_lanes.push_back(lane);
-    busy.push_back(&spawners_.at(lane));
-  }
-  const std::size_t lane = busy_lanes[Spawner::first_to_answer(busy)];
+  const std::size_t lane = Spawner::first_to_answer(spawners_);
   return {lane, land(lane, std::move(flights_.extract(lane).mapped()), spawners_.at(lane).receive())};
 }
 

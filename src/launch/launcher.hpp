@@ -57,7 +57,7 @@ class Launcher : public Sampler {
   void trace(std::span<const Batch> batches, std::span<const ChangedFunction> functions,
              const std::function<void(std::size_t batch, const Traced&)>& on_traced);
 
-  /// Whether `trace` runs several batches at a time, if all their paces are parallel.
+  /// Whether the batches for `trace` may have parallel paces. If all do, it runs several at a time.
   bool can_trace_on_lanes() const;
 
   void start(std::size_t lane, const Batch& batch) override;
@@ -95,8 +95,8 @@ class Launcher : public Sampler {
   bool agent_loads_ = false;
   bool traces_alone_ = false;  ///< A traced launch has failed under the guard.
   std::deque<std::pair<std::size_t, Taken>> landed_;
-  std::map<std::size_t, Flight> flights_;    ///< By lane.
-  std::map<std::size_t, Spawner> spawners_;  ///< By lane. Last, so that programs end before their files go.
+  std::map<std::size_t, Flight> flights_;  ///< By lane.
+  Spawners spawners_;                      ///< Last, so that programs end before their files go.
 };
 
 }  // namespace tandem

@@ -44,7 +44,8 @@ std::vector<std::optional<Traced>> Launcher::trace_on_lanes(std::span<const Batc
   };
   std::vector<std::optional<Traced>> found(batches.size());
   std::map<std::size_t, Watched> running;  // by lane
-  std::map<std::size_t, Spawner> spawners;
+  // These are its own, so that an error ends the launches that are still running.
+  Spawners spawners;
   const auto report_of = [&](const Attempt& attempt) {
     return stage_.runners[attempt.side]->result_file(attempt.lane);
   };
@@ -67,11 +68,7 @@ std::vector<std::optional<Traced>> Launcher::trace_on_lanes(std::span<const Batc
     start(next, next);
   }
   while (!running.empty()) {
-    std::vector<Spawner*> busy;
-    std::ranges::transform(running, std::back_inserter(busy),
-                           [&](auto& entry) { return &spawners[entry.first]; });
-    auto done = running.extract(
-        std::next(running.begin(), static_cast<std::ptrdiff_t>(Spawner::first_to_answer(busy))));
+    auto done = running.extract(Spawner::first_to_answer(spawners));
     Watched& watched = done.mapped();
     const fs::path report = report_of(watched.attempt);
     found[watched.index] =
@@ -91,7 +88,7 @@ bool Launcher::can_trace_on_lanes() const {
 
 void Launcher::trace(std::span<const Batch> batches, std::span<const ChangedFunction> functions,
                      const std::function<void(std::size_t, const Traced&)>& on_traced) {
-  const bool at_once = can_trace_on_lanes() && batches.size() > 1 &&
+  const bool at_once = batches.size() > 1 &&
                        std::ranges::all_of(batches, [](const Batch& batch) { return batch.pace.parallel; });
   auto found =
       at_once ? trace_on_lanes(batches, functions) : std::vector<std::optional<Traced>>(batches.size());

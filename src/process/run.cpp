@@ -83,7 +83,7 @@ std::vector<ToolOutput> run_tools_together(std::span<const Command> commands,
         {.command = command, .timeout = timeout, .log = stem + ".out", .error_log = stem + ".err"});
   }
   std::vector<ToolOutput> outputs;
-  for (Output& output : launches.empty() ? std::vector<Output>() : run_as_tools(launches)) {
+  for (Output& output : run_as_tools(launches)) {
     const Launch& launch = launches[outputs.size()];
     outputs.push_back(
         {std::move(output), read_bytes(launch.log).value_or(""), read_bytes(launch.error_log).value_or("")});

@@ -104,9 +104,11 @@ Spawner::~Spawner() {
 void Spawner::send(SpawnerOrder order) {
   check_interrupt();
   send_message(socket_.get(), std::move(order));
+  has_order_ = true;
 }
 
 std::vector<Output> Spawner::receive() {
+  has_order_ = false;
   if (await_readable({socket_.get()}) != 0) {
     send_message(socket_.get(), SpawnerOrder{});
   }
@@ -119,12 +121,16 @@ std::vector<Output> Spawner::receive() {
   return std::move(reply.outputs);
 }
 
-std::size_t Spawner::first_to_answer(std::span<Spawner* const> spawners) {
+std::size_t Spawner::first_to_answer(const Spawners& spawners) {
+  std::vector<std::size_t> lanes;
   std::vector<int> sockets;
-  for (const Spawner* spawner : spawners) {
-    sockets.push_back(spawner->socket_.get());
+  for (const auto& [lane, spawner] : spawners) {
+    if (spawner.has_order_) {
+      lanes.push_back(lane);
+      sockets.push_back(spawner.socket_.get());
+    }
   }
-  return std::min(await_readable(sockets), sockets.size() - 1);
+  return lanes[std::min(await_readable(sockets), sockets.size() - 1)];
 }
 
 }  // namespace tandem

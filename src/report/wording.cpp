@@ -165,7 +165,7 @@ std::string describe_bounds(const Comparison& row) {
     return fmt::format("undecided at a limit of {}: too little data to bound the change", limit);
   }
   if (const auto [low, high] = *row.interval; low > 0 || high < 0) {
-    const bool is_worse = (low > 0) == (row.metric.better == Better::lower);
+    const bool is_worse = !is_gain(*row.interval, row.metric.better);
     const bool is_time = row.metric.unit == "ns";
     const auto size = [](double change) {
       return fmt::format("{:.{}f}", 100 * change, change < 0.01 ? 1 : 0);

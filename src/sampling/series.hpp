@@ -32,7 +32,7 @@ struct Series {
   std::vector<Round> quick;
   std::vector<Round> thorough;
   std::vector<Round> layouts;  ///< One for each block.
-  /// Blocks of quick rounds that showed a slowdown. They count only if no thorough ones can be had.
+  /// Blocks of quick rounds that showed a move. They count only if no thorough ones can be had.
   std::vector<Round> unconfirmed_layouts;
 
   Judgement judgement;

@@ -26,6 +26,14 @@ constexpr int layouts_to_peek = 2;
 constexpr int layouts_against_noise = 16;
 constexpr int largest_block = 8;
 
+/// A gain that quick rounds have shown gets no more at first, which keeps two lanes busy.
+constexpr int block_for_seen_gain = 2;
+
+/// A block is sized for a threshold this many times smaller, so that noise neither turns every peek into a
+/// screen, nor uses up the layouts of a long trial.
+constexpr double strictness_of_peek = 1.5;
+constexpr double strictness_of_long_trial = 2.5;
+
 /// In thresholds. A smaller shift is too common to be worth the links.
 constexpr double least_shift = 0.2;
 
@@ -80,6 +88,11 @@ bool is_gain_near_threshold(const Series& series, const Judgement& over_layouts)
          rounds_needed(series.layouts, series.rule) > std::max(1.5 * taken, 1.0 * rounds_to_see_slow_runs);
 }
 
+/// Whether a screen has shown it to be better.
+bool has_seen_gain(const Series& series) {
+  return !series.unconfirmed_layouts.empty() && worsening(series.unconfirmed_layouts, series.rule) < 0;
+}
+
 int block_size_for(std::span<const Round> noisy, double threshold) {
   int size = 1;
   while (std::ssize(noisy) >= least_rounds && size < largest_block &&
@@ -89,7 +102,7 @@ int block_size_for(std::span<const Round> noisy, double threshold) {
   return size;
 }
 
-Round block_of(const std::vector<Round>& rounds) {
+Round block_of(std::span<const Round> rounds) {
   const auto typical = [&](double Round::*side) {
     std::vector<double> values;
     values.reserve(rounds.size());
@@ -154,7 +167,7 @@ LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, c
       gives_up_(terms.gives_up && limit <= default_layouts),
       most_layouts_(limit),
       kind_(RoundKind::quick),
-      block_(rounds.series.size()),
+      block_starts_(rounds.series.size()),
       all_rounds_(rounds.series.size()) {
   const bool only_moves = purpose == Purpose::confirm && has_move(rounds);
   for (const Series& series : rounds.series) {
@@ -178,8 +191,9 @@ void LayoutTrial::size_next_block(const CaseRounds& rounds) {
     if (!is_timed_gate(series) || series.quick.empty()) {
       continue;
     }
-    // Noise must not turn every peek into a screen, nor use up the layouts of a long trial.
-    const double strictness = finished_ >= layouts_against_noise ? 2.5 : purpose_ == Purpose::peek ? 1.5 : 1;
+    const double strictness = finished_ >= layouts_against_noise ? strictness_of_long_trial
+                              : purpose_ == Purpose::peek        ? strictness_of_peek
+                                                                 : 1;
     const double threshold = series.rule.threshold / strictness;
     const double own_dilution = kind_ == RoundKind::quick ? dilution_ : 1;
     // A large move stands out from more noise, and may be settled before the trial knows its own.
@@ -188,8 +202,10 @@ void LayoutTrial::size_next_block(const CaseRounds& rounds) {
                          ? block_size_for(series.quick, slack * threshold / dilution_)
                          : std::min(block_size_for(series.quick, threshold / dilution_),
                                     block_size_for(all_rounds_[index], threshold / own_dilution));
+    const int most = has_seen_gain(series) && finished_ < least_layouts ? block_for_seen_gain : largest_block;
     block_size_ =
-        std::max(block_size_, is_moved_gate(series) && series.judgement.slow_runs ? largest_block : size);
+        std::max(block_size_,
+                 is_moved_gate(series) && series.judgement.slow_runs ? largest_block : std::min(size, most));
   }
 }
 
@@ -210,6 +226,13 @@ Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
   if (judged.verdict != Verdict::inconclusive || std::ssize(series.layouts) < layouts_for_plain_move) {
     return judged;
   }
+  // An independent test has already shown such a gain, which pays for the repeated looks.
+  Judgement second = judge(series.layouts, rule, Look::only);
+  if (has_seen_gain(series) && second.interval && is_gain(*second.interval, rule.better) &&
+      std::abs(second.change.value_or(0)) >= rule.threshold) {
+    second.verdict = Verdict::improved;
+    return second;
+  }
   // Only a slowdown is ever called plain, so a gain is looked at from the other side.
   if (series.judgement.verdict == Verdict::improved) {
     rule.better = rule.better == Better::lower ? Better::higher : Better::lower;
@@ -217,7 +240,7 @@ Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
   if (is_move(series.judgement.verdict) && judge(series.layouts, rule, Look::last).plain) {
     judged.verdict = series.judgement.verdict;
     // So plain a move ends at this count whatever its spread, so the count is as good as fixed.
-    judged.interval = judged.interval ? judged.interval : judge(series.layouts, rule, Look::only).interval;
+    judged.interval = judged.interval ? judged.interval : second.interval;
   }
   return judged;
 }
@@ -259,14 +282,13 @@ void LayoutTrial::take(CaseRounds& rounds, int layout, Sightings sightings, cons
     return;
   }
   ++rounds_taken_;
-  for (std::size_t index = 0; index < block_.size(); ++index) {
+  for (std::size_t index = 0; index < all_rounds_.size(); ++index) {
     const Series& series = rounds.series[index];
     const auto place = static_cast<std::size_t>(std::ranges::find(live, series.side) - live.begin());
     const auto before = value_of(sightings[0]->observation, series.metric.name);
     const auto after = value_of(sightings[place]->observation, series.metric.name);
     if (before && after) {
-      block_[index].push_back({*before, *after, runs_before(order, 0, series.side)});
-      all_rounds_[index].push_back(block_[index].back());
+      all_rounds_[index].push_back({*before, *after, runs_before(order, 0, series.side)});
     }
   }
   if (++block_rounds_ == block_size_) {
@@ -277,10 +299,11 @@ void LayoutTrial::take(CaseRounds& rounds, int layout, Sightings sightings, cons
 void LayoutTrial::end_block(CaseRounds& rounds) {
   block_rounds_ = 0;
   bool is_over = true;
-  for (std::size_t index = 0; index < block_.size(); ++index) {
+  for (std::size_t index = 0; index < all_rounds_.size(); ++index) {
     Series& series = rounds.series[index];
-    if (!block_[index].empty()) {
-      series.layouts.push_back(block_of(std::exchange(block_[index], {})));
+    const std::span all(all_rounds_[index]);
+    if (const auto block = all.subspan(std::exchange(block_starts_[index], all.size())); !block.empty()) {
+      series.layouts.push_back(block_of(block));
       is_over &= !in_question_[index] || is_decided(series);
     }
   }
@@ -316,7 +339,7 @@ void LayoutTrial::close(CaseRounds& rounds) {
           &series, judged.verdict == Verdict::inconclusive ? judge_layouts(series, Look::last) : judged);
       const Verdict verdict = verdicts.back().second.verdict;
       has_seen_move_ |= purpose_ != Purpose::confirm && series.gated && is_move(verdict);
-      if (purpose_ == Purpose::screen && series.gated && verdict == Verdict::regressed) {
+      if (purpose_ == Purpose::screen && series.gated && is_move(verdict)) {
         series.unconfirmed_layouts = series.layouts;
       }
     }

@@ -84,8 +84,8 @@ class LayoutTrial {
   int layout_ = 0;  ///< Of the last round.
   int block_rounds_ = 0;
   int rounds_taken_ = 0;
-  std::vector<std::vector<Round>> block_;       ///< By series.
-  std::vector<std::vector<Round>> all_rounds_;  ///< Likewise.
+  std::vector<std::size_t> block_starts_;  ///< By series: where the open block begins among all its rounds.
+  std::vector<std::vector<Round>> all_rounds_;  ///< By series.
   bool open_ = true;
   bool is_void_ = false;
   bool has_seen_move_ = false;

@@ -337,8 +337,10 @@ void Scheduler::weigh_lockstep(bool worked, std::optional<Trouble> trouble) {
 
 Progress Scheduler::progress() const {
   const double lanes = lockstep_works_ ? static_cast<double>(given_.lanes) : 1;
-  return {
-      .cases = tracks_.size(), .decided = tracks_.size() - open_, .left = std::max(time_left_ / lanes, {})};
+  return {.cases = tracks_.size(),
+          .decided = tracks_.size() - open_,
+          .left = std::max(time_left_ / lanes, {}),
+          .change = tracks_.size() == 1 ? tracks_.front().change_so_far() : std::nullopt};
 }
 
 std::pair<std::vector<Case>, Findings> Scheduler::finish() {

@@ -18,8 +18,6 @@ constexpr Seconds dear_round{1};
 /// The first side is only the yardstick, so it gets another try after this many failures in a row.
 constexpr int most_forgiven_failures = 2;
 
-constexpr int most_lost_layout_rounds = 4;
-
 bool has_failed(const SideState& side) { return side.presence == Presence::failed; }
 
 }  // namespace
@@ -118,6 +116,15 @@ bool Track::fails_the_run() const {
   return !wish() && std::ranges::any_of(rounds_.series, [&](const Series& series) {
     return gating_.fails(given_.benchmark, subject_, series);
   });
+}
+
+std::optional<double> Track::change_so_far() const {
+  const auto gate = std::ranges::find_if(rounds_.series, &Series::gated);
+  if (gate == rounds_.series.end() || std::ssize(gate->quick) < least_rounds) {
+    return std::nullopt;
+  }
+  const bool has_layouts = std::ssize(gate->layouts) >= least_layouts;
+  return judge(has_layouts ? gate->layouts : gate->quick, gate->rule, Look::interim).change;
 }
 
 /// The case's measurements on the sides that are still live after this round.
@@ -219,96 +226,6 @@ void Track::take(const Wish& wished, Taken& taken, const Batch& batch) {
   follow(decision);
 }
 
-/// Goes on to other layouts if the case needs them. Once that is sure, more rounds as built are of no use.
-void Track::consider_layouts(const Terms& now) {
-  const bool can_link = !given_.policy.rounds && given_.why_no_layouts.empty();
-  const bool may_hide_move = can_link && !subject_.meets_no_change();
-  if (given_.layouts == 0 || stays_as_built_ ||
-      (next_ && !(may_hide_move && LayoutTrial::is_due(rounds_, now, given_.has_moves)))) {
-    return;
-  }
-  left_early_ = next_.has_value();
-  conclude(rounds_, now, true, given_.policy.rounds.has_value());
-  if (LayoutTrial::may_have_regressed(rounds_)) {
-    begin_layouts(LayoutTrial::Purpose::confirm);
-  } else if (left_early_ || LayoutTrial::has_move(rounds_) ||
-             (may_hide_move && LayoutTrial::may_hide_move(rounds_, given_.has_moves))) {
-    begin_layouts(LayoutTrial::Purpose::screen);
-  } else if (may_hide_move && LayoutTrial::has_timed_gate(rounds_) &&
-             !(dependence_ && dependence_->probe())) {
-    begin_layouts(LayoutTrial::Purpose::peek);
-  }
-}
-
-void Track::reconsider() {
-  if (layouts_ && layouts_->purpose() == LayoutTrial::Purpose::peek) {
-    layouts_->close(rounds_);
-    layouts_.reset();
-    next_.reset();
-    ++epoch_;
-  }
-  if (pacing_ && !next_ && !layouts_ && !out_of_time_ && !subject_.live_sides().empty()) {
-    consider_layouts(terms());
-  }
-}
-
-void Track::begin_layouts(LayoutTrial::Purpose purpose) {
-  layouts_.emplace(rounds_, purpose, given_.layouts, terms());
-  next_ = layouts_->kind();
-  rounds_left_ = layouts_->rounds_left();
-  ++epoch_;
-  if (!given_.why_no_layouts.empty()) {
-    give_up_layouts(given_.why_no_layouts);
-  }
-}
-
-void Track::end_layouts() {
-  next_.reset();
-  const bool is_glance = layouts_->purpose() == LayoutTrial::Purpose::glance;
-  if (is_glance && !layouts_->has_cleared(rounds_)) {
-    subject_.count_as_touched();
-  }
-  if (layouts_->has_seen_move() && !is_glance) {
-    begin_layouts(LayoutTrial::Purpose::confirm);
-  } else if (layouts_->is_void() && (is_glance || left_early_)) {
-    stays_as_built_ = !is_glance;
-    layouts_.reset();
-    ++epoch_;
-    plan_next_round();
-  }
-}
-
-void Track::take_layout_round(const Wish& wished, Taken& taken, const Batch& batch) {
-  std::vector<SideState> states(subject_.sides.size());
-  const auto sightings = sight(taken, states);
-  if (sightings.size() < subject_.live_sides().size()) {
-    give_up_layouts("it failed once it was linked again");
-    return;
-  }
-  if (pacing_->observe(sightings, wished.kind, wished.pace).action != Decision::Action::discard) {
-    lost_layout_rounds_ = 0;
-    layouts_->take(rounds_, batch.pace.layout, sightings, subject_.live_sides(), batch.sides);
-  }
-  rounds_left_ = layouts_->rounds_left();
-  if (!layouts_->is_open()) {
-    end_layouts();
-  }
-}
-
-void Track::give_up_layouts(const std::string& reason) {
-  if (!is_trying_layouts()) {
-    return;
-  }
-  layouts_->close(rounds_);
-  // A glance that comes to nothing is followed by the usual rounds, which speak for themselves.
-  if (!layouts_->is_void()) {
-    note_once(found_.notes, "it got no more layouts, because " + reason);
-  } else if (layouts_->purpose() != LayoutTrial::Purpose::glance && !layouts_->has_seen_move()) {
-    note_once(found_.notes, "it was judged as built, because " + reason);
-  }
-  end_layouts();
-}
-
 void Track::take_probe(Taken& taken) {
   std::vector<SideState> states = subject_.sides;
   const auto sightings = sight(taken, states);
@@ -346,9 +263,7 @@ void Track::start_from(Sightings sightings) {
 
 void Track::suffer(Trouble trouble, Taken& taken) {
   if (is_trying_layouts()) {
-    if (++lost_layout_rounds_ > most_lost_layout_rounds) {
-      give_up_layouts("its rounds failed once it was linked again");
-    }
+    lose_layout_round();
     return;
   }
   if (trouble == Trouble::waits || trouble == Trouble::strays) {
@@ -374,8 +289,8 @@ void Track::suffer(Trouble trouble, Taken& taken) {
 
 void Track::blame(Taken& taken) {
   const std::vector<SideState> states = failures_in(taken);
-  while (!states.empty() && is_trying_layouts()) {
-    give_up_layouts("measuring ended first");
+  if (!states.empty()) {
+    abandon_layouts();
   }
   adopt_failures(states);
 }
@@ -519,9 +434,7 @@ std::pair<Case, CaseFindings> Track::finish() {
     }
   }
   std::erase_if(rounds_.series, [](const Series& series) { return series.quick.empty(); });
-  while (is_trying_layouts()) {
-    give_up_layouts("measuring ended first");
-  }
+  abandon_layouts();
   if (!layouts_) {
     conclude(rounds_, terms(), !next_, given_.policy.rounds.has_value());
     const bool missed_layouts = given_.layouts > 0 && !stays_as_built_ && LayoutTrial::has_move(rounds_);

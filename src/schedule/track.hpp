@@ -48,6 +48,9 @@ class Track {
   bool looks_worse() const { return looks_worse_; }
   bool fails_the_run() const;
 
+  /// Of its first gate, once a few rounds are in. It is no verdict.
+  std::optional<double> change_so_far() const;
+
   /// Takes a round that was made as wished, in this batch.
   void take(const Wish& wished, Taken& taken, const Batch& batch);
 
@@ -92,6 +95,8 @@ class Track {
   void consider_layouts(const Terms& now);
   void begin_layouts(LayoutTrial::Purpose purpose);
   void end_layouts();
+  void lose_layout_round();
+  void abandon_layouts();
   bool has_had_brief_look() const;
   bool plan_first_look();
   void plan_next_round();

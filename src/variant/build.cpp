@@ -179,13 +179,11 @@ Build build_variant(const Project& project, const Recipe& recipe, const std::vec
     build_in_users_folder(project, targets, build);
     return build;
   }
-  build.announce = announce;
   const auto is_wrong_commit = [&] { return explains(build, revision); };
-  if (!build.source_dir.empty() && !build_in_own_folder(project, targets, build, is_wrong_commit)) {
+  if (!build.source_dir.empty() && !build_in_own_folder(project, targets, build, announce, is_wrong_commit)) {
     place_sources(project, build = unbuilt_variant(project, recipe), true);
-    build.announce = announce;
     if (!build.source_dir.empty()) {
-      build_in_own_folder(project, targets, build);
+      build_in_own_folder(project, targets, build, announce);
     }
   }
   return build;

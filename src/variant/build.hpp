@@ -55,7 +55,6 @@ struct Build {
   bool has_borrowed = false;            ///< It may hold objects of other builds.
   bool in_own_folder = false;        ///< Its programs run in its own counterpart of their working directory.
   std::shared_ptr<FileLock> in_use;  ///< Keeps a cached build from being pruned.
-  Announce announce;
 };
 
 /// Checks out, configures and builds whatever is out of date, and only these targets. With no targets it

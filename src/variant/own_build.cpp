@@ -38,12 +38,13 @@ void check_compilers(const Build& build) {
 class OwnBuild {
  public:
   OwnBuild(const Project& project, const Configuration& configuration,
-           const std::vector<std::string>& targets, fs::path folder, Build& build)
+           const std::vector<std::string>& targets, fs::path folder, Build& build, const Announce& announce)
       : project_(project),
         configuration_(configuration),
         targets_(targets),
         folder_(std::move(folder)),
         build_(build),
+        announce_(announce),
         state_(build.build_dir) {
     targets_.insert(targets_.end(), build.recipe.also.begin(), build.recipe.also.end());
   }
@@ -99,9 +100,9 @@ class OwnBuild {
   }
 
   void configure(bool from_nothing) {
-    if (from_nothing && build_.announce) {
-      build_.announce(fmt::format("building {}, which is not in the cache; its log is {}",
-                                  variant_label(build_), build_.log.string()));
+    if (from_nothing && announce_) {
+      announce_(fmt::format("building {}, which is not in the cache; its log is {}", variant_label(build_),
+                            build_.log.string()));
     }
     state_.forget_configuration();
     fs::remove_all(from_nothing ? folder_ : build_.build_dir / "CMakeCache.txt");
@@ -178,6 +179,7 @@ class OwnBuild {
   std::vector<std::string> targets_;
   fs::path folder_;  ///< Holds the build folder, or is it.
   Build& build_;
+  const Announce& announce_;
   BuildState state_;
   std::vector<std::string> names_;
 };
@@ -185,7 +187,7 @@ class OwnBuild {
 }  // namespace
 
 bool build_in_own_folder(const Project& project, const std::vector<std::string>& targets, Build& build,
-                         const std::function<bool()>& should_stop) {
+                         const Announce& announce, const std::function<bool()>& should_stop) {
   const auto machine = lock_this_machine(FileLock::Mode::shared);
   const CMakeCache choices = user_choices(project, build);
   const Configuration configuration(project, build, choices);
@@ -203,7 +205,7 @@ bool build_in_own_folder(const Project& project, const std::vector<std::string>&
   const LoansRecalled recalled(build);
   write_atomically(build.log, "");
   const auto attempt = [&] {
-    OwnBuild own(project, configuration, targets, folder, build);
+    OwnBuild own(project, configuration, targets, folder, build, announce);
     own.prepare();
     if (!should_stop || !should_stop()) {
       own.build();

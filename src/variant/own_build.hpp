@@ -12,6 +12,6 @@ namespace tandem {
 /// An interrupted, damaged or stale folder is started afresh. `should_stop` is asked after configuring and
 /// after building; returns false if it said so.
 bool build_in_own_folder(const Project& project, const std::vector<std::string>& targets, Build& build,
-                         const std::function<bool()>& should_stop = {});
+                         const Announce& announce = {}, const std::function<bool()>& should_stop = {});
 
 }  // namespace tandem

@@ -176,11 +176,13 @@ std::vector<fs::path> Relinker::paddings_for(const Product& product, int layout)
 
 fs::path Relinker::root_of(int layout) const { return scratch_->path() / fmt::format("{:04}", layout); }
 
+fs::path Relinker::copy_of(const Product& product, int layout) const {
+  return root_of(layout) / product.file.lexically_normal().relative_path();
+}
+
 /// Puts the product's copy into that layout's folder, unless it is there.
 void Relinker::link(const Product& product, int layout) {
-  const auto copy_in = [&](int one) {
-    return root_of(one) / product.file.lexically_normal().relative_path();
-  };
+  const auto copy_in = [&](int one) { return copy_of(product, one); };
   const auto cached = [&](int one) { return product.cache / std::to_string(one); };
   if (fs::exists(copy_in(layout))) {
     return;
@@ -244,12 +246,10 @@ const Command& Relinker::command(int layout) {
       find_products();
       refuse_fixed_paths();
     }
-    const fs::path root = root_of(layout);
-    const auto copy_of = [&](const fs::path& file) { return root / file.lexically_normal().relative_path(); };
     Command command = side_.command;
     for (const Product& product : products_) {
       link(product, layout);
-      const auto to_copy = [&](const std::string&) { return copy_of(product.file).string(); };
+      const auto to_copy = [&](const std::string&) { return copy_of(product, layout).string(); };
       for (std::string& word : command.argv) {
         word = redirect_mentions(word, product.file, to_copy);
       }
@@ -258,11 +258,11 @@ const Command& Relinker::command(int layout) {
       }
       if (const auto path = command.environment.find("LD_LIBRARY_PATH");
           path != command.environment.end() && contains(product.file.filename().string(), ".so")) {
-        path->second = copy_of(product.file).parent_path().string() + ":" + path->second.value_or("");
+        path->second = copy_of(product, layout).parent_path().string() + ":" + path->second.value_or("");
       }
     }
     for (const Product& product : products_) {
-      surround(root, product.file.lexically_normal());
+      surround(root_of(layout), product.file.lexically_normal());
     }
     return commands_[layout] = std::move(command);
   } catch (const Interrupted&) {

@@ -34,6 +34,7 @@ class Relinker {
   void find_products();
   void refuse_fixed_paths() const;
   fs::path root_of(int layout) const;
+  fs::path copy_of(const Product& product, int layout) const;
   void link(const Product& product, int layout);
   std::vector<fs::path> paddings_for(const Product& product, int layout);
   fs::path padding(const Product& product, int number);

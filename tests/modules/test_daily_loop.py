@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 from driver import load
-from project import FAILED, Project, benchmark, prefix, score_program, scored_project
+from project import FAILED, Project, benchmark, google_benchmark_project, prefix, score_program, scored_project
 
 TWO = 'tandem_add_benchmark(two TARGET app HARNESS regex SCORES "a=score ([0-9]+)" "b=score ([0-9])")'
 
@@ -37,14 +37,11 @@ def test_one_case_of_the_working_tree_and_all_of_them(tmp_path):
 
 
 def test_a_name_may_lack_its_fixture_unless_a_case_starts_with_it(tmp_path):
-    project = Project(tmp_path)
     names = ["Sum/Plain/1", "Sum/Plain/2", "Sum/Plainer", "Sum/Wide", "Wide/1"]
-    project.write("cases.cpp", "#include <benchmark/benchmark.h>\nBENCHMARK_MAIN();\n"
-                  "void run(benchmark::State& s) { for (auto _ : s) { s.SetIterationTime(1e-3); } }\n"
-                  + "".join(f'BENCHMARK(run)->Name("{name}")->UseManualTime();\n' for name in names))
-    project.cmake("add_executable(app cases.cpp)", "target_link_libraries(app benchmark pthread)",
-                  "tandem_add_benchmark(app TARGET app HARNESS google-benchmark)", languages="CXX")
-    project.commit()
+    project = google_benchmark_project(
+        tmp_path, "#include <benchmark/benchmark.h>\nBENCHMARK_MAIN();\n"
+        "void run(benchmark::State& s) { for (auto _ : s) { s.SetIterationTime(1e-3); } }\n"
+        + "".join(f'BENCHMARK(run)->Name("{name}")->UseManualTime();\n' for name in names))
     project.configure()
     for given, found in ("Plain", names[:2]), ("Wide", ["Wide/1"]):
         assert [row[0] for row in compared(project, "app", given, "--old", "HEAD")] == [

@@ -111,6 +111,17 @@ def test_two_presets_that_have_become_alike_are_told_apart_by_the_folders_name(t
     assert project.scores() == {"app": (110, 150)}
 
 
+def test_old_presets_that_cmake_rejects_are_noted(tmp_path):
+    def write(project, version):
+        preset = {"name": "ci", "cacheVariables": {"CMAKE_C_FLAGS": "-DTHEIRS=10"}}
+        project.write("CMakePresets.json", json.dumps({"version": version, "configurePresets": [preset]}))
+
+    project = two_commits(tmp_path, write, 99, 3)
+    project.configure("--preset", "ci")
+    project.ctest()
+    assert "the presets have changed, but none that both commits have" in str(project.notes())
+
+
 @pytest.mark.parametrize("tools", [str, newer_tools], ids=["system", "cmake-4"])
 def test_a_preset_is_part_of_the_commit(tmp_path, tools):
     def write(project, value, environment="1"):

@@ -3,7 +3,7 @@
 The cases report times of their own, so no verdict owes anything to the machine."""
 
 import pytest
-from project import APP, FAILED, Project, benchmark, score_program
+from project import APP, FAILED, Project, benchmark, google_benchmark_project, score_program
 
 BRIEF = "it runs no changed code and reads no changed data, so it got only a brief look"
 
@@ -137,11 +137,7 @@ BENCHMARK_MAIN();
 
 
 def test_cases_are_watched_on_several_cores_but_two_copies_never_collide(tmp_path):
-    project = Project(tmp_path)
-    project.write("cases.cpp", MANY)
-    project.cmake("add_executable(app cases.cpp)", "target_link_libraries(app benchmark pthread)",
-                  "tandem_add_benchmark(app TARGET app HARNESS google-benchmark METRICS cost ${MORE})", languages="CXX")
-    project.commit()
+    project = google_benchmark_project(tmp_path, MANY, "METRICS cost ${MORE}")
     project.write("cases.cpp", MANY.replace("return 100", "return 200"))
     for more in "", "LAUNCHER;env", "ENVIRONMENT;LOCK=held":
         project.configure(f"-DMORE={more}")
@@ -217,11 +213,7 @@ def test_a_case_that_the_machine_supports_on_neither_side_is_skipped(tmp_path):
         void lost(benchmark::State& state) { state.SkipWithError("unsupported input format"); }
         BENCHMARK(wide); BENCHMARK(newly); BENCHMARK(lost);
         BENCHMARK_MAIN();"""
-    project = Project(tmp_path)
-    project.write("cases.cpp", source)
-    project.cmake("add_executable(app cases.cpp)", "target_link_libraries(app benchmark pthread)",
-                  "tandem_add_benchmark(app TARGET app HARNESS google-benchmark)", languages="CXX")
-    project.commit()
+    project = google_benchmark_project(tmp_path, source)
     project.write("cases.cpp", source.replace("old format", "new format"))
     project.configure()
     project.ctest(status=FAILED)

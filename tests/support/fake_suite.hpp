@@ -43,6 +43,7 @@ class Suite : public Sampler {
   std::vector<Batch> batches;
   std::vector<std::size_t> running_at_start;  ///< For each batch, how many others were under way.
   std::vector<Case> cases;                    ///< As the scheduler left them.
+  Progress progress;                          ///< At the end.
 
   Suite(std::size_t count, Times times) : count_(count), times_(std::move(times)) { given.selectors = count; }
 
@@ -52,6 +53,7 @@ class Suite : public Sampler {
     Scheduler scheduler(given, gating);
     scheduler.add(survey());
     scheduler.run(*this);
+    progress = scheduler.progress();
     auto [finished, findings] = scheduler.finish();
     cases = std::move(finished);
     return std::move(findings);

@@ -150,6 +150,16 @@ def benchmark(name="app", keywords=""):
     return f"tandem_add_benchmark({name} TARGET app {SCORE} {keywords})"
 
 
+def google_benchmark_project(folder, source, keywords=""):
+    """A committed project whose `app` is this source, saved as cases.cpp."""
+    project = Project(folder)
+    project.write("cases.cpp", source)
+    project.cmake("add_executable(app cases.cpp)", "target_link_libraries(app benchmark pthread)",
+                  f"tandem_add_benchmark(app TARGET app HARNESS google-benchmark {keywords})", languages="CXX")
+    project.commit()
+    return project
+
+
 def scored_project(folder, *lines, score=100, **options):
     """A committed project whose `app` prints the score. The lines replace its one benchmark."""
     project = Project(folder, **options)

@@ -89,4 +89,21 @@ BOOST_AUTO_TEST_CASE(a_name_cannot_end_the_pages_script) {
   BOOST_TEST(contains(page, R"(\u003c/script>\u003cb>)"));
 }
 
+BOOST_AUTO_TEST_CASE(the_reading_as_built_says_what_other_layouts_made_of_it) {
+  const auto said = [](Verdict verdict, double change, Verdict built, double as_built) {
+    Comparison row = moved_row("a", verdict, change);
+    row.threshold = 0.05;
+    row.interval = {change - 0.01, change + 0.01};
+    row.as_built = {built, as_built};
+    return describe_as_built(row);
+  };
+  BOOST_TEST(said(Verdict::regressed, 0.1, Verdict::regressed, 0.1).ends_with("bore out"));
+  BOOST_TEST(said(Verdict::regressed, 0.1, Verdict::unchanged, 0.01).ends_with("showed more"));
+  BOOST_TEST(said(Verdict::regressed, 0.1, Verdict::improved, -0.1).ends_with("showed otherwise"));
+  BOOST_TEST(
+      said(Verdict::inconclusive, -0.045, Verdict::improved, -0.1).ends_with("one layout of the code"));
+  BOOST_TEST(said(Verdict::unchanged, 0, Verdict::regressed, 0.1).ends_with("did not bear it out"));
+  BOOST_TEST(said(Verdict::unchanged, 0, Verdict::unchanged, 0.01) == "");
+}
+
 BOOST_AUTO_TEST_SUITE_END()

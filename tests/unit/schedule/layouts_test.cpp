@@ -107,6 +107,28 @@ BOOST_AUTO_TEST_CASE(a_gain_gets_thorough_layouts_only_if_quick_ones_show_it_too
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_gain_that_quick_layouts_showed_needs_few_thorough_ones_but_must_show_there) {
+  for (const double alone : {85, 100}) {
+    fake::Suite suite(1, [=, runs = 0](const fake::Run& run) mutable {
+      const bool is_confirming = run.pace.layout > 0 && run.pace.company == Company::none;
+      return 0.01 * (++runs % 7) + (run.side == 0 ? 100 : (is_confirming ? alone : 85) + run.pace.layout % 2);
+    });
+    suite.given.layouts = default_layouts;
+    const Series series = suite.run().cases.at("0").series[0];
+    BOOST_TEST((series.judgement.verdict == (alone < 100 ? Verdict::improved : Verdict::unchanged)));
+    BOOST_TEST(series.layouts.size() == (alone < 100 ? 3U : 8U));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(progress_shows_what_a_single_case_reads_over_its_layouts) {
+  for (const std::size_t cases : {1, 2}) {
+    fake::Suite suite = suite_of(cases, 80, 100);
+    suite.run();
+    const std::string line = describe_progress(suite.progress);
+    BOOST_TEST((line.find("0.0% so far") != std::string::npos) == (cases == 1), line);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_small_sure_shift_is_followed_to_the_slowdown_that_it_hides) {
   const Series series = suite_of(1, 102, 112).run().cases.at("0").series[0];
   BOOST_TEST((series.judgement.verdict == Verdict::regressed));
