@@ -64,7 +64,10 @@ if(NOT TARGET pugixml::pugixml)
   target_link_libraries(pugixml::pugixml INTERFACE tandem_pugixml)
 endif()
 
-if(TANDEM_CAPSTONE_INCLUDE_DIR AND TANDEM_CAPSTONE_LIBRARY)
+# Only the survey of a change needs Capstone.
+if(NOT TANDEM_BACKEND STREQUAL "linux")
+  add_library(Capstone::Capstone INTERFACE IMPORTED)
+elseif(TANDEM_CAPSTONE_INCLUDE_DIR AND TANDEM_CAPSTONE_LIBRARY)
   add_library(Capstone::Capstone UNKNOWN IMPORTED)
   set_target_properties(Capstone::Capstone PROPERTIES IMPORTED_LOCATION "${TANDEM_CAPSTONE_LIBRARY}"
                         INTERFACE_INCLUDE_DIRECTORIES "${TANDEM_CAPSTONE_INCLUDE_DIR}")

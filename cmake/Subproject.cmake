@@ -21,6 +21,9 @@ endif()
 
 set(driver_dir "${PROJECT_BINARY_DIR}/driver")
 set(driver "${driver_dir}/bin/tandem")
+if(CMAKE_HOST_WIN32)
+  string(APPEND driver .exe)
+endif()
 set(settings "")
 if(NOT CMAKE_CROSSCOMPILING)
   # Where to find a compiler and the libraries, but nothing about how to compile.

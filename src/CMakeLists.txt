@@ -6,13 +6,21 @@ configure_file(model/version.hpp.in generated/model/version.hpp @ONLY)
 
 add_executable(tandem)
 target_link_libraries(tandem PRIVATE tandem_core CLI11::CLI11)
-# Capstone's tables hold many addresses. Relocating them would add to the memory of the process that starts
-# each benchmark, and so to the least peak that can be measured.
-target_link_options(tandem PRIVATE -no-pie)
-option(TANDEM_STATIC "Link the driver statically, as the release's archive has it" OFF)
+option(TANDEM_STATIC "Link the driver statically, as the release's archive for Linux has it" OFF)
+if(TANDEM_BACKEND STREQUAL "linux")
+  # Capstone's tables hold many addresses. Relocating them would add to the memory of the process that starts
+  # each benchmark, and so to the least peak that can be measured.
+  target_link_options(tandem PRIVATE -no-pie)
+endif()
 if(TANDEM_STATIC)
   # Before glibc 2.34, the C++ library names the functions of threads too weakly to get them from an archive.
   target_link_options(tandem PRIVATE -static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive)
+endif()
+# The manifest makes UTF-8 the encoding of arguments, variables and paths, in every program of ours.
+if(MSVC)
+  target_sources(tandem_core INTERFACE process/windows/tandem.manifest)
+elseif(WIN32)
+  target_sources(tandem_core INTERFACE process/windows/tandem.rc)
 endif()
 set_target_properties(tandem PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 
@@ -28,10 +36,14 @@ set_source_files_properties(sampling/judge.cpp stats/confidence.cpp stats/estima
                             PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Debug>:-O1>)
 
 # The agent and the tracer run inside users' programs, so they are the same in every kind of build and need
-# only the C library. The driver carries them as data, and so stays one file.
+# only the C library. The driver carries them as data, and so stays one file. Only Linux has them.
 function(_tandem_embed_library name folder)
   set(target tandem_${name})
   set(bytes generated/launch/${name}_bytes.inc)
+  if(NOT TANDEM_BACKEND STREQUAL "linux")
+    file(CONFIGURE OUTPUT ${bytes} CONTENT "0")
+    return()
+  endif()
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_library(${target} MODULE ${sources})
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_SOURCE_DIR}")

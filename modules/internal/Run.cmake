@@ -49,11 +49,16 @@ endfunction()
 # run that --stop-on-failure cut short. Only the top-level CTestCustom file can name such a command.
 function(_tandem_add_summary)
   _tandem_driver(driver)
+  _tandem_quote(driver "${driver}")
+  _tandem_quote(build "${CMAKE_BINARY_DIR}")
   # The driver may be gone by then, or have been built only during the tests.
-  set(if_there [[/bin/sh -c 'test ! -x "$0" || exec "$0" "$@"']])
-  set(command "${if_there} \"${driver}\" ctest-summary --build-dir \"${CMAKE_BINARY_DIR}\"")
-  _tandem_quote(quiet "${command} --quiet")
-  _tandem_quote(command "${command}")
+  set(if_there "${CMAKE_BINARY_DIR}/tandem/Summarise.cmake")
+  file(WRITE "${if_there}"
+       "if(EXISTS ${driver})\n"
+       "  execute_process(COMMAND ${driver} ctest-summary --build-dir ${build} \${OPTIONS})\n"
+       "endif()\n")
+  _tandem_quote(quiet "\"${CMAKE_COMMAND}\" -DOPTIONS=--quiet -P \"${if_there}\"")
+  _tandem_quote(command "\"${CMAKE_COMMAND}\" -P \"${if_there}\"")
   set(wanted TRUE)
   if(DEFINED TANDEM_SUMMARY AND NOT TANDEM_SUMMARY)
     set(wanted FALSE)

@@ -40,7 +40,8 @@ std::optional<std::uint64_t> code_size(const fs::path& file) {
     return std::nullopt;
   }
   if (executable->damaged) {
-    throw Error(file.string() + " is cut short or damaged, so its code size is unknown; build it again");
+    throw Error(file.generic_string() +
+                " is cut short or damaged, so its code size is unknown; build it again");
   }
   std::uint64_t bytes = 0;
   for (const LoadedPart& part : executable->parts) {

@@ -7,8 +7,8 @@
 
 namespace tandem {
 
-/// The bytes of code and read-only data in an ELF file of any machine: the "text" column of size(1).
-/// Symbols and debug information do not count. Absent if the file is missing or is not ELF.
+/// The bytes of code and read-only data in a program or library of any machine: for ELF, the "text" column of
+/// size(1). Symbols and debug information do not count. Absent if the file is missing or of no known format.
 /// Throws Error for a damaged one.
 std::optional<std::uint64_t> code_size(const fs::path& file);
 

@@ -1,16 +1,51 @@
-#include <elf.h>
-
-#include <algorithm>
-#include <array>
-#include <bit>
-#include <fstream>
+// The records and numbers are those of the System V ABI, since not every system has a header for them.
 #include <utility>
 
-#include "binary/executable.hpp"
+#include "binary/file_reader.hpp"
 #include "text/strings.hpp"
 
 namespace tandem {
 namespace {
+
+template <class Word>
+struct ElfHeader {
+  std::array<char, 16> identity;
+  std::uint16_t type, machine;
+  std::uint32_t version;
+  Word entry, segments, sections;
+  std::uint32_t flags;
+  std::uint16_t size, segment_size, segment_count, section_size, section_count, names;
+};
+
+template <class Word>
+struct ElfSection {
+  std::uint32_t name, type;
+  Word flags, address, offset, size;
+  std::uint32_t link, info;
+  Word alignment, entry_size;
+};
+
+struct NarrowSegment {
+  std::uint32_t type, offset, address, physical, file_size, memory_size, flags, alignment;
+};
+
+struct WideSegment {
+  std::uint32_t type, flags;
+  std::uint64_t offset, address, physical, file_size, memory_size, alignment;
+};
+
+template <class Word>
+struct ElfDynamic {
+  Word tag, value;
+};
+
+constexpr unsigned object_file = 1;
+constexpr unsigned build_id_note = 3;
+enum SegmentType : unsigned { load_segment = 1, dynamic_segment = 2, loader_segment = 3 };
+constexpr unsigned writable_segment = 2;
+enum SectionType : unsigned { note_section = 7, empty_section = 8 };
+enum SectionFlag : unsigned { writable_section = 1, loaded_section = 2, code_section = 4 };
+enum DynamicTag : unsigned { needed_tag = 1, strings_tag = 5, rpath_tag = 15, runpath_tag = 29 };
 
 struct ElfMachine {
   unsigned number = 0;
@@ -19,81 +54,83 @@ struct ElfMachine {
 };
 
 constexpr std::array<ElfMachine, 9> elf_machines{{
-    {EM_X86_64, "", "x86_64"},
-    {EM_386, "i686", ""},
-    {EM_AARCH64, "", "aarch64"},
-    {EM_ARM, "arm", ""},
-    {EM_RISCV, "riscv32", "riscv64"},
-    {EM_PPC64, "", "ppc64"},
-    {EM_PPC, "ppc", ""},
-    {EM_S390, "", "s390x"},
-    {EM_MIPS, "mips", "mips64"},
+    {62, "", "x86_64"},
+    {3, "i686", ""},
+    {183, "", "aarch64"},
+    {40, "arm", ""},
+    {243, "riscv32", "riscv64"},
+    {21, "", "ppc64"},
+    {20, "ppc", ""},
+    {22, "", "s390x"},
+    {8, "mips", "mips64"},
 }};
 
 constexpr std::uint64_t most_dynamic_entries = 4096;
-constexpr std::size_t longest_elf_string = 16384;
 
 /// Reads one class of ELF file, in either byte order.
-template <class Header, class Section, class Segment, class Dynamic>
-class ElfReader {
+template <class Word, class Segment>
+class ElfReader : FileReader {
+  using Header = ElfHeader<Word>;
+  using Section = ElfSection<Word>;
+  using Dynamic = ElfDynamic<Word>;
+
  public:
-  ElfReader(std::ifstream& in, bool swapped) : in_(in), swapped_(swapped) {}
+  ElfReader(std::ifstream& in, std::endian order) : FileReader(in, order) {}
 
   Executable read() {
     const auto header = record<Header>(0);
-    file_.damaged = !header;
+    file.damaged = !header;
     const Header top = header.value_or(Header{});
     for (const ElfMachine& machine : elf_machines) {
-      if (machine.number == native(top.e_machine)) {
-        file_.architecture = sizeof top.e_entry == 8 ? machine.wide : machine.narrow;
+      if (machine.number == native(top.machine)) {
+        file.architecture = sizeof top.entry == 8 ? machine.wide : machine.narrow;
       }
     }
-    file_.linked = native(top.e_type) != ET_REL;
-    file_.entry = native(top.e_entry);
-    file_.lists_sections = top.e_shoff != 0;
-    const auto segments = table<Segment>(native(top.e_phoff), native(top.e_phnum));
+    file.linked = native(top.type) != object_file;
+    file.entry = native(top.entry);
+    file.lists_sections = top.sections != 0;
+    const auto segments = table<Segment>(native(top.segments), native(top.segment_count));
     for (const Segment& segment : segments) {
       take_segment(segment, segments);
     }
-    if (file_.lists_sections) {
+    if (file.lists_sections) {
       take_sections(top);
     }
-    return std::move(file_);
+    return std::move(file);
   }
 
  private:
   void take_segment(const Segment& segment, const std::vector<Segment>& all) {
-    const std::uint64_t type = native(segment.p_type);
-    const std::uint64_t offset = native(segment.p_offset);
-    if (type == PT_INTERP) {
-      file_.loader = text(offset);
-    } else if (type == PT_DYNAMIC && !std::exchange(has_dynamic_, true)) {
+    const std::uint64_t type = native(segment.type);
+    const std::uint64_t offset = native(segment.offset);
+    if (type == loader_segment) {
+      file.loader = text(offset);
+    } else if (type == dynamic_segment && !std::exchange(has_dynamic_, true)) {
       take_dynamic(offset, all);
-    } else if (type == PT_LOAD && !file_.lists_sections) {
-      file_.parts.push_back(
-          {native(segment.p_vaddr), native(segment.p_filesz), offset, (native(segment.p_flags) & PF_W) != 0});
+    } else if (type == load_segment && !file.lists_sections) {
+      file.parts.push_back({native(segment.address), native(segment.file_size), offset,
+                            (native(segment.flags) & writable_segment) != 0});
     }
   }
 
   void take_sections(const Header& top) {
-    const std::uint64_t start = native(top.e_shoff);
+    const std::uint64_t start = native(top.sections);
     // A file with 65,280 sections or more keeps their number in the first.
     const auto first = table<Section>(start, 1);
     const std::uint64_t count =
-        top.e_shnum != 0 || first.empty() ? native(top.e_shnum) : native(first[0].sh_size);
+        top.section_count != 0 || first.empty() ? native(top.section_count) : native(first[0].size);
     for (const Section& section : table<Section>(start, count)) {
-      const std::uint64_t flags = native(section.sh_flags);
-      const std::uint64_t type = native(section.sh_type);
-      const std::uint64_t offset = native(section.sh_offset);
-      if ((flags & SHF_ALLOC) == 0) {
+      const std::uint64_t flags = native(section.flags);
+      const std::uint64_t type = native(section.type);
+      const std::uint64_t offset = native(section.offset);
+      if ((flags & loaded_section) == 0) {
         continue;
       }
       const bool build_id =
-          type == SHT_NOTE &&
-          native(record<Elf32_Nhdr>(offset).value_or(Elf32_Nhdr{}).n_type) == NT_GNU_BUILD_ID;
-      file_.parts.push_back({native(section.sh_addr), native(section.sh_size),
-                             type == SHT_NOBITS || build_id ? std::nullopt : std::optional(offset),
-                             (flags & (SHF_WRITE | SHF_EXECINSTR)) == SHF_WRITE});
+          type == note_section && native(record<std::uint32_t>(offset + 8).value_or(0)) == build_id_note;
+      file.parts.push_back({native(section.address), native(section.size),
+                            type == empty_section || build_id ? std::nullopt : std::optional(offset),
+                            (flags & (writable_section | code_section)) == writable_section});
     }
   }
 
@@ -102,19 +139,19 @@ class ElfReader {
     std::uint64_t strings = 0;
     while (entries.size() < most_dynamic_entries) {
       const auto entry = record<Dynamic>(start + entries.size() * sizeof(Dynamic)).value_or(Dynamic{});
-      if (entry.d_tag == DT_NULL) {
+      if (entry.tag == 0) {
         break;
       }
-      const auto [tag, value] = entries.emplace_back(native(entry.d_tag), native(entry.d_un.d_val));
-      strings = tag == DT_STRTAB ? offset_of(value, segments) : strings;
+      const auto [tag, value] = entries.emplace_back(native(entry.tag), native(entry.value));
+      strings = tag == strings_tag ? offset_of(value, segments) : strings;
     }
     for (const auto& [tag, value] : entries) {
-      if (strings != 0 && tag == DT_NEEDED) {
-        file_.libraries.push_back(text(strings + value));
-      } else if (strings != 0 && (tag == DT_RUNPATH || tag == DT_RPATH)) {
+      if (strings != 0 && tag == needed_tag) {
+        file.libraries.push_back(text(strings + value));
+      } else if (strings != 0 && (tag == runpath_tag || tag == rpath_tag)) {
         const std::string path = text(strings + value);
         const auto folders = split_fields(path, ':');
-        file_.search_path.assign(folders.begin(), folders.end());
+        file.search_path.assign(folders.begin(), folders.end());
       }
     }
   }
@@ -122,20 +159,12 @@ class ElfReader {
   /// Zero if nothing is loaded at the address.
   std::uint64_t offset_of(std::uint64_t address, const std::vector<Segment>& segments) const {
     for (const Segment& segment : segments) {
-      const std::uint64_t inside = address - native(segment.p_vaddr);
-      if (native(segment.p_type) == PT_LOAD && inside < native(segment.p_filesz)) {
-        return native(segment.p_offset) + inside;
+      const std::uint64_t inside = address - native(segment.address);
+      if (native(segment.type) == load_segment && inside < native(segment.file_size)) {
+        return native(segment.offset) + inside;
       }
     }
     return 0;
-  }
-
-  template <class Record>
-  std::optional<Record> record(std::uint64_t offset) {
-    Record value{};
-    in_.clear();
-    in_.seekg(static_cast<std::streamoff>(offset)).read(reinterpret_cast<char*>(&value), sizeof value);
-    return in_ ? std::optional(value) : std::nullopt;
   }
 
   template <class Record>
@@ -144,7 +173,7 @@ class ElfReader {
     while (records.size() < count) {
       const auto next = record<Record>(offset + records.size() * sizeof(Record));
       if (!next) {
-        file_.damaged = true;
+        file.damaged = true;
         break;
       }
       records.push_back(*next);
@@ -152,44 +181,19 @@ class ElfReader {
     return records;
   }
 
-  std::string text(std::uint64_t offset) {
-    std::string start(longest_elf_string, '\0');
-    in_.clear();
-    in_.seekg(static_cast<std::streamoff>(offset)).read(start.data(), std::ssize(start));
-    return start.substr(0, start.find('\0'));
-  }
-
-  template <class Field>
-  std::uint64_t native(Field field) const {
-    auto bytes = std::bit_cast<std::array<char, sizeof field>>(field);
-    if (swapped_) {
-      std::reverse(bytes.begin(), bytes.end());
-    }
-    return std::bit_cast<Field>(bytes);
-  }
-
-  std::ifstream& in_;
-  bool swapped_;
   bool has_dynamic_ = false;
-  Executable file_;
 };
 
 }  // namespace
 
-std::optional<Executable> read_executable(const fs::path& file) {
-  if (std::error_code ignored; !fs::is_regular_file(file, ignored)) {
+std::optional<Executable> read_elf(std::ifstream& in) {
+  const auto identity = FileReader(in, std::endian::native).record<std::array<char, 16>>(0);
+  if (!identity || std::string_view(identity->data(), 4) != "\177ELF") {
     return std::nullopt;
   }
-  std::ifstream in(file, std::ios::binary);
-  std::array<char, EI_NIDENT> identity{};
-  if (!in.read(identity.data(), identity.size()) || std::string_view(identity.data(), SELFMAG) != ELFMAG) {
-    return std::nullopt;
-  }
-  const bool swapped = (identity[EI_DATA] == ELFDATA2MSB) != (std::endian::native == std::endian::big);
-  if (identity[EI_CLASS] == ELFCLASS32) {
-    return ElfReader<Elf32_Ehdr, Elf32_Shdr, Elf32_Phdr, Elf32_Dyn>(in, swapped).read();
-  }
-  return ElfReader<Elf64_Ehdr, Elf64_Shdr, Elf64_Phdr, Elf64_Dyn>(in, swapped).read();
+  const auto order = (*identity)[5] == 2 ? std::endian::big : std::endian::little;
+  return (*identity)[4] == 1 ? ElfReader<std::uint32_t, NarrowSegment>(in, order).read()
+                             : ElfReader<std::uint64_t, WideSegment>(in, order).read();
 }
 
 }  // namespace tandem

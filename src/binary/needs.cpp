@@ -4,6 +4,7 @@
 #include <array>
 
 #include "binary/executable.hpp"
+#include "text/regex.hpp"
 #include "text/strings.hpp"
 
 namespace tandem {
@@ -28,18 +29,21 @@ constexpr std::array<Architecture, 11> architectures{{
     {"mips", "mips"},
 }};
 
-std::optional<fs::path> find_own_library(const std::string& name, const fs::path& user,
+std::optional<fs::path> find_own_library(const std::string& asked, const fs::path& user,
                                          const Executable& needs) {
-  for (std::string folder : needs.search_path) {
+  const std::string name(text_after(asked, "@rpath/").value_or(asked));
+  // A DLL is looked for beside the program, and in no folder that the program names.
+  for (std::string folder :
+       needs.format == Executable::Format::pe ? std::vector<std::string>{"$ORIGIN"} : needs.search_path) {
     std::error_code ignored;
-    for (const std::string_view origin : {"$ORIGIN", "${ORIGIN}"}) {
+    for (const std::string_view origin : {"$ORIGIN", "${ORIGIN}", "@loader_path", "@executable_path"}) {
       if (folder.starts_with(origin)) {
-        folder.replace(0, origin.size(), fs::canonical(user, ignored).parent_path().string());
+        folder.replace(0, origin.size(), fs::canonical(user, ignored).parent_path().generic_string());
       }
     }
     fs::path candidate = (fs::path(folder) / name).lexically_normal();
     const bool of_system =
-        candidate.string().starts_with("/usr/lib") || candidate.string().starts_with("/lib");
+        candidate.generic_string().starts_with("/usr/lib") || candidate.generic_string().starts_with("/lib");
     const auto found = of_system || contains(name, "/") ? std::nullopt : read_executable(candidate);
     if (found && found->architecture == needs.architecture) {
       return candidate;
@@ -59,6 +63,17 @@ bool can_run(const std::string& machine, const std::string& architecture) {
   return wanted == architectures.end() || runs(*wanted) || std::ranges::none_of(architectures, runs);
 }
 
+std::string library_stem(const fs::path& file) {
+  static const Regex library(R"(^(.+?)(?:\.so(?:\..*)?|(?:\.\d+)*\.dylib|(?i:\.dll))$)");
+  const std::string name = file.filename().generic_string();
+  const auto found = library.all_captures(name);
+  return found.empty() ? "" : std::string(found[0][1]);
+}
+
+bool is_static_library(const fs::path& file) {
+  return file.extension() == ".a" || file.extension() == ".lib";
+}
+
 std::vector<fs::path> own_libraries(const fs::path& program) {
   std::vector<fs::path> found{program};
   for (std::size_t next = 0; next < found.size(); ++next) {
@@ -66,7 +81,7 @@ std::vector<fs::path> own_libraries(const fs::path& program) {
     const Executable needs = read_executable(user).value_or(Executable{});
     for (const auto& name : needs.libraries) {
       const auto library = find_own_library(name, user, needs);
-      if (library && std::ranges::find(found, fs::path(name), &fs::path::filename) == found.end()) {
+      if (library && std::ranges::find(found, library->filename(), &fs::path::filename) == found.end()) {
         found.push_back(*library);
       }
     }

@@ -22,7 +22,7 @@ bool in_dashboard(const fs::path& build_dir) {
   std::error_code missing;
   return std::ranges::any_of(fs::directory_iterator(build_dir / "Testing" / "Temporary", missing),
                              [](const fs::directory_entry& entry) {
-                               const auto name = entry.path().filename().string();
+                               const auto name = entry.path().filename().generic_string();
                                return name.starts_with("LastTest_") &&
                                       name.find(".log.tmp") != std::string::npos;
                              });
@@ -79,7 +79,7 @@ ExitStatus report_run(const Arguments& arguments) {
     return ExitStatus::skipped;
   }
   const auto page = run.file("report.html");
-  std::cout << "The report is " << page.string() << '\n';
+  std::cout << "The report is " << page.generic_string() << '\n';
   const auto plan = open_plan(arguments);
   if (in_dashboard(plan.project.build_dir)) {
     write_cdash_attachment(std::cout, page);
@@ -110,7 +110,7 @@ ExitStatus summarise_run(const Arguments& arguments) {
       const CtestCall call = read_ctest_call(open_plan(arguments).project.source_dir);
       write_summary(std::cout, run.unprinted_results(call).value_or(Results()), *results,
                     ctest_style(arguments));
-      std::cout << "Results: " << run.file("results.json").string() << " and junit.xml\n";
+      std::cout << "Results: " << run.file("results.json").generic_string() << " and junit.xml\n";
       if (environment_variable("GITHUB_ACTIONS") == "true") {
         write_github_annotations(std::cout, *results);
       }

@@ -19,7 +19,7 @@ ExitStatus hot_blocks_command(const Arguments& arguments) {
   require_writable(output_dir / "optimized.txt");
   write_hot_blocks(found, output_dir);
   fmt::print("{}Wrote pre_optimized.txt, optimized.txt and hot_blocks.json in {}\n",
-             describe_hot_blocks(found, top), output_dir.string());
+             describe_hot_blocks(found, top), output_dir.generic_string());
   return ExitStatus::passed;
 }
 

@@ -2,7 +2,6 @@
 #include <iostream>
 
 #include "cli/subcommand.hpp"
-#include "process/lineage.hpp"
 #include "process/run.hpp"
 #include "process/signals.hpp"
 #include "process/system.hpp"
@@ -29,10 +28,11 @@ int main(int argc, char** argv) {
       }
       tandem::become(command);
     }
+    tandem::set_up_process(argv[0]);
     tandem::start_spawner();
     tandem::catch_interrupts();
     // CTest passes no signal on to its tests.
-    if (tandem::is_started_by("ctest")) {
+    if (tandem::is_started_by_ctest()) {
       tandem::end_with_parent();
     }
     status = tandem::dispatch(std::vector<std::string>(argv + 1, argv + argc));

@@ -81,7 +81,8 @@ std::vector<std::string> format_names() { return names_of(report_formats, &Repor
 
 const ReportFormat& chosen_format(const Arguments& arguments) {
   const auto name = arguments.value("--format");
-  auto extension = lower_case(fs::path(arguments.value("--output").value_or("")).extension().string());
+  auto extension =
+      lower_case(fs::path(arguments.value("--output").value_or("")).extension().generic_string());
   if (extension == ".htm" || extension == ".markdown") {
     extension = extension == ".htm" ? ".html" : ".md";
   }

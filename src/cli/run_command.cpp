@@ -27,7 +27,7 @@ Options scoring_options() {
 
 std::string rerun_line(const Arguments& arguments, const Project& project, const Benchmark& benchmark) {
   auto words = given_words(arguments, Options{{"--config"}} + scoring_options());
-  words.insert(words.begin(), {"tandem", "run", "-B", project.build_dir});
+  words.insert(words.begin(), {"tandem", "run", "-B", project.build_dir.generic_string()});
   if (benchmark.id().starts_with('-')) {
     words.emplace_back("--");
   }

@@ -37,7 +37,7 @@ std::string repeat_iteration(const Arguments& arguments, const Project& project,
   if (project.multi_config) {
     words.insert(words.begin(), {"-C", project.config});
   }
-  words.insert(words.begin(), {"tandem", "stress", "-B", project.build_dir});
+  words.insert(words.begin(), {"tandem", "stress", "-B", project.build_dir.generic_string()});
   words.insert(words.end(), {"--name", name, "--iteration", std::to_string(iteration)});
   return join_words(words);
 }
@@ -52,7 +52,7 @@ ExitStatus stress_command(const Arguments& arguments) {
     fmt::print("failed  {}  iteration {}{}: {}\n{}", name, outcome.reached, total,
                printable(outcome.failure->message), format_evidence(*outcome.failure));
     if (fs::exists(outcome.log)) {
-      fmt::print("    full output: {}\n", outcome.log.string());
+      fmt::print("    full output: {}\n", outcome.log.generic_string());
     }
     fmt::print("    reproduce: {}\n",
                printable(repeat_iteration(arguments, plan.project, request.name, outcome.reached)));

@@ -129,7 +129,7 @@ void extract_archive(std::string_view archive, const fs::path& destination) {
     if (is_destination || !stays_inside(entry.name, destination)) {
       throw Error(
           fmt::format("the archive from the device holds '{}', which leads outside {}; check the device",
-                      excerpt(entry.name.string()), destination.string()));
+                      excerpt(entry.name.generic_string()), destination.generic_string()));
     }
   }
   std::error_code error;
@@ -144,7 +144,7 @@ void extract_archive(std::string_view archive, const fs::path& destination) {
   }
   if (error) {
     throw Error(fmt::format("cannot extract into {}: {}; check permissions and free space",
-                            destination.string(), error.message()));
+                            destination.generic_string(), error.message()));
   }
 }
 

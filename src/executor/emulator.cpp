@@ -63,7 +63,7 @@ std::vector<std::string> EmulatorExecutor::notes() const {
   return {fmt::format(
       "ran under the emulator {}: emulated time is not the target's time, and memory and counters "
       "are the emulator's",
-      fs::path(emulator_.front()).filename().string())};
+      fs::path(emulator_.front()).filename().generic_string())};
 }
 
 }  // namespace tandem

@@ -25,7 +25,7 @@ class HelperStarter : public Starter {
 
   std::string script(const RunRequest& request) const override {
     const Launch& launch = request.launch;
-    std::string line = quote_word(helper_.string()) + R"( "$t_token" "$t_scratch")";
+    std::string line = quote_word(helper_.generic_string()) + R"( "$t_token" "$t_scratch")";
     const auto add = [&](char option, const std::string& value) {
       line += fmt::format(" -{} {}", option, quote_word(value));
     };
@@ -36,13 +36,13 @@ class HelperStarter : public Starter {
       add('t', fmt::format("{:.0f}", std::ceil(std::min(launch.timeout->count(), 1e9) * 1000)));
     }
     if (!launch.input.empty()) {
-      add('i', launch.input);
+      add('i', launch.input.generic_string());
     }
     if (launch.core) {
       add('c', std::to_string(*launch.core));
     }
     if (!launch.command.directory.empty()) {
-      add('d', launch.command.directory);
+      add('d', launch.command.directory.generic_string());
     }
     for (const auto& [name, value] : launch.command.environment) {
       add(value ? 'e' : 'u', value ? name + "=" + *value : name);
@@ -53,10 +53,10 @@ class HelperStarter : public Starter {
       }
     }
     for (const auto& file : request.remove_first) {
-      add('r', file);
+      add('r', file.generic_string());
     }
     for (const auto& file : request.send_after) {
-      add('f', file);
+      add('f', file.generic_string());
     }
     return line + " -- " + join_words(launch.command.argv);
   }
@@ -103,8 +103,8 @@ class HelperInstaller {
   fs::path path() const { return session_.root / "files" / key_; }
 
   bool is_installed() {
-    return session_.ask(fmt::format("[ -s {0} ] && {0} && touch {0}", quote_word(path().string()))).status ==
-           0;
+    return session_.ask(fmt::format("[ -s {0} ] && {0} && touch {0}", quote_word(path().generic_string())))
+               .status == 0;
   }
 
   /// A static helper runs whatever the device's C library is, and starts sooner.
@@ -115,8 +115,8 @@ class HelperInstaller {
     const fs::path built = folder_.path() / "helper";
     for (const char* linking : {"-static", "-pie"}) {
       Command command{.argv = compiler};
-      command.argv.insert(command.argv.end(),
-                          {"-O2", "-w", "-s", "-fPIE", linking, "-o", built, "-x", "c", source()});
+      command.argv.insert(command.argv.end(), {"-O2", "-w", "-s", "-fPIE", linking, "-o",
+                                               built.generic_string(), "-x", "c", source().generic_string()});
       const ToolOutput output = run_tool(command, Seconds(120));
       complaint = output.err;
       const auto needs = output.succeeded() ? read_executable(built) : std::nullopt;

@@ -15,6 +15,9 @@ std::vector<Output> LocalExecutor::run_together(std::span<const Launch> launches
 }
 
 std::optional<int> LocalExecutor::quiet_core() {
+  if (!can_share_core()) {
+    return std::nullopt;
+  }
   // The driver is often woken on the other core, and following it after every short run would cost more than
   // it saves.
   constexpr std::chrono::milliseconds least_stay{50};

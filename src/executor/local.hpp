@@ -1,6 +1,7 @@
 #pragma once
 
 #include "executor/executor.hpp"
+#include "model/host.hpp"
 #include "process/files.hpp"
 
 namespace tandem {
@@ -11,7 +12,7 @@ class LocalExecutor : public Executor {
   Side stage(const Side& side, std::span<const fs::path> /*data*/) override { return side; }
   fs::path scratch() override { return scratch_.path(); }
   Output run(const Launch& launch) override;
-  bool can_share_core() const override { return true; }
+  bool can_share_core() const override { return abilities().pinning && abilities().tells_waiting; }
   bool can_guard() const override;
   bool is_native() const override { return true; }
   std::vector<Output> run_together(std::span<const Launch> launches) override;

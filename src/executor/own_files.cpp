@@ -17,7 +17,7 @@ void Executor::fetch_folder(const fs::path& folder, const fs::path& destination)
       if (entry.is_symlink() || entry.is_other() || fs::is_symlink(copy)) {
         throw Error(
             fmt::format("cannot copy {} to {}: only plain files and folders are copied; remove the link",
-                        entry.path().string(), copy.string()));
+                        entry.path().generic_string(), copy.generic_string()));
       }
       if (entry.is_directory()) {
         fs::create_directory(copy);
@@ -26,8 +26,8 @@ void Executor::fetch_folder(const fs::path& folder, const fs::path& destination)
       }
     }
   } catch (const fs::filesystem_error& error) {
-    throw Error(fmt::format("cannot copy {} to {}: {}; check permissions and free space", folder.string(),
-                            destination.string(), error.code().message()));
+    throw Error(fmt::format("cannot copy {} to {}: {}; check permissions and free space",
+                            folder.generic_string(), destination.generic_string(), error.code().message()));
   }
 }
 
@@ -35,7 +35,7 @@ void Executor::remove_folder(const fs::path& folder) {
   std::error_code error;
   fs::remove_all(folder, error);
   if (error) {
-    throw Error(fmt::format("cannot remove {}: {}", folder.string(), error.message()));
+    throw Error(fmt::format("cannot remove {}: {}", folder.generic_string(), error.message()));
   }
 }
 

@@ -188,7 +188,8 @@ void RemoteExecutor::blame_device(const Launch& launch, const Output& output, co
   const auto& words = launch.command.argv;
   for (const auto& staging : staged_) {
     const auto& artifacts = staging.side.artifacts;
-    if (!staging.misfit.empty() && std::ranges::find(words, artifacts.front().string()) != words.end()) {
+    if (!staging.misfit.empty() &&
+        std::ranges::find(words, artifacts.front().generic_string()) != words.end()) {
       throw DeviceError(staging.misfit);
     }
   }
@@ -203,7 +204,7 @@ void RemoteExecutor::keep_files(const Reply& reply, const std::vector<fs::path>&
     auto& copy = known_files_[files[index]];
     for (const auto& section : reply.sections) {
       if (section.name == "file" && section.value == std::to_string(index)) {
-        copy = copies_.path() / content_name(files[index].string()) / files[index].filename();
+        copy = copies_.path() / content_name(files[index].generic_string()) / files[index].filename();
         write_atomically(*copy, section.body);
       }
     }
@@ -218,7 +219,7 @@ Reply RemoteExecutor::inspect(const std::string& script, std::string_view action
   }
   std::string removals;
   for (const auto& file : std::exchange(to_remove_, {})) {
-    removals += fmt::format("rm -f -- {} && ", quote_word(file.string()));
+    removals += fmt::format("rm -f -- {} && ", quote_word(file.generic_string()));
   }
   return session_->require(removals + script, action);
 }
@@ -226,15 +227,16 @@ Reply RemoteExecutor::inspect(const std::string& script, std::string_view action
 std::optional<fs::path> RemoteExecutor::fetch(const fs::path& file) {
   ever_fetched_.insert(file);
   if (!known_files_.contains(file)) {
-    keep_files(inspect("send_file 0 " + quote_word(file.string()), "read " + file.string()), {file});
+    keep_files(inspect("send_file 0 " + quote_word(file.generic_string()), "read " + file.generic_string()),
+               {file});
   }
   return known_files_.at(file);
 }
 
 std::optional<std::uintmax_t> RemoteExecutor::file_size(const fs::path& file) {
-  const std::string script =
-      fmt::format(R"sh(if [ -f {0} ]; then section size "$(wc -c <{0})"; fi)sh", quote_word(file.string()));
-  return inspect(script, "read the size of " + file.string()).count("size");
+  const std::string script = fmt::format(R"sh(if [ -f {0} ]; then section size "$(wc -c <{0})"; fi)sh",
+                                         quote_word(file.generic_string()));
+  return inspect(script, "read the size of " + file.generic_string()).count("size");
 }
 
 void RemoteExecutor::remove(const fs::path& file) {
@@ -249,7 +251,8 @@ void RemoteExecutor::fetch_folder(const fs::path& folder, const fs::path& destin
                     "network and the device, then run again",
                     url_.text));
   }
-  const Reply reply = inspect("send_folder " + quote_word(folder.string()), "pack " + folder.string());
+  const Reply reply =
+      inspect("send_folder " + quote_word(folder.generic_string()), "pack " + folder.generic_string());
   if (reply.find("archive") != nullptr) {
     extract_archive(reply.body("archive"), destination);
   } else {
@@ -260,12 +263,12 @@ void RemoteExecutor::fetch_folder(const fs::path& folder, const fs::path& destin
 void RemoteExecutor::remove_folder(const fs::path& folder) {
   known_files_.clear();
   // The scratch folder goes with its connection.
-  if (session_ && !connected() && folder.string().starts_with(session_->scratch.string())) {
+  if (session_ && !connected() && folder.generic_string().starts_with(session_->scratch.generic_string())) {
     return;
   }
   with_retries([&] {
-    session_->require("remove_folder " + quote_word((fs::path(".") / folder).string()),
-                      "remove " + folder.string());
+    session_->require("remove_folder " + quote_word((fs::path(".") / folder).generic_string()),
+                      "remove " + folder.generic_string());
   });
 }
 

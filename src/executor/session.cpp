@@ -28,7 +28,7 @@ std::vector<std::span<const Item>> in_batches(std::span<const Item> items) {
 std::ifstream open_to_send(const fs::path& source) {
   std::ifstream in(source, std::ios::binary);
   if (!in) {
-    throw Error(fmt::format("cannot read {}: {}; build it, or correct the path", source.string(),
+    throw Error(fmt::format("cannot read {}: {}; build it, or correct the path", source.generic_string(),
                             std::strerror(errno)));
   }
   return in;
@@ -51,7 +51,7 @@ StoredFile to_stored_file(const fs::path& source) {
     check_interrupt();
   }
   if (in.bad()) {
-    throw Error(fmt::format("cannot read {}; name a plain file", source.string()));
+    throw Error(fmt::format("cannot read {}; name a plain file", source.generic_string()));
   }
   return {source, content_name(pieces), size};
 }
@@ -99,7 +99,7 @@ void DeviceSession::send(std::span<const StoredFile> files) {
     std::set<std::string> whole(lines.begin(), lines.end());
     for (const auto& file : batch) {
       if (whole.insert(fmt::format("{} {}", file.size, file.key)).second) {
-        making_room("store " + file.source.filename().string(), [&] {
+        making_room("store " + file.source.filename().generic_string(), [&] {
           std::ifstream content = open_to_send(file.source);
           return upload(content, file.size, file.key);
         });

@@ -58,11 +58,11 @@ class ShellStarter : public Starter {
     const Launch& launch = request.launch;
     std::string line;
     for (const auto& file : request.remove_first) {
-      line += fmt::format("rm -f -- {} && ", quote_word(file.string()));
+      line += fmt::format("rm -f -- {} && ", quote_word(file.generic_string()));
     }
     Command rest{.argv = launch.command.argv};
-    std::string setup = "cd -- " + quote_word((fs::path(".") / launch.command.directory).string());
-    setup += launch.input.empty() ? "" : " && exec <" + quote_word(launch.input.string());
+    std::string setup = "cd -- " + quote_word((fs::path(".") / launch.command.directory).generic_string());
+    setup += launch.input.empty() ? "" : " && exec <" + quote_word(launch.input.generic_string());
     for (const auto& [name, value] : launch.command.environment) {
       if (is_shell_name(name)) {
         setup += value ? " && export " + quote_word(name + "=" + *value) : " && unset " + name;
@@ -76,7 +76,7 @@ class ShellStarter : public Starter {
                         launch.error_log.empty() ? "out" : "err", quote_word(setup), pinning(launch),
                         to_shell(rest));
     for (std::size_t index = 0; const auto& file : request.send_after) {
-      line += fmt::format(" && send_file {} {}", index++, quote_word(file.string()));
+      line += fmt::format(" && send_file {} {}", index++, quote_word(file.generic_string()));
     }
     return line + " && section status 0";
   }

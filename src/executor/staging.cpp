@@ -16,7 +16,7 @@ namespace {
 /// A program's name and the padding in its folder's name come to this many characters.
 constexpr std::size_t even_name_length = 48;
 
-std::string quote_path(const fs::path& path) { return quote_word(path.string()); }
+std::string quote_path(const fs::path& path) { return quote_word(path.generic_string()); }
 
 fs::path normal_path(const fs::path& path) {
   const fs::path normal = fs::absolute(path).lexically_normal();
@@ -33,10 +33,10 @@ std::map<std::string, fs::path> files_by_name(const std::vector<fs::path>& artif
   std::vector<std::string> wanted;
   for (const auto& artifact : artifacts) {
     std::error_code unreadable;
-    const auto [known, added] = files.emplace(artifact.filename(), artifact);
+    const auto [known, added] = files.emplace(artifact.filename().generic_string(), artifact);
     if (!added && !fs::equivalent(known->second, artifact, unreadable)) {
       throw UsageError(fmt::format("{} and {} would share one name on the device; rename one",
-                                   known->second.string(), artifact.string()));
+                                   known->second.generic_string(), artifact.generic_string()));
     }
     const auto libraries = read_executable(artifact).value_or(Executable{}).libraries;
     wanted.insert(wanted.end(), libraries.begin(), libraries.end());
@@ -45,11 +45,11 @@ std::map<std::string, fs::path> files_by_name(const std::vector<fs::path>& artif
     for (const auto& name : wanted) {
       const fs::path link = artifact.parent_path() / name;
       if (std::error_code absent; fs::equivalent(link, artifact, absent)) {
-        files.emplace(link.filename(), link);
+        files.emplace(link.filename().generic_string(), link);
       }
     }
     for (const auto& library : own_libraries(artifact)) {
-      files.emplace(library.filename(), library);
+      files.emplace(library.filename().generic_string(), library);
     }
   }
   return files;
@@ -60,14 +60,14 @@ std::string find_misfit(const fs::path& program, DeviceSession& session) {
   if (needs && !can_run(session.machine, needs->architecture)) {
     return fmt::format(
         "wrong architecture: {} is built for {}, but {} is {}; build it with the device's toolchain",
-        program.string(), needs->architecture, session.url().text, session.machine);
+        program.generic_string(), needs->architecture, session.url().text, session.machine);
   }
   if (needs && !needs->loader.empty() &&
       session.ask("[ -e " + quote_word(needs->loader) + " ]").status != 0) {
     return fmt::format(
         "wrong architecture or C library: {} needs {}, which {} lacks; build it with the "
         "device's toolchain, or link it statically",
-        program.string(), needs->loader, session.url().text);
+        program.generic_string(), needs->loader, session.url().text);
   }
   return "";
 }
@@ -87,7 +87,8 @@ class StagingPlanner {
       links.emplace_back(staging_.files.emplace_back(to_stored_file(source)).key, name);
       listing += links.back().first + "/" + name + "/";
     }
-    const std::size_t name_length = std::min(artifacts.front().filename().string().size(), even_name_length);
+    const std::size_t name_length =
+        std::min(artifacts.front().filename().generic_string().size(), even_name_length);
     staging_.program_folder = content_name(listing) + std::string(even_name_length - name_length, '_');
     staging_.misfit = find_misfit(artifacts.front(), session_);
     program_folder_ = session_.root / "programs" / staging_.program_folder;
@@ -112,7 +113,8 @@ class StagingPlanner {
       }
     }
   } catch (const fs::filesystem_error& error) {
-    throw UsageError(fmt::format("cannot read the data in {}: {}", item.string(), error.code().message()));
+    throw UsageError(
+        fmt::format("cannot read the data in {}: {}", item.generic_string(), error.code().message()));
   }
 
   Staging finish() {
@@ -134,7 +136,7 @@ class StagingPlanner {
     }
     if (!program_folder_.empty()) {
       auto& path = command.environment.try_emplace("LD_LIBRARY_PATH", session_.library_path).first->second;
-      path = program_folder_.string() + (path && !path->empty() ? ":" + *path : "");
+      path = program_folder_.generic_string() + (path && !path->empty() ? ":" + *path : "");
     }
     command.directory = choose_directory();
     return std::move(staging_);
@@ -148,7 +150,7 @@ class StagingPlanner {
       throw UsageError(
           fmt::format("the data has more than {} files and folders, at {}; declare only what the "
                       "benchmark reads",
-                      max_data_entries, path.string()));
+                      max_data_entries, path.generic_string()));
     }
     const fs::file_status status = fs::status(path);
     const std::string copy = quote_path(mirror(path));
@@ -157,7 +159,7 @@ class StagingPlanner {
       return;
     }
     if (!fs::is_regular_file(status)) {
-      throw UsageError(fmt::format("the data {} is {}; correct the path", path.string(),
+      throw UsageError(fmt::format("the data {} is {}; correct the path", path.generic_string(),
                                    fs::exists(status) ? "not a plain file or folder" : "missing"));
     }
     const std::string& key = staging_.files.emplace_back(to_stored_file(path)).key;
@@ -173,10 +175,10 @@ class StagingPlanner {
     }
     const fs::path normal = normal_path(path);
     if (const auto artifact = artifacts_.find(normal); artifact != artifacts_.end()) {
-      return artifact->second;
+      return artifact->second.generic_string();
     }
     if (std::ranges::any_of(data_, [&](const fs::path& top) { return is_within(normal, top); })) {
-      return mirror(path.lexically_normal());
+      return mirror(path.lexically_normal()).generic_string();
     }
     return std::nullopt;
   }

@@ -107,10 +107,10 @@ Command transport_command(const DeviceUrl& url, std::string_view purpose) {
 
 std::string device_root_word(const DeviceUrl& url) {
   if (url.folder.starts_with("~/")) {
-    return "\"$HOME\"/" + quote_word((fs::path(url.folder.substr(2)) / "tandem").string());
+    return "\"$HOME\"/" + quote_word((fs::path(url.folder.substr(2)) / "tandem").generic_string());
   }
   if (!url.folder.empty()) {
-    return quote_word((fs::path(url.folder) / "tandem").string());
+    return quote_word((fs::path(url.folder) / "tandem").generic_string());
   }
   if (url.scheme == DeviceUrl::Scheme::ssh) {
     return R"("${XDG_CACHE_HOME:-$HOME/.cache}/tandem")";

@@ -7,6 +7,7 @@
 #include <functional>
 #include <set>
 
+#include "model/host.hpp"
 #include "model/metrics.hpp"
 #include "profile/charging.hpp"
 #include "profile/function_changes.hpp"
@@ -181,7 +182,7 @@ Explanation Explainer::explain(const Comparison& row) {
 void explain_failures(const Job& job, Results& results, Seconds limit) {
   std::unique_ptr<Executor> executor;
   std::optional<Explainer> explainer;
-  bool can_profile = limit > Seconds(0);
+  bool can_profile = limit > Seconds(0) && abilities().elf_tools;
   for (Comparison* row : failures_to_explain(results)) {
     try {
       if (!explainer) {

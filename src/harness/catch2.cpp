@@ -140,7 +140,7 @@ class Catch2 : public Harness {
     fix_seed(run);
     // Only the XML reporter keeps benchmarks, and only the mean is used, so the bootstrap would be wasted.
     run.argv.insert(run.argv.end(), {"--benchmark-no-analysis", "--order", "decl", "-r", "xml", "-o",
-                                     request.result_file.string()});
+                                     request.result_file.generic_string()});
     return run;
   }
 

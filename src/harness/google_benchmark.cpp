@@ -9,6 +9,7 @@
 #include "harness/case_list.hpp"
 #include "harness/frameworks.hpp"
 #include "harness/google_benchmark_output.hpp"
+#include "model/host.hpp"
 #include "text/numbers.hpp"
 #include "text/regex.hpp"
 #include "text/strings.hpp"
@@ -90,7 +91,8 @@ class GoogleBenchmark : public Harness {
     Command list = without_reporting(program);
     remove_flags(list, {"--benchmark_min_time"});
     // A program that brings a file reporter of its own refuses to start without a file.
-    list.argv.insert(list.argv.end(), {"--benchmark_list_tests=true", "--benchmark_out=/dev/null"});
+    list.argv.insert(list.argv.end(),
+                     {"--benchmark_list_tests=true", "--benchmark_out=" + conventions().null_device});
     return list;
   }
 
@@ -161,7 +163,7 @@ class GoogleBenchmark : public Harness {
       return run;
     }
     // On stdout, the JSON would mix with whatever the program prints.
-    run.argv.push_back("--benchmark_out=" + request.result_file.string());
+    run.argv.push_back("--benchmark_out=" + request.result_file.generic_string());
     run.argv.emplace_back("--benchmark_out_format=json");
     return run;
   }

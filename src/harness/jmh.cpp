@@ -158,7 +158,7 @@ class Jmh : public Harness {
     if (iterations_) {
       add_default("-i", std::to_string(*iterations_));
     }
-    run.argv.insert(run.argv.end(), {"-rf", "json", "-rff", request.result_file.string()});
+    run.argv.insert(run.argv.end(), {"-rf", "json", "-rff", request.result_file.generic_string()});
     return run;
   }
 

@@ -38,7 +38,7 @@ void Agent::seat(Launch& launch, std::size_t lane, std::size_t index) const {
   Environment& environment = launch.command.environment;
   const auto own =
       environment.contains("LD_PRELOAD") ? environment["LD_PRELOAD"] : environment_variable("LD_PRELOAD");
-  environment["LD_PRELOAD"] = image_.path().string() + (own ? ":" + *own : "");
+  environment["LD_PRELOAD"] = image_.path().generic_string() + (own ? ":" + *own : "");
   environment[agent::seat_variable] = std::to_string(index);
   launch.inherited = {boards_[lane].path()};
 }

@@ -58,7 +58,7 @@ std::string Launcher::load_agent() {
 Request Launcher::request_for(const Batch& batch, std::span<const std::string> selectors,
                               bool with_agent) const {
   Request request{.iterations = batch.pace.iterations};
-  if (bytes_of(selectors) <= most_selector_bytes) {
+  if (bytes_of(selectors) <= conventions().most_selector_bytes) {
     request.selectors.assign(selectors.begin(), selectors.end());
   }
   if (stage_.traits.short_samples || (stage_.traits.hurries && with_agent)) {

@@ -5,12 +5,10 @@
 #include "launch/agent.hpp"
 #include "launch/attempt.hpp"
 #include "launch/tracer.hpp"
+#include "model/host.hpp"
 #include "process/spawner.hpp"
 
 namespace tandem {
-
-/// A longer list of selectors would be too much for a harness's regular expressions.
-inline constexpr std::size_t most_selector_bytes = 49152;
 
 struct Scouting {
   enum class End { finished, slow, failed };

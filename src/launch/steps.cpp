@@ -41,10 +41,10 @@ std::optional<Failure> StepRunner::before_launch() {
   // A device has been given its copy already.
   if (std::error_code error;
       !side_.input.empty() && job_.device.empty() && !fs::is_regular_file(side_.input, error)) {
-    return Failure{
-        .message = fmt::format("cannot read {}, which is {}; correct INPUT (--input)", side_.input.string(),
-                               fs::exists(side_.input, error) ? "not a plain file" : "missing"),
-        .in_step = true};
+    return Failure{.message = fmt::format("cannot read {}, which is {}; correct INPUT (--input)",
+                                          side_.input.generic_string(),
+                                          fs::exists(side_.input, error) ? "not a plain file" : "missing"),
+                   .in_step = true};
   }
   return std::nullopt;
 }

@@ -15,7 +15,7 @@ constexpr unsigned char tracer_image[]{
 };
 
 void store_path(const fs::path& path, std::span<char> room) {
-  path.native().copy(room.data(), room.size() - 1);
+  path.generic_string().copy(room.data(), room.size() - 1);
 }
 
 }  // namespace
@@ -49,8 +49,8 @@ void Tracer::attach(Launch& launch, const fs::path& report, bool takes_output) {
   Environment& environment = launch.command.environment;
   const auto own =
       environment.contains("LD_AUDIT") ? environment["LD_AUDIT"] : environment_variable("LD_AUDIT");
-  environment["LD_AUDIT"] = image_.path().string() + (own ? ":" + *own : "");
-  environment[trace::log_variable] = launch.guarded ? "" : log_.path().string();
+  environment["LD_AUDIT"] = image_.path().generic_string() + (own ? ":" + *own : "");
+  environment[trace::log_variable] = launch.guarded ? "" : log_.path().generic_string();
   if (launch.guarded) {
     static_assert(trace::log_descriptor == first_inherited_descriptor + 2);
     launch.inherited.insert(launch.inherited.end(), {report, log_.path()});

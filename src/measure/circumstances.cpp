@@ -20,7 +20,7 @@ std::string why_no_sharing(const Stage& stage, bool solo) {
     return "PREPARE and CLEANUP need each side to run alone";
   }
   if (!stage.executor.can_share_core()) {
-    return "this device cannot share a core";
+    return stage.job.device.empty() ? "sharing a core needs Linux" : "this device cannot share a core";
   }
   if (solo) {
     return "a metric needs each side to run alone";
@@ -37,7 +37,7 @@ std::vector<int> cores_for_lanes(const Stage& stage) {
   if (policy.core && policy.jobs > 1) {
     throw UsageError("CORE (--core) allows one pair at a time; leave it out, or leave out JOBS (--jobs)");
   }
-  if (policy.core || !stage.executor.is_native()) {
+  if (policy.core || !stage.executor.is_native() || !stage.executor.can_share_core()) {
     return {};
   }
   // The kernel has just chosen this core, so it tends to be a free one.

@@ -74,7 +74,7 @@ std::string Reach::trace(std::span<Case> cases, bool wants_untouched) {
   if (!untouched_.empty() && unseen != change_.functions.end()) {
     return fmt::format(
         "{} has changed and was not seen to be loaded, as happens to a static program or a copy",
-        unseen->file.filename().string());
+        unseen->file.filename().generic_string());
   }
   for (Case* subject : untouched_) {
     subject->sides[side_].untouched = wants_untouched;
@@ -135,7 +135,7 @@ std::vector<Reach::Unit> Reach::run_pass(std::vector<Unit> units, bool is_first)
     Seconds cost{};
     std::size_t bytes = 0;
     for (; end < units.size() && class_of(units[end]) == class_of(units[first]) && cost < room &&
-           bytes < most_selector_bytes / 2;
+           bytes < conventions().most_selector_bytes / 2;
          ++end) {
       batch.pace.sample_time = std::max(batch.pace.sample_time, {time_for(units[end])});
       batch.selectors.push_back(given_.policy.together ? "" : units[end].front()->selector);

@@ -133,7 +133,7 @@ void Survey::run_quick() {
   } else if (stage_.job.policy.together && !selectors_.empty()) {
     run_once(selectors_);
   } else if (can_scout()) {
-    for (Selectors& part : in_parts(selectors_, selectors_.size(), most_selector_bytes)) {
+    for (Selectors& part : in_parts(selectors_, selectors_.size(), conventions().most_selector_bytes)) {
       if (!scout(part)) {
         run_in_batches(part);
         keep_crash();
@@ -160,7 +160,7 @@ void Survey::run_in_batches(const Selectors& selectors) {
   // A harness's time-out is the only hint at how long its cases run.
   const Seconds guess = stage_.traits.short_samples ? 1.7 * sample_time() : stage_.traits.timeout / 600;
   const auto most = std::min(static_cast<std::size_t>(4 * startup() / guess) + 1, most_selectors_in_batch);
-  for (const Selectors& part : in_parts(selectors, most, most_bytes_in_batch)) {
+  for (const Selectors& part : in_parts(selectors, most, most_bytes_in_batch())) {
     run_once(part);
   }
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "model/host.hpp"
 #include "process/system.hpp"
 #include "text/numbers.hpp"
 #include "text/strings.hpp"
@@ -61,6 +62,9 @@ std::optional<std::string> why_not_simulated(const Job& job) {
   }
   if (!job.emulator.empty()) {
     return "valgrind cannot run a program under an emulator; use a DEVICE that has valgrind";
+  }
+  if (!abilities().elf_tools) {
+    return "counting with valgrind needs Linux";
   }
   if (!find_program("valgrind")) {
     return "valgrind is not on PATH; install it (on Debian: apt-get install valgrind)";
@@ -128,9 +132,9 @@ Profiler::Simulated Profiler::simulate_once(std::size_t side, const CaseId& id, 
   std::vector<std::string> launcher = valgrind_launcher(simulation_for(metrics_, scope), folder);
   if (local) {
     // The benchmark's own environment may have another PATH.
-    launcher.front() = find_program("valgrind").value_or("valgrind").string();
+    launcher.front() = find_program("valgrind").value_or("valgrind").generic_string();
   } else {
-    executor.run({.command = {.argv = {"mkdir", "-p", folder.string()}}});
+    executor.run({.command = {.argv = {"mkdir", "-p", folder.generic_string()}}});
   }
   Launch launch = runner_.prepare(side, id, request);
   if (const auto copies = stripped_.find(side); copies != stripped_.end()) {

@@ -18,14 +18,14 @@ namespace {
 /// that was named by mistake.
 class SetAside {
  public:
-  explicit SetAside(fs::path file) : file_(std::move(file)), kept_(file_.string() + ".tandem-kept") {
+  explicit SetAside(fs::path file) : file_(std::move(file)), kept_(file_.generic_string() + ".tandem-kept") {
     std::error_code error;
     if (fs::is_regular_file(file_, error)) {
       fs::rename(file_, kept_, error);
       if (error) {
         throw Unmeasurable(
             fmt::format("the earlier {} cannot be moved away ({}); write it in a writable folder",
-                        file_.string(), error.message()));
+                        file_.generic_string(), error.message()));
       }
     }
   }
@@ -60,9 +60,9 @@ void measure_file_size(const Surveyed& surveyed, Findings& into) {
     std::optional<std::uintmax_t> size;
     runner.run(side, id, launch, [&] { size = surveyed.stage.executor.file_size(file); });
     if (!size) {
-      throw RunFailure(
-          side, {fmt::format("did not write the file {}; correct FILE_SIZE (--file-size)", file.string()),
-                 to_shell(launch.command)});
+      throw RunFailure(side, {fmt::format("did not write the file {}; correct FILE_SIZE (--file-size)",
+                                          file.generic_string()),
+                              to_shell(launch.command)});
     }
     return std::vector<Reading>{{"file-size", static_cast<double>(*size)}};
   };
@@ -72,12 +72,12 @@ void measure_file_size(const Surveyed& surveyed, Findings& into) {
 
 using CodeFiles = std::map<fs::path, std::uint64_t>;
 
-/// The side's artifacts and the ELF files on its command line, such as a runtime and its snapshot.
+/// The side's artifacts and the compiled files on its command line, such as a runtime and its snapshot.
 CodeFiles code_files(const Side& side) {
   std::vector<fs::path> files = side.artifacts;
   const Command& command = side.command;
   for (const std::string& word : command.argv) {
-    const bool on_path = &word == command.argv.data() && side.launcher.empty() && !contains(word, "/");
+    const bool on_path = &word == command.argv.data() && side.launcher.empty() && !names_a_folder(word);
     files.push_back(on_path ? find_program(word).value_or("") : command.directory / word);
   }
   CodeFiles sizes;
@@ -116,7 +116,7 @@ void record_code_size(const Surveyed& surveyed, Findings& into, std::size_t side
   const CodeFiles before = code_files(surveyed.job.sides[0]);
   const CodeFiles after = code_files(surveyed.job.sides[side]);
   if (before.empty() || after.empty()) {
-    throw Unmeasurable(fmt::format("{} is not an ELF program; name a TARGET, or use file-size",
+    throw Unmeasurable(fmt::format("{} is not a compiled program; name a TARGET, or use file-size",
                                    surveyed.job.sides[before.empty() ? 0 : side].info.name));
   }
   Metric metric = metric_named("code-size");

@@ -57,7 +57,9 @@ std::string why_usage_is_missing(const Job& job, const std::string& metric) {
       }
     }
   }
-  return "the device does not report it; gate on another metric, or measure on this machine";
+  return job.device.empty()
+             ? "this system does not report it; gate on another metric, or measure on Linux"
+             : "the device does not report it; gate on another metric, or measure on this machine";
 }
 
 class UsageInstrument : public Instrument {

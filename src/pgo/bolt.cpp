@@ -6,9 +6,9 @@
 #include <map>
 #include <set>
 
-#include "binary/change/image.hpp"
-#include "binary/stack_header.hpp"
+#include "binary/for_bolt.hpp"
 #include "model/error.hpp"
+#include "model/host.hpp"
 #include "pgo/dump.hpp"
 #include "pgo/fdata.hpp"
 #include "process/files.hpp"
@@ -34,29 +34,6 @@ std::vector<std::string> names_of_bolt() {
     names.push_back(fmt::format("llvm-bolt-{}", version));
   }
   names.emplace_back("llvm-bolt");
-  return names;
-}
-
-/// Those whose labels the loader writes into tables, as for an interpreter's computed goto. BOLT cannot move
-/// them. A part that the compiler has split off goes by its function's name.
-std::set<std::string> functions_with_labels(const fs::path& file) {
-  const Image image(file);
-  std::map<Address, const Image::Symbol*> functions;
-  for (const Image::Symbol& symbol : image.symbols) {
-    if (symbol.is_function && symbol.size > 0) {
-      functions.emplace(symbol.address, &symbol);
-    }
-  }
-  std::set<std::string> names;
-  for (const Image::Pointer& pointer : image.pointers) {
-    const auto next = functions.upper_bound(pointer.target);
-    if (pointer.import.empty() && next != functions.begin()) {
-      const Image::Symbol& function = *std::prev(next)->second;
-      if (pointer.target > function.address && pointer.target < function.address + function.size) {
-        names.emplace(function.name.substr(0, function.name.find('.')));
-      }
-    }
-  }
   return names;
 }
 
@@ -86,12 +63,15 @@ struct Bolt::Rewrite {
 };
 
 Bolt::Bolt(std::string compiler_id) : compiler_id_(std::move(compiler_id)) {
+  if (!abilities().elf_tools) {
+    throw UsageError("BOLT needs Linux; leave it out of tandem_add_pgo on this system");
+  }
   const auto names = names_of_bolt();
   for (const std::string& name : names) {
     if (const auto found = find_program(name)) {
       // It looks for its run-time library from the path that it was called by.
       program_ = fs::canonical(*found);
-      const auto printed = run_tool({{program_.string(), "--version"}}).out;
+      const auto printed = run_tool({{program_.generic_string(), "--version"}}).out;
       version_ = leading_number(text_after(printed, "LLVM version ").value_or(""));
       if (version_ >= oldest_bolt) {
         return;
@@ -131,19 +111,19 @@ Bolt::Rewrite Bolt::rewrite(const fs::path& linked, const fs::path& output,
   for (const std::string& name : done.skipped) {
     patterns += escape_regex(name) + "([./].*)?\n";
   }
-  const fs::path skip_list = output.string() + ".skip";
+  const fs::path skip_list = output.generic_string() + ".skip";
   write_atomically(skip_list, patterns);
   options.insert(options.begin(),
-                 {program_.string(), linked.string(), "-o", output.string(), "-no-huge-pages", "-bolt-info=0",
-                  "-skip-funcs-file=" + skip_list.string()});
+                 {program_.generic_string(), linked.generic_string(), "-o", output.generic_string(),
+                  "-no-huge-pages", "-bolt-info=0", "-skip-funcs-file=" + skip_list.generic_string()});
   fs::remove(output);
   const ToolOutput result = run_tool({std::move(options)});
   done.printed = result.out + result.err;
-  write_atomically(output.string() + ".log", done.printed);
+  write_atomically(output.generic_string() + ".log", done.printed);
   if (!result.succeeded()) {
     fs::remove(output);
-    throw Error(
-        fmt::format("{}\nthe whole log is {}.log", explain_bolt_failure(result, version_), output.string()));
+    throw Error(fmt::format("{}\nthe whole log is {}.log", explain_bolt_failure(result, version_),
+                            output.generic_string()));
   }
   return done;
 }
@@ -151,8 +131,8 @@ Bolt::Rewrite Bolt::rewrite(const fs::path& linked, const fs::path& output,
 void Bolt::instrument(const fs::path& linked, const fs::path& output, const fs::path& place,
                       const fs::path& counts) const {
   rewrite(linked, output,
-          {"-instrument", "-instrumentation-file=" + counts.string(), "-instrumentation-file-append-pid",
-           "-instrumentation-binpath=" + place.string()});
+          {"-instrument", "-instrumentation-file=" + counts.generic_string(),
+           "-instrumentation-file-append-pid", "-instrumentation-binpath=" + place.generic_string()});
 }
 
 BoltedFile Bolt::optimize(const fs::path& linked, const fs::path& output, const fs::path& profile) const {
@@ -163,13 +143,13 @@ BoltedFile Bolt::optimize(const fs::path& linked, const fs::path& output, const 
     throw Error(fmt::format("{}; {}", fault.what(), stale_cure));
   }
   if (counts.empty()) {
-    throw Error(fmt::format("the BOLT profile {} is empty; {}", profile.string(), stale_cure));
+    throw Error(fmt::format("the BOLT profile {} is empty; {}", profile.generic_string(), stale_cure));
   }
-  const fs::path clean = output.string() + ".fdata";
+  const fs::path clean = output.generic_string() + ".fdata";
   counts.save(clean);
   constexpr int first_with_cdsort = 18;
   std::vector<std::string> options{
-      "-data=" + clean.string(),
+      "-data=" + clean.generic_string(),
       "-stale-threshold=0",
       "-reorder-blocks=ext-tsp",
       version_ >= first_with_cdsort ? "-reorder-functions=cdsort" : "-reorder-functions=hfsort+",
@@ -192,8 +172,8 @@ BoltedFile Bolt::optimize(const fs::path& linked, const fs::path& output, const 
     }
   }
   if (file.functions_profiled <= 0) {
-    throw Error(
-        fmt::format("the BOLT profile {} is stale: it covers no function; {}", profile.string(), stale_cure));
+    throw Error(fmt::format("the BOLT profile {} is stale: it covers no function; {}",
+                            profile.generic_string(), stale_cure));
   }
   for (const std::string& name : done.skipped) {
     file.notes.push_back(fmt::format(

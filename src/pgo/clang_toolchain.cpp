@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "model/error.hpp"
+#include "model/host.hpp"
 #include "pgo/dump.hpp"
 #include "pgo/toolchain.hpp"
 #include "process/run.hpp"
@@ -17,7 +18,7 @@ namespace {
 constexpr const char* base_names = "-static-func-full-module-prefix=false";
 
 bool is_profdata_of(const fs::path& tool, int major) {
-  const auto printed = run_tool({{tool.string(), "merge", "--version"}}).out;
+  const auto printed = run_tool({{tool.generic_string(), "merge", "--version"}}).out;
   return leading_number(text_after(printed, "LLVM version ").value_or("")) == major;
 }
 
@@ -31,10 +32,10 @@ fs::path find_profdata(const fs::path& compiler, int major) {
                     *chosen, major));
   }
   const auto versioned = fmt::format("llvm-profdata-{}", major);
-  const auto named = run_tool({{compiler.string(), "-print-prog-name=llvm-profdata"}}).out;
+  const auto named = run_tool({{compiler.generic_string(), "-print-prog-name=llvm-profdata"}}).out;
   const auto beside = fs::weakly_canonical(compiler).parent_path() / "llvm-profdata";
   for (const auto& name :
-       {beside.string(), std::string(trimmed(named)), versioned, std::string("llvm-profdata")}) {
+       {beside.generic_string(), std::string(trimmed(named)), versioned, std::string("llvm-profdata")}) {
     if (const auto tool = find_program(name); tool && is_profdata_of(*tool, major)) {
       return *tool;
     }
@@ -42,14 +43,14 @@ fs::path find_profdata(const fs::path& compiler, int major) {
   throw UsageError(fmt::format(
       "PGO with {0} needs llvm-profdata {1}, which was not found; install it (Debian: llvm-{1}), or set "
       "TANDEM_LLVM_PROFDATA to its path",
-      compiler.string(), major));
+      compiler.generic_string(), major));
 }
 
 /// llvm-profdata never reads the hash table that ends the file, so it accepts one that is cut there, and the
 /// compiler then finds no functions. The layout is that of LLVM's InstrProf.h.
 void require_whole_profdata(const fs::path& profile) {
   const auto fail = [&](std::string_view fault) {
-    throw Error(fmt::format("the profile {} {}", profile.string(), fault));
+    throw Error(fmt::format("the profile {} {}", profile.generic_string(), fault));
   };
   if (!fs::is_regular_file(profile)) {
     fail(fs::exists(profile) ? "is a folder, and Clang's is one .profdata file" : "does not exist");
@@ -85,7 +86,7 @@ class ClangToolchain : public Toolchain {
       : compiler_(compiler), version_(version), profdata_(find_profdata(compiler, leading_number(version))) {}
 
   PgoFlags instrument_flags(const fs::path& stray_dir) const override {
-    const auto generate = "-fprofile-generate=" + stray_dir.string();
+    const auto generate = "-fprofile-generate=" + stray_dir.generic_string();
     // Clang 14 ignores -fprofile-update=atomic.
     return {{generate, "-mllvm", "-instrprof-atomic-counter-update-all", "-mllvm", base_names, "-w"},
             {generate, "-w"}};
@@ -108,7 +109,7 @@ class ClangToolchain : public Toolchain {
 
   Environment training_environment(const fs::path& folder) const override {
     // With %m each program and library has its own file, to which every process adds under a lock.
-    return {{"LLVM_PROFILE_FILE", (folder / "%m.profraw").string()}};
+    return {{"LLVM_PROFILE_FILE", (folder / "%m.profraw").generic_string()}};
   }
 
   std::string profile_name(const std::string& variant) const override { return variant + ".profdata"; }
@@ -118,34 +119,35 @@ class ClangToolchain : public Toolchain {
     for (const auto& file : files_under(folder, ".profraw")) {
       // It would merge without complaint.
       if (fs::is_empty(file)) {
-        throw Error(fmt::format("{} is empty", file.string()));
+        throw Error(fmt::format("{} is empty", file.generic_string()));
       }
       parts.push_back({file});
     }
     if (parts.empty()) {
-      throw Error(fmt::format("no .profraw file was written in {}", folder.string()));
+      throw Error(fmt::format("no .profraw file was written in {}", folder.generic_string()));
     }
     merge(parts, profile);
   }
 
   void merge(std::span<const WeightedProfile> parts, const fs::path& profile) const override {
     fs::create_directories(profile.parent_path());
-    Command command{{profdata_.string(), "merge", "-o", profile.string()}};
+    Command command{{profdata_.generic_string(), "merge", "-o", profile.generic_string()}};
     for (const auto& part : parts) {
-      command.argv.push_back(fmt::format("--weighted-input={},{}", part.weight, part.path.string()));
+      command.argv.push_back(fmt::format("--weighted-input={},{}", part.weight, part.path.generic_string()));
     }
     if (const auto merged = run_tool(command); !merged.succeeded()) {
-      throw Error(fmt::format("{} {}: {}", profdata_.string(), describe_ending(merged), trimmed(merged.err)));
+      throw Error(
+          fmt::format("{} {}: {}", profdata_.generic_string(), describe_ending(merged), trimmed(merged.err)));
     }
   }
 
   ProfileContents check(const fs::path& profile) const override {
     require_whole_profdata(profile);
-    const auto shown =
-        run_tool({{profdata_.string(), "show", "--all-functions", "--counts", profile.string()}});
+    const auto shown = run_tool(
+        {{profdata_.generic_string(), "show", "--all-functions", "--counts", profile.generic_string()}});
     if (!shown.succeeded()) {
       throw Error(fmt::format("the profile {} is damaged, or from a newer version than Clang {} ({})",
-                              profile.string(), version_,
+                              profile.generic_string(), version_,
                               trimmed(shown.err.substr(0, shown.err.find('\n')))));
     }
     ProfileContents contents;
@@ -166,10 +168,10 @@ class ClangToolchain : public Toolchain {
     const bool ran = contents.functions_run > 0;
     if (contains(shown.out, "Instrumentation level: Front-end") && ran) {
       throw Error(fmt::format("the profile {} comes from -fprofile-instr-generate, not -fprofile-generate",
-                              profile.string()));
+                              profile.generic_string()));
     }
     if (!ran) {
-      throw Error(fmt::format("the profile {} is empty: no function has a count", profile.string()));
+      throw Error(fmt::format("the profile {} is empty: no function has a count", profile.generic_string()));
     }
     if (!full_paths) {  // One made without Tandem has them.
       contents.flags = {"-mllvm", base_names};
@@ -181,8 +183,8 @@ class ClangToolchain : public Toolchain {
   /// The option was renamed when it came to cover weak functions, and a wrong name is fatal.
   std::string report_stale_inline_functions() const {
     const std::string option = "-no-pgo-warn-mismatch-comdat";
-    const auto help =
-        run_tool({{compiler_.string(), "-mllvm", "-help-hidden", "-x", "c", "-fsyntax-only", "/dev/null"}});
+    const auto help = run_tool({{compiler_.generic_string(), "-mllvm", "-help-hidden", "-x", "c",
+                                 "-fsyntax-only", conventions().null_device}});
     return option + (contains(help.out, option + "-weak") ? "-weak=false" : "=false");
   }
 

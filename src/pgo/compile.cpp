@@ -42,7 +42,8 @@ bool place_gcda(const ProfiledBuild& build, const fs::path& object) {
 }
 
 void add_clang_flags(const ProfiledBuild& build, std::vector<std::string>& command) {
-  command.insert(command.end(), build.profile.empty() ? 0 : 1, "-fprofile-use=" + build.profile.string());
+  command.insert(command.end(), build.profile.empty() ? 0 : 1,
+                 "-fprofile-use=" + build.profile.generic_string());
   command.emplace_back("-Wbackend-plugin");
   const auto asks_for_lines = [](const std::string& word) {
     return word == "-g" || word == "-g1" || word == "-g2" || word == "-g3" || word.starts_with("-ggdb") ||
@@ -67,9 +68,9 @@ bool compile_with_profile(const ProfiledBuild& build, std::vector<std::string> c
   const auto object = operand_of(command, "-o");
   const auto source = fs::absolute(operand_of(command, "-c")).lexically_normal();
   const bool gcc = build.compiler_id == "GNU";
-  const fs::path dump = object.string() + ".profile";
+  const fs::path dump = object.generic_string() + ".profile";
   // Clang's dump is what it prints.
-  const fs::path log = gcc ? fs::path(object.string() + ".log") : dump;
+  const fs::path log = gcc ? fs::path(object.generic_string() + ".log") : dump;
   fs::remove(dump);
   fs::remove(log);
 
@@ -77,7 +78,7 @@ bool compile_with_profile(const ProfiledBuild& build, std::vector<std::string> c
   const bool profiled = gcc && place_gcda(build, object);
   if (gcc) {
     command.push_back(std::string("-fdump-ipa-profile") +
-                      (build.keep_dumps ? "-blocks-details-lineno=" : "=") + dump.string());
+                      (build.keep_dumps ? "-blocks-details-lineno=" : "=") + dump.generic_string());
   } else {
     add_clang_flags(build, command);
   }

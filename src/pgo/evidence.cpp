@@ -16,7 +16,8 @@ constexpr const char* evidence_extension = ".tandem-evidence";
 
 std::string modification_stamp(const fs::path& file) {
   std::error_code missing;
-  return std::to_string(fs::last_write_time(file, missing).time_since_epoch().count());
+  return std::to_string(
+      static_cast<std::int64_t>(fs::last_write_time(file, missing).time_since_epoch().count()));
 }
 
 /// " count:280 (precise) first_run:33 body hot"
@@ -52,7 +53,7 @@ Evidence read_gcc_evidence(const fs::path& source, const fs::path& dump, bool pr
       const auto without_counts =
           profiled && unmatched.contains(symbol) ? ProfileUse::stale : ProfileUse::untrained;
       evidence.functions.push_back(
-          {local ? source.filename().string() + ":" + symbol : symbol,
+          {local ? source.filename().generic_string() + ":" + symbol : symbol,
            has_measured_count(line->substr(17)) ? ProfileUse::applied : without_counts});
     }
   }
@@ -83,8 +84,8 @@ Evidence read_clang_evidence(const fs::path& source, const fs::path& printed) {
 }
 
 void save_evidence(const Evidence& evidence, const fs::path& object) {
-  write_atomically(object.string() + evidence_extension, [&](std::ostream& out) {
-    out << evidence.source.string() << '\n' << modification_stamp(evidence.source) << '\n';
+  write_atomically(object.generic_string() + evidence_extension, [&](std::ostream& out) {
+    out << evidence.source.generic_string() << '\n' << modification_stamp(evidence.source) << '\n';
     for (const auto& function : evidence.functions) {
       out << static_cast<char>(function.use) << function.key << '\n';
     }
@@ -112,7 +113,7 @@ std::vector<Evidence> load_evidence(const fs::path& tree) {
 void discard_profiled_objects(const fs::path& tree) {
   for (const auto& file : files_under(tree)) {
     // A fetched dependency may have sources of its own with a dump's extension.
-    const auto name = file.lexically_relative(tree).string();
+    const auto name = file.lexically_relative(tree).generic_string();
     const bool ours =
         contains(name, "CMakeFiles/") || contains(name, ".ltrans") || contains(name, ".opt.ld.");
     if (file.extension() == evidence_extension) {

@@ -43,8 +43,8 @@ void Fdata::add(const fs::path& file, std::uint32_t weight) {
     const auto taken = take_last_count(branch);
     const auto missed = take_last_count(branch);
     if (!taken || !missed || split_blanks(branch).size() < words_in_branch) {
-      throw Error(
-          fmt::format("the BOLT profile {} is damaged: {} is no branch", file.string(), excerpt(*line)));
+      throw Error(fmt::format("the BOLT profile {} is damaged: {} is no branch", file.generic_string(),
+                              excerpt(*line)));
     }
     if (*taken > 0) {
       auto& [all_missed, all_taken] = counts_[std::string(branch)];

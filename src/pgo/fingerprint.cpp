@@ -12,9 +12,9 @@ Fingerprint& Fingerprint::text(std::string_view bytes) {
 
 Fingerprint& Fingerprint::times(const fs::path& path) {
   for (const auto& file : files_under(path)) {
-    text(file.string());
+    text(file.generic_string());
     text(std::to_string(fs::file_size(file)));
-    text(std::to_string(fs::last_write_time(file).time_since_epoch().count()));
+    text(std::to_string(static_cast<std::int64_t>(fs::last_write_time(file).time_since_epoch().count())));
   }
   return *this;
 }
@@ -25,7 +25,7 @@ Fingerprint& Fingerprint::content(const fs::path& path) {
     if (fs::file_size(file) > largest_read) {
       times(file);
     } else {
-      text(file.lexically_relative(path).string()).text(read_bytes(file).value_or(""));
+      text(file.lexically_relative(path).generic_string()).text(read_bytes(file).value_or(""));
     }
   }
   return *this;

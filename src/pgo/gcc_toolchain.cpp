@@ -38,7 +38,7 @@ class GccToolchain : public Toolchain {
   }
 
   Environment training_environment(const fs::path& folder) const override {
-    return {{"GCOV_PREFIX", folder.string()}, {"GCOV_PREFIX_STRIP", "0"}};
+    return {{"GCOV_PREFIX", folder.generic_string()}, {"GCOV_PREFIX_STRIP", "0"}};
   }
 
   std::string profile_name(const std::string& variant) const override { return variant + "-profile"; }
@@ -47,7 +47,7 @@ class GccToolchain : public Toolchain {
     fs::create_directories(profile);
     for (const auto& file : files_under(folder, ".gcda")) {
       // Under the folder is the whole path of the object, as it was compiled.
-      const auto compiled = fs::weakly_canonical("/" / file.lexically_relative(folder));
+      const auto compiled = fs::weakly_canonical(tree.root_path() / file.lexically_relative(folder));
       const auto object = compiled.lexically_relative(fs::canonical(tree));
       if (*object.begin() != "..") {
         load(file);
@@ -55,7 +55,7 @@ class GccToolchain : public Toolchain {
       }
     }
     if (fs::is_empty(profile)) {
-      throw Error(fmt::format("no .gcda file was written in {}", folder.string()));
+      throw Error(fmt::format("no .gcda file was written in {}", folder.generic_string()));
     }
   }
 
@@ -78,18 +78,19 @@ class GccToolchain : public Toolchain {
 
   ProfileContents check(const fs::path& profile) const override {
     if (!fs::exists(profile)) {
-      throw Error(fmt::format("the profile {} does not exist", profile.string()));
+      throw Error(fmt::format("the profile {} does not exist", profile.generic_string()));
     }
     if (!fs::is_directory(profile)) {
-      throw Error(
-          fmt::format("{} is not a profile for GCC, which is a folder of .gcda files", profile.string()));
+      throw Error(fmt::format("{} is not a profile for GCC, which is a folder of .gcda files",
+                              profile.generic_string()));
     }
     ProfileContents contents{.counts_copies = true};
     for (const auto& file : files_under(profile, ".gcda")) {
       contents.functions_run += load(file).functions_run();
     }
     if (contents.functions_run == 0) {
-      throw Error(fmt::format("the profile {} is empty: it has no .gcda file with counts", profile.string()));
+      throw Error(
+          fmt::format("the profile {} is empty: it has no .gcda file with counts", profile.generic_string()));
     }
     return contents;
   }
@@ -100,7 +101,7 @@ class GccToolchain : public Toolchain {
     try {
       work();
     } catch (const Error& fault) {
-      throw Error(fmt::format("{} {}", file.string(), fault.what()));
+      throw Error(fmt::format("{} {}", file.generic_string(), fault.what()));
     }
   }
 
@@ -131,7 +132,7 @@ std::unique_ptr<Toolchain> make_gcc_toolchain(const std::string& version) {
 
 std::string gcda_name(const fs::path& object) {
   // Flat, as GCC spells such names, because projects tell git to ignore folders called CMakeFiles.
-  std::string name = fs::path(object).replace_extension(".gcda").string();
+  std::string name = fs::path(object).replace_extension(".gcda").generic_string();
   std::replace(name.begin(), name.end(), '/', '#');
   constexpr std::size_t longest = 200;
   if (name.size() <= longest) {

@@ -29,7 +29,7 @@ constexpr std::string_view clang_post_flags =
 enum class DumpKind { none, profile, raw_counts, optimized, remarks };
 
 DumpKind dump_kind(const fs::path& file) {
-  const std::string name = file.filename().string();
+  const std::string name = file.filename().generic_string();
   if (file.extension() == ".profile") {
     return DumpKind::profile;
   }
@@ -68,8 +68,8 @@ std::vector<DumpFile> list_dumps(const fs::path& data_dir) {
       }
     }
   } catch (const fs::filesystem_error& error) {
-    throw Error(fmt::format("cannot read everything under {}: {}; check its permissions", data_dir.string(),
-                            error.code().message()));
+    throw Error(fmt::format("cannot read everything under {}: {}; check its permissions",
+                            data_dir.generic_string(), error.code().message()));
   }
   std::ranges::sort(dumps, {}, &DumpFile::path);
   return dumps;
@@ -91,7 +91,7 @@ bool written_by_clang(const fs::path& path) {
 
 DumpScan scan_dump(const DumpFile& file, std::uint64_t cutoff) {
   if (file.kind == DumpKind::raw_counts) {
-    const std::string name = file.path.string();
+    const std::string name = file.path.generic_string();
     const fs::path ir = name.substr(0, name.size() - raw_counts_suffix.size()) + ".pre.ll";
     return scan_llvm_dump(fs::is_regular_file(ir) ? std::vector{file.path, ir} : std::vector{file.path},
                           cutoff);
@@ -213,8 +213,8 @@ bool is_block_dump(const fs::path& file) { return dump_kind(file) != DumpKind::n
 
 HotBlocks find_hot_blocks(const fs::path& data_dir, std::uint64_t cutoff, unsigned threads) {
   if (std::error_code unreadable; !fs::is_directory(data_dir, unreadable)) {
-    throw UsageError(
-        fmt::format("{} is not a folder; name the build tree that holds the dumps", data_dir.string()));
+    throw UsageError(fmt::format("{} is not a folder; name the build tree that holds the dumps",
+                                 data_dir.generic_string()));
   }
   auto dumps = list_dumps(data_dir);
   scan_in_parallel(dumps, cutoff, threads > 0 ? threads : allowed_cores().size());
@@ -223,10 +223,10 @@ HotBlocks find_hot_blocks(const fs::path& data_dir, std::uint64_t cutoff, unsign
   DumpStage after{"after", gcc_post_flag, clang_post_flags};
   for (auto& dump : dumps) {
     (dump.before_optimization() ? before : after)
-        .add(std::move(dump.scan), dump.path.lexically_relative(data_dir).string());
+        .add(std::move(dump.scan), dump.path.lexically_relative(data_dir).generic_string());
   }
   if (before.total.measured + after.total.measured == 0) {
-    throw Error(fmt::format("no measured block counts under {}\n  {}\n  {}", data_dir.string(),
+    throw Error(fmt::format("no measured block counts under {}\n  {}\n  {}", data_dir.generic_string(),
                             before.problem(), after.problem()));
   }
   borrow_locations(before.total.blocks, after.total.blocks);

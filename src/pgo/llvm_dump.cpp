@@ -140,7 +140,7 @@ class LlvmDumpScanner {
     } else if (node.starts_with("File(")) {
       const fs::path directory = ir_name(text_after(line, "directory: ").value_or(""), ',');
       const auto name = ir_name(text_after(line, "filename: ").value_or(""), ',');
-      files_[id] = (directory / name).lexically_normal().string();
+      files_[id] = (directory / name).lexically_normal().generic_string();
     } else if (node.starts_with("Subprogram(") || node.starts_with("LexicalBlock")) {
       scope_files_[id] = ir_number_after(line, " file: !").value_or(-1);
     }

@@ -44,7 +44,8 @@ HotBlock remark_block(const Remark& remark, std::uint64_t count) {
   const auto line = fields.rfind("Line: ");
   if (line != std::string_view::npos && leading_number(fields.substr(line + 6)) > 0) {
     block.line = leading_number(fields.substr(line + 6));
-    block.file = fs::path(yaml_scalar(fields.substr(0, fields.rfind(',', line)))).lexically_normal().string();
+    block.file =
+        fs::path(yaml_scalar(fields.substr(0, fields.rfind(',', line)))).lexically_normal().generic_string();
   }
   return block;
 }

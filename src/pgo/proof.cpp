@@ -14,10 +14,10 @@ namespace {
 std::string short_path(const fs::path& file, const std::vector<fs::path>& roots) {
   for (const auto& root : roots) {
     if (const auto relative = file.lexically_relative(root); !relative.empty() && *relative.begin() != "..") {
-      return relative.string();
+      return relative.generic_string();
     }
   }
-  return file.string();
+  return file.generic_string();
 }
 
 std::string_view symbol_in_key(std::string_view key) { return key.substr(key.find_last_of(":;") + 1); }

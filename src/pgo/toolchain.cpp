@@ -14,12 +14,12 @@ std::unique_ptr<Toolchain> make_toolchain(const fs::path& compiler, const std::s
   if (id == "GNU" && leading_number(version) >= 11) {
     return make_gcc_toolchain(version);
   }
-  if (id == "Clang") {
+  if (id == "Clang" || id == "AppleClang") {
     return make_clang_toolchain(compiler, version);
   }
   throw UsageError(
       fmt::format("PGO needs Clang, or GCC 11 or newer, and {} is {} {}; name one with CXX_COMPILER",
-                  compiler.string(), id, version));
+                  compiler.generic_string(), id, version));
 }
 
 std::vector<fs::path> files_under(const fs::path& path, const std::string& extension) {

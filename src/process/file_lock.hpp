@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "process/files.hpp"
@@ -22,6 +23,10 @@ class FileLock {
   explicit FileLock(Descriptor file) : file_(std::move(file)) {}
 
   Descriptor file_;
+  std::shared_ptr<const std::string> held_;  ///< For as long as it lives, `tell_of_locks` names this lock.
 };
+
+/// Adds a variable by which a driver that is started with this environment knows the locks of this one.
+void tell_of_locks(Environment& environment);
 
 }  // namespace tandem

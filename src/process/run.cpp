@@ -2,25 +2,15 @@
 
 #include <fmt/core.h>
 
-#include <csignal>
 #include <cstring>
-#include <map>
 
 #include "model/error.hpp"
+#include "process/backend.hpp"
+#include "process/file_lock.hpp"
 #include "process/spawner.hpp"
 
 namespace tandem {
 namespace {
-
-/// The C library tells these names only from glibc 2.32 on.
-std::string signal_name(int number) {
-  static const std::map<int, const char*> names{
-      {SIGABRT, "SIGABRT"}, {SIGALRM, "SIGALRM"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},
-      {SIGHUP, "SIGHUP"},   {SIGILL, "SIGILL"},   {SIGINT, "SIGINT"},   {SIGKILL, "SIGKILL"},
-      {SIGPIPE, "SIGPIPE"}, {SIGQUIT, "SIGQUIT"}, {SIGSEGV, "SIGSEGV"}, {SIGSYS, "SIGSYS"},
-      {SIGTERM, "SIGTERM"}, {SIGTRAP, "SIGTRAP"}, {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}};
-  return names.contains(number) ? names.at(number) : ::strsignal(number);
-}
 
 Spawner& main_spawner() {
   static Spawner spawner;
@@ -28,6 +18,9 @@ Spawner& main_spawner() {
 }
 
 std::vector<Output> run_order(SpawnerOrder order) {
+  for (Launch& launch : order.launches) {
+    tell_of_locks(launch.command.environment);
+  }
   main_spawner().send(std::move(order));
   return main_spawner().receive();
 }
@@ -58,7 +51,7 @@ std::string describe_ending(const Output& output) {
     case Ending::exited:
       return fmt::format("exited with status {}", output.code);
     case Ending::signalled:
-      return fmt::format("was killed by {} (signal {})", signal_name(output.code), output.code);
+      return "was killed by " + backend::describe_signal(output.code);
     case Ending::timed_out:
       return fmt::format("timed out after {:.3g} s", output.usage.wall.count());
     case Ending::not_started:
@@ -78,7 +71,7 @@ std::vector<ToolOutput> run_tools_together(std::span<const Command> commands,
   const TemporaryDirectory logs;
   std::vector<Launch> launches;
   for (const Command& command : commands) {
-    const std::string stem = logs.path() / std::to_string(launches.size());
+    const std::string stem = (logs.path() / std::to_string(launches.size())).generic_string();
     launches.push_back(
         {.command = command, .timeout = timeout, .log = stem + ".out", .error_log = stem + ".err"});
   }

@@ -8,9 +8,8 @@
 
 namespace tandem {
 
-/// Forks the small process that starts every program. Call it first in main: a child's peak memory includes
-/// its parent's, and the spawner also ends all descendants if the driver is killed. Otherwise it starts on
-/// first use. Programs inherit the environment and the working directory of that moment.
+/// Call it early in main, since a child's peak memory may include its spawner's. Otherwise the spawner starts
+/// on first use.
 void start_spawner();
 
 /// Runs a program to its end and kills whatever it left running. Throws Interrupted. Not thread-safe.

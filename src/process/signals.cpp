@@ -1,20 +1,17 @@
 #include "process/signals.hpp"
 
-#include <poll.h>
-#include <sys/eventfd.h>
-#include <sys/prctl.h>
-#include <unistd.h>
-
+#include <atomic>
 #include <csignal>
 #include <cstdio>
+#include <ctime>
 
 #include "model/error.hpp"
+#include "process/backend.hpp"
 
 namespace tandem {
 namespace {
 
-volatile std::sig_atomic_t caught_signal = 0;
-int interrupt_event = -1;
+std::atomic<int> caught_signal = 0;
 int interrupt_holds = 0;
 
 extern "C" void on_interrupt(int signal) {
@@ -27,25 +24,14 @@ extern "C" void on_interrupt(int signal) {
   }
   first_at = caught_signal == 0 ? now : first_at;
   caught_signal = signal;
-  ::eventfd_write(interrupt_event, 1);
+  backend::wake_waits();
 }
 
 }  // namespace
 
-void catch_interrupts() {
-  interrupt_event = ::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-  struct sigaction action {};
-  action.sa_handler = on_interrupt;
-  action.sa_flags = SA_RESTART;
-  ::sigaction(SIGINT, &action, nullptr);
-  ::sigaction(SIGTERM, &action, nullptr);
-  if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {  // nohup asks for it to stay ignored
-    ::sigaction(SIGHUP, &action, nullptr);
-  }
-  std::signal(SIGPIPE, SIG_IGN);
-}
+bool backend::are_interrupts_held() { return interrupt_holds > 0; }
 
-void end_with_parent() { ::prctl(PR_SET_PDEATHSIG, SIGTERM); }
+void catch_interrupts() { backend::call_on_interrupt(on_interrupt); }
 
 void check_interrupt() {
   if (caught_signal != 0 && interrupt_holds == 0) {
@@ -55,11 +41,8 @@ void check_interrupt() {
 
 bool is_interrupt_pending() { return caught_signal != 0; }
 
-int interrupt_descriptor() { return interrupt_holds == 0 ? interrupt_event : -1; }
-
 void sleep_for(Seconds duration) {
-  pollfd interrupt{interrupt_descriptor(), POLLIN, 0};
-  ::poll(&interrupt, 1, static_cast<int>(duration.count() * 1000));
+  backend::wait_for(duration);
   check_interrupt();
 }
 

@@ -17,9 +17,6 @@ void check_interrupt();
 /// Whether one has arrived, even while it is held back.
 bool is_interrupt_pending();
 
-/// Becomes readable when such a signal arrives, for use in poll(); negative before catch_interrupts.
-int interrupt_descriptor();
-
 /// Throws Interrupted.
 void sleep_for(Seconds duration);
 

@@ -1,20 +1,30 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <vector>
 
-#include "process/wire.hpp"
+#include "model/command.hpp"
 
 namespace tandem {
+
+/// What launches are for. A tool's log is appended to, it gets time to clean up before it is killed, and it
+/// may leave a server behind.
+enum class Purpose { benchmark, tool };
+
+struct SpawnerOrder {
+  std::vector<Launch> launches;  ///< They run at the same time.
+  Purpose purpose = Purpose::benchmark;
+};
 
 class Spawner;
 using Spawners = std::map<std::size_t, Spawner>;  ///< By lane.
 
-/// The driver's end of a small process that starts programs and watches them, one order at a time.
-/// Destroying it ends whatever it is running.
+/// Starts programs and watches them, one order at a time. Each back end has its own. Whatever it is running
+/// ends when it is destroyed, and also when the driver is killed.
 class Spawner {
  public:
-  /// Forks. Throws Error.
+  /// Programs inherit the environment and the working directory of this moment. Throws Error.
   Spawner();
   Spawner(const Spawner&) = delete;
   Spawner& operator=(const Spawner&) = delete;
@@ -30,9 +40,8 @@ class Spawner {
   static std::size_t first_to_answer(const Spawners& spawners);
 
  private:
-  int pid_ = -1;
-  Descriptor socket_;
-  bool has_order_ = false;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace tandem

@@ -16,6 +16,15 @@ std::optional<std::string> environment_variable(const char* name);
 std::optional<fs::path> find_program(const std::string& name,
                                      const std::optional<std::string>& search_path = std::nullopt);
 
+/// The file that the command starts, unchecked if it is named by a path. Absent if it is not on PATH.
+std::optional<fs::path> program_of(const Command& command);
+
+/// Call it first in main, with the first word of the command line.
+void set_up_process(const char* own_name);
+
+int parent_process_id();
+bool is_started_by_ctest();
+
 /// The driver's own executable.
 fs::path driver_path();
 
@@ -34,9 +43,6 @@ std::optional<int> terminal_width(int descriptor);
 
 /// The cores that this process may run on.
 std::vector<int> allowed_cores();
-
-/// Confines this thread, and the programs it starts, to these cores. On failure errno says why.
-bool run_only_on(const std::vector<int>& cores);
 
 /// The core this thread is on. The kernel has just chosen it, so it tends to be a free one.
 int current_core();

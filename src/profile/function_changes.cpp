@@ -26,7 +26,7 @@ SourceLine hottest_line(const FunctionCost& cost) {
   if (hottest == cost.lines.end() || hottest->first.file.empty()) {
     return {};
   }
-  return {fs::path(hottest->first.file).lexically_normal().string(), hottest->first.line};
+  return {fs::path(hottest->first.file).lexically_normal().generic_string(), hottest->first.line};
 }
 
 std::optional<double> instructions_in(const Costs& costs, const std::string& function) {

@@ -26,7 +26,7 @@ void append_option(Command& command, const char* variable, char separator, std::
 bool is_dart_runtime(const std::string& word) {
   constexpr std::array<std::string_view, 5> names{"dart", "dartvm", "dartaotruntime",
                                                   "dartaotruntime_product", "dart_precompiled_runtime"};
-  return std::ranges::find(names, fs::path(word).filename().string()) != names.end();
+  return std::ranges::find(names, fs::path(word).filename().generic_string()) != names.end();
 }
 
 bool is_dart_snapshot(const std::string& word) {

@@ -18,7 +18,7 @@ std::set<SourceLine> source_lines(const fs::path& program, std::uint64_t address
   if (!tool) {
     return {};
   }
-  Command command{{tool->string(), "--inlines", "-e", program.string()}};
+  Command command{{tool->generic_string(), "--inlines", "-e", program.generic_string()}};
   for (std::uint64_t offset = 0; offset < size; offset += 1 + size / most_addresses) {
     command.argv.push_back(fmt::format("{:x}", address + offset));
   }
@@ -29,7 +29,8 @@ std::set<SourceLine> source_lines(const fs::path& program, std::uint64_t address
     line = line.substr(0, line.rfind(" (discriminator"));
     const std::size_t colon = line.rfind(':');
     if (const auto number = parse_count(line.substr(colon + 1)); number && colon != std::string_view::npos) {
-      lines.insert({fs::path(line.substr(0, colon)).lexically_normal().string(), static_cast<int>(*number)});
+      lines.insert(
+          {fs::path(line.substr(0, colon)).lexically_normal().generic_string(), static_cast<int>(*number)});
     }
   }
   return lines;

@@ -20,14 +20,14 @@ bool StrippedCopies::add(const fs::path& file) {
   const fs::path original = fs::canonical(file);
   const fs::path copy = folder_.path() / original.filename();
   const ToolOutput output =
-      run_tool({.argv = {"objcopy", "--strip-debug", original.string(), copy.string()}});
+      run_tool({.argv = {"objcopy", "--strip-debug", original.generic_string(), copy.generic_string()}});
   if (!output.succeeded()) {
-    throw Error("objcopy cannot copy " + original.string() + " for valgrind; compile with -gdwarf-4");
+    throw Error("objcopy cannot copy " + original.generic_string() + " for valgrind; compile with -gdwarf-4");
   }
   copies_[original] = copy;
   // The loader asks for libfoo.so.1.2 as libfoo.so.1.
   std::error_code exists_already;
-  for (fs::path name = copy.stem(); name.has_extension() && contains(name.string(), ".so");
+  for (fs::path name = copy.stem(); name.has_extension() && contains(name.generic_string(), ".so");
        name = name.stem()) {
     fs::create_symlink(copy, folder_.path() / name, exists_already);
   }
@@ -39,13 +39,13 @@ void StrippedCopies::redirect(Command& command) const {
   for (std::string& word : command.argv) {
     if (const auto copy = copies_.find(fs::canonical(command.directory / word, no_such_file));
         copy != copies_.end()) {
-      word = copy->second.string();
+      word = copy->second.generic_string();
     }
   }
   // The originals' folders stand in for $ORIGIN.
-  std::string search_path = folder_.path().string();
+  std::string search_path = folder_.path().generic_string();
   for (const auto& [original, copy] : copies_) {
-    search_path += ":" + original.parent_path().string();
+    search_path += ":" + original.parent_path().generic_string();
   }
   constexpr const char* variable = "LD_LIBRARY_PATH";
   const auto own = command.environment.try_emplace(variable, environment_variable(variable)).first;

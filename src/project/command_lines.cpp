@@ -66,7 +66,8 @@ std::string line_of(const Job& job, const Side& side, bool with_launcher) {
 std::string driver_word() {
   std::error_code ignored;
   const auto on_path = find_program("tandem");
-  return on_path && fs::equivalent(*on_path, driver_path(), ignored) ? "tandem" : driver_path().string();
+  return on_path && fs::equivalent(*on_path, driver_path(), ignored) ? "tandem"
+                                                                     : driver_path().generic_string();
 }
 
 std::string declared_command_line(const Job& job, const Comparison& row) {
@@ -115,12 +116,13 @@ Job job_from_command_lines(const std::vector<std::string>& lines, const JobSetti
     job.sides.push_back(side_from_line(lines[i], name));
   }
   std::ranges::for_each(lines, refuse_shell_operators);
-  job.name = fs::path(job.sides.back().command.argv[0]).filename();
+  job.name = fs::path(job.sides.back().command.argv[0]).filename().generic_string();
   settings.apply_to(job);
   for (Side& side : job.sides) {
-    const std::string& program = side.command.argv[0];
+    const std::string& given = side.command.argv[0];
+    const fs::path program = names_a_folder(given) ? find_program(given).value_or(given) : fs::path(given);
     if (std::error_code ignored;
-        (!side.launcher.empty() || contains(program, "/")) && fs::is_regular_file(program, ignored)) {
+        (!side.launcher.empty() || names_a_folder(given)) && fs::is_regular_file(program, ignored)) {
       side.artifacts = {fs::absolute(program)};
     }
   }

@@ -44,7 +44,7 @@ void assign_device(Job& job, const Plan& plan, const std::string& name) {
     // C comes before CXX.
     for (const auto& [language, compiler] : plan.project.compilers) {
       if (job.device_compiler.empty() && !compiler.path.empty()) {
-        job.device_compiler = {compiler.path};
+        job.device_compiler = {compiler.path.generic_string()};
       }
     }
   } else {

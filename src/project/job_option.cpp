@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <random>
 
+#include "model/host.hpp"
 #include "process/system.hpp"
 
 namespace tandem {
@@ -67,6 +68,9 @@ std::vector<std::string> flags_of(const Job& job) {
 Job new_job() { return {.policy = {.seed = std::random_device()()}}; }
 
 void require_core(const Job& job) {
+  if (job.policy.core && job.device.empty() && !abilities().pinning) {
+    throw UsageError("this system cannot pin a program to a core; leave out CORE (--core)");
+  }
   const auto cores = allowed_cores();
   if (job.policy.core && job.device.empty() &&
       std::count(cores.begin(), cores.end(), *job.policy.core) == 0) {

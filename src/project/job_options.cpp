@@ -28,7 +28,13 @@ std::string as_percent(double fraction) { return fmt::format("{:g}%", 100 * frac
 template <class T = std::string>
 ValueKind<T> text(const char* name) {
   return {name, [](const std::string& word, const Given&) { return T(word); },
-          [](const T& word) { return std::string(word); }};
+          [](const T& word) {
+            if constexpr (std::is_same_v<T, fs::path>) {
+              return word.generic_string();
+            } else {
+              return word;
+            }
+          }};
 }
 
 template <class T = int>
@@ -55,7 +61,7 @@ ValueKind<fs::path> full_path() {
           [](const std::string& word, const Given& given) {
             return fs::absolute(given.folder / word).lexically_normal();
           },
-          [](const fs::path& path) { return path.string(); }};
+          [](const fs::path& path) { return path.generic_string(); }};
 }
 
 ValueKind<ScorePattern> score() {
@@ -161,16 +167,18 @@ JobOption step_flag(const char* flag, std::vector<std::string> Steps::*step, con
     }
     for (std::size_t side = 0; side < job.sides.size(); ++side) {
       const std::string& line = lines[std::min(side, lines.size() - 1)];
-      job.sides[side].steps.*step =
-          line.empty() ? std::vector<std::string>() : std::vector<std::string>{"sh", "-c", line};
+      auto& words = job.sides[side].steps.*step = conventions().shell;
+      words.resize(line.empty() ? 0 : words.size() + 1, line);
     }
   };
   const auto print = [step](const Job& job) {
     std::vector<std::string> lines;
     for (const Side& side : job.sides) {
       const auto& words = side.steps.*step;
-      lines.push_back(words.size() == 3 && words[0] == "sh" && words[1] == "-c" ? words[2]
-                                                                                : join_words(words));
+      lines.push_back(
+          !words.empty() && std::ranges::equal(std::span(words).first(words.size() - 1), conventions().shell)
+              ? words.back()
+              : join_words(words));
     }
     if (!lines.empty() && std::ranges::count(lines, lines.front()) == std::ssize(lines)) {
       lines.resize(lines.front().empty() ? 0 : 1);
@@ -222,9 +230,9 @@ void put_args(Side& side, const std::string& line) {
 
 void put_directory(Side& side, const std::string& folder) { side.command.directory = fs::absolute(folder); }
 void put_input(Side& side, const std::string& file) { side.input = fs::absolute(file); }
-std::string input_of(const Side& side) { return side.input; }
+std::string input_of(const Side& side) { return side.input.generic_string(); }
 std::string launcher_of(const Side& side) { return join_words(side.launcher); }
-std::string directory_of(const Side& side) { return side.command.directory; }
+std::string directory_of(const Side& side) { return side.command.directory.generic_string(); }
 
 }  // namespace
 

@@ -50,7 +50,7 @@ std::string job_name(const Plan& plan, const Benchmark& benchmark, const std::st
 
 std::vector<std::string> words_for(const Plan& plan, const Benchmark& benchmark, const std::string& config,
                                    const std::string& old_commit, const std::string& new_commit) {
-  std::vector<std::string> words{"-B", plan.project.build_dir};
+  std::vector<std::string> words{"-B", plan.project.build_dir.generic_string()};
   for (const auto& [flag, value] : {std::pair("-C", plan.project.multi_config ? plan.project.config : ""),
                                     {"--build-type", config},
                                     {"--old", old_commit},

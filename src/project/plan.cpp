@@ -250,12 +250,12 @@ Plan load_plan(const fs::path& build_dir, const std::string& config) {
   if (std::error_code unreadable; !fs::exists(folder / "project", unreadable)) {
     if (read_cmake_cache(build_dir).contains("TANDEM_BASELINE")) {
       throw UsageError(fmt::format("{} is missing, or holds no declaration; run cmake again: cmake {}",
-                                   folder.string(), quote_word(build_dir.string())));
+                                   folder.generic_string(), quote_word(build_dir.generic_string())));
     }
     throw UsageError(
         fmt::format("{} is not the build folder of a project that uses Tandem; configure one "
                     "with cmake, and name its top level with -B",
-                    build_dir.string()));
+                    build_dir.generic_string()));
   }
   PlanFile file(folder / "project");
   Plan plan{.project = read_project(file, config)};

@@ -16,13 +16,13 @@ PlanFile::PlanFile(const fs::path& path) : path_(path), fields_(read_fields(path
   const auto required = [&](const char* keyword) {
     const auto found = one(keyword);
     if (!found) {
-      throw UsageError(fmt::format("{} is missing or incomplete; run cmake again", path.string()));
+      throw UsageError(fmt::format("{} is missing or incomplete; run cmake again", path.generic_string()));
     }
     return *found;
   };
   if (const auto version = required("tandem-plan"); version != plan_version) {
     throw UsageError(fmt::format("{} has plan version {}, but this driver reads version {}; {}",
-                                 path.string(), version, plan_version, matching_driver));
+                                 path.generic_string(), version, plan_version, matching_driver));
   }
   kind = required("kind");
   name = required("name");
@@ -49,7 +49,8 @@ void PlanFile::ignore(std::initializer_list<const char*> keywords) {
 void PlanFile::finish() const {
   if (!fields_.empty()) {
     throw UsageError(fmt::format("{} gives the {} '{}' the keyword {}, which this driver does not know; {}",
-                                 path_.string(), kind, name, fields_.begin()->first, matching_driver));
+                                 path_.generic_string(), kind, name, fields_.begin()->first,
+                                 matching_driver));
   }
 }
 

@@ -43,7 +43,8 @@ void write_cdash_measurements(std::ostream& out, const Results& results) {
 
 void write_cdash_attachment(std::ostream& out, const fs::path& file) {
   out << fmt::format("<CTestMeasurementFile type=\"file\" name=\"{}\">{}</CTestMeasurementFile>\n",
-                     escape_attribute(file.filename().string()), escape_markup(fs::absolute(file).string()));
+                     escape_attribute(file.filename().generic_string()),
+                     escape_markup(fs::absolute(file).generic_string()));
 }
 
 }  // namespace tandem

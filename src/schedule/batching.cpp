@@ -28,7 +28,7 @@ void deal(Bundle bids, const Circumstances& given, bool mix, std::vector<Bundle>
   Seconds cost = Seconds::max();
   std::size_t bytes = 0;
   for (Bid& bid : bids) {
-    if (cost >= room || bid.cost >= room || bundles.back().size() >= most || bytes >= most_bytes_in_batch) {
+    if (cost >= room || bid.cost >= room || bundles.back().size() >= most || bytes >= most_bytes_in_batch()) {
       bundles.emplace_back();
       cost = {};
       bytes = 0;

@@ -2,13 +2,14 @@
 
 #include <random>
 
+#include "model/host.hpp"
 #include "schedule/track.hpp"
 
 namespace tandem {
 
 /// Selectors reach a harness as one argument, often a regular expression of limited size.
 inline constexpr std::size_t most_selectors_in_batch = 200;
-inline constexpr std::size_t most_bytes_in_batch = 16384;
+inline std::size_t most_bytes_in_batch() { return conventions().most_selector_bytes / 3; }
 
 /// The cases of one selector that wish for the same kind of round.
 struct Bid {

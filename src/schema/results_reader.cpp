@@ -246,7 +246,7 @@ Results load_results(const Json& root) {
 }  // namespace
 
 Results read_results(const fs::path& path) {
-  const auto root = Json::parse(read_text(path, {}, max_results_bytes), path.string());
+  const auto root = Json::parse(read_text(path, {}, max_results_bytes), path.generic_string());
   return load_results(root);
 }
 

@@ -16,9 +16,9 @@ namespace tandem {
 class TextFile {
  public:
   TextFile(const fs::path& path, const std::string& label, std::uintmax_t max_bytes)
-      : label_(label.empty() ? path.string() : label),
+      : label_(label.empty() ? path.generic_string() : label),
         max_bytes_(max_bytes),
-        stream_(std::fopen(path.c_str(), "rbe")) {
+        stream_(path == standard_input ? stdin : std::fopen(path.generic_string().c_str(), "rb")) {
     if (!stream_) {
       fail_to_read();
     }
@@ -53,7 +53,11 @@ class TextFile {
  private:
   enum class Encoding { utf8, utf16_little, utf16_big };
   struct Close {
-    void operator()(std::FILE* stream) const { std::fclose(stream); }
+    void operator()(std::FILE* stream) const {
+      if (stream != stdin) {
+        std::fclose(stream);
+      }
+    }
   };
 
   static constexpr std::size_t block_bytes = 16384;

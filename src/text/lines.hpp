@@ -11,6 +11,9 @@
 
 namespace tandem {
 
+/// The readers take this path for standard input, also on a system that has no such file.
+inline constexpr const char* standard_input = "/dev/stdin";
+
 inline constexpr std::size_t max_line_bytes = std::size_t{16} << 20;
 inline constexpr std::size_t max_document_bytes = std::size_t{64} << 20;
 

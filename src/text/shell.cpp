@@ -8,11 +8,11 @@ namespace tandem {
 namespace {
 
 /// Appends the quoted text that opens at `at` and returns the position of its closing quote.
-std::size_t read_quoted(std::string_view line, std::size_t at, std::string& word) {
+std::size_t read_quoted(std::string_view line, std::size_t at, std::string_view escaped, std::string& word) {
   const char quote = line[at];
   for (++at; at < line.size() && line[at] != quote; ++at) {
     const bool escape = quote == '"' && line[at] == '\\' && at + 1 < line.size() &&
-                        std::string_view("\"\\$`").find(line[at + 1]) != std::string_view::npos;
+                        escaped.find(line[at + 1]) != std::string_view::npos;
     word += line[escape ? ++at : at];
   }
   if (at == line.size()) {
@@ -23,7 +23,7 @@ std::size_t read_quoted(std::string_view line, std::size_t at, std::string& word
 
 }  // namespace
 
-std::vector<std::string> split_words(std::string_view line) {
+std::vector<std::string> split_words(std::string_view line, bool backslash_in_paths) {
   std::vector<std::string> words;
   bool in_word = false;
   for (std::size_t at = 0; at < line.size(); ++at) {
@@ -37,9 +37,11 @@ std::vector<std::string> split_words(std::string_view line) {
       in_word = true;
     }
     if (c == '\'' || c == '"') {
-      at = read_quoted(line, at, words.back());
+      at = read_quoted(line, at, backslash_in_paths ? "\"" : "\"\\$`", words.back());
     } else {
-      words.back() += line[c == '\\' && at + 1 < line.size() ? ++at : at];
+      const bool escape = c == '\\' && at + 1 < line.size() &&
+                          (!backslash_in_paths || line[at + 1] == '\'' || line[at + 1] == '"');
+      words.back() += line[escape ? ++at : at];
     }
   }
   return words;
@@ -66,6 +68,30 @@ std::string join_words(std::span<const std::string> words) {
   return line;
 }
 
+std::string windows_command_line(std::span<const std::string> argv) {
+  if (argv.size() == 3 && argv[0] == "cmd" && argv[1] == "/c") {
+    return fmt::format(R"(cmd /d /s /c "{}")", argv[2]);
+  }
+  std::string line;
+  for (const std::string& word : argv) {
+    line += line.empty() ? "" : " ";
+    // Some C runtimes expand wildcards that are not quoted.
+    if (!word.empty() && word.find_first_of(" \t\n\v\"'*?") == std::string::npos) {
+      line += word;
+      continue;
+    }
+    // Backslashes are doubled only before a quote.
+    std::size_t backslashes = 0;
+    line += '"';
+    for (const char c : word) {
+      line.append(c == '"' ? backslashes + 1 : 0, '\\').push_back(c);
+      backslashes = c == '\\' ? backslashes + 1 : 0;
+    }
+    line.append(backslashes, '\\').push_back('"');
+  }
+  return line;
+}
+
 std::string to_shell(const Command& command) {
   std::vector<std::string> words;
   for (const auto& [name, value] : command.environment) {
@@ -80,8 +106,9 @@ std::string to_shell(const Command& command) {
   }
   words.insert(words.end(), command.argv.begin(), command.argv.end());
   const std::string line = join_words(words);
-  return command.directory.empty() ? line
-                                   : fmt::format("cd {} && {}", quote_word(command.directory.string()), line);
+  return command.directory.empty()
+             ? line
+             : fmt::format("cd {} && {}", quote_word(command.directory.generic_string()), line);
 }
 
 }  // namespace tandem

@@ -137,7 +137,8 @@ Revision named_revision(const Git& git, const std::string& ref, const std::strin
              (full_hash ? fetch_commit_command(git, ref) : fetch_history_command(git) + " --tags");
   }
   throw UsageError(fmt::format("{} is '{}', which is not a commit in {}{}; {}", what, ref,
-                               git.shallow() ? "the shallow clone " : "", git.folder().string(), advice));
+                               git.shallow() ? "the shallow clone " : "", git.folder().generic_string(),
+                               advice));
 }
 
 std::optional<fs::path> baseline_folder(const Project& project) {

@@ -18,7 +18,7 @@ struct Compilation {
   fs::path dependency_file;
   std::vector<std::string> preprocessor;  ///< Writes the dependency file too. Its output is not named yet.
 
-  fs::path record() const { return object.string() + ".inputs"; }
+  fs::path record() const { return object.generic_string() + ".inputs"; }
 };
 
 /// Absent if the command reads or writes files that the preprocessor does not, or puts a path of this build
@@ -50,7 +50,8 @@ std::optional<Compilation> parse_compilation(const std::vector<std::string>& wor
     }
   }
   const bool is_usual = std::ranges::count(kept, "-E") == 1 && std::ranges::count(kept, "-MD") > 0 &&
-                        !compilation.dependency_file.empty() && c_or_cxx.search(compilation.object.native());
+                        !compilation.dependency_file.empty() &&
+                        c_or_cxx.search(compilation.object.generic_string());
   return is_usual ? std::optional(compilation) : std::nullopt;
 }
 
@@ -73,7 +74,7 @@ std::vector<std::string> prerequisites(std::string_view rule) {
 std::optional<std::string> describe_inputs(const std::vector<std::string>& command,
                                            const Compilation& compilation) {
   static const Regex read_by_assembler(R"(\.incbin|\.include\s*("\s*")?\s*\\")");
-  const std::string seen = compilation.object.string() + ".i";
+  const std::string seen = compilation.object.generic_string() + ".i";
   std::vector<std::string> preprocessor = compilation.preprocessor;
   preprocessor.insert(preprocessor.end(), {"-o", seen});
   const auto text = succeeds_quietly(preprocessor) ? read_bytes(seen) : std::nullopt;
@@ -113,9 +114,10 @@ bool borrow_object(const fs::path& build_dir, const std::vector<std::string>& co
   }
   write_atomically(compilation->record(), *inputs);
   for (const BuildHome& lender : lenders) {
-    const auto object = read_bytes(own.moved_to(lender, compilation->object));
+    const auto object = read_bytes(own.moved_to(lender, compilation->object.generic_string()));
     if (object && !object->empty() && !lender.is_mentioned_in(*object) &&
-        read_bytes(own.moved_to(lender, compilation->record())) == own.moved_to(lender, *inputs)) {
+        read_bytes(own.moved_to(lender, compilation->record().generic_string())) ==
+            own.moved_to(lender, *inputs)) {
       write_atomically(compilation->object, *object);
       return true;
     }

@@ -22,9 +22,9 @@ namespace {
 std::string sources_key(const Project& project, const Recipe& recipe) {
   const auto type = recipe.build_type.empty() ? project.config : recipe.build_type;
   return join_words(std::vector<std::string>{
-      project.build_dir, recipe.source_dir, type, recipe.c_compiler, recipe.cxx_compiler,
-      join_words(recipe.flags), join_words(recipe.link_flags), join_words(recipe.cache),
-      recipe.build_dir.parent_path(), recipe.own_paths ? "own paths" : ""});
+      project.build_dir.generic_string(), recipe.source_dir.generic_string(), type, recipe.c_compiler,
+      recipe.cxx_compiler, join_words(recipe.flags), join_words(recipe.link_flags), join_words(recipe.cache),
+      recipe.build_dir.parent_path().generic_string(), recipe.own_paths ? "own paths" : ""});
 }
 
 /// Returns the commit that it chose.
@@ -59,7 +59,7 @@ Revision use_commit(const Project& project, Build& build, bool as_if_clean) {
     build.source_dir = top;
   } else {
     build.notes.push_back(fmt::format("{} has no {}", variant_label(build),
-                                      (below_top / "CMakeLists.txt").lexically_normal().string()));
+                                      (below_top / "CMakeLists.txt").lexically_normal().generic_string()));
   }
   return revision;
 }
@@ -69,10 +69,10 @@ void use_folder(const Project& project, Build& build) {
   if (!fs::exists(folder / "CMakeLists.txt")) {
     throw UsageError(
         fmt::format("variant {}: {} has no CMakeLists.txt; name the top folder of the project's sources",
-                    build.recipe.name, folder.string()));
+                    build.recipe.name, folder.generic_string()));
   }
   use_copy(project, folder, sources_key(project, build.recipe), build);
-  build.info.reason = "the sources in " + folder.string();
+  build.info.reason = "the sources in " + folder.generic_string();
 }
 
 void use_working_tree(const Project& project, Build& build) {
@@ -87,7 +87,8 @@ void use_working_tree(const Project& project, Build& build) {
         fmt::format("{} is a copy of the working tree, because {}", build.recipe.name, build.recipe.apart));
   }
   if (build.recipe.in_place) {
-    build.sources_folder = Store(project).sources_folder("", "in place " + project.build_dir.string());
+    build.sources_folder =
+        Store(project).sources_folder("", "in place " + project.build_dir.generic_string());
   } else if (build.recipe.needs_own_build(project)) {
     use_copy(project, project.source_dir, sources_key(project, build.recipe), build);
   }
@@ -198,7 +199,7 @@ void restore_plan(const fs::path& build_dir) {
     const Project project{.build_dir = build_dir, .cmake = cache.at("CMAKE_COMMAND").value};
     auto build = unbuilt_variant(project, {.name = "current"});
     build.log = project.tandem_dir() / "current.log";
-    run_cmake(project, build, "configure", {build_dir});
+    run_cmake(project, build, "configure", {build_dir.generic_string()});
   }
 }
 

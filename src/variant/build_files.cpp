@@ -20,8 +20,9 @@ std::vector<fs::path> files_ending(const fs::path& build_dir,
     const fs::path& file = entry->path();
     if (file == build_dir / "tandem") {
       entry.disable_recursion_pending();
-    } else if (std::ranges::any_of(
-                   endings, [&](std::string_view ending) { return file.native().ends_with(ending); })) {
+    } else if (std::ranges::any_of(endings, [&](std::string_view ending) {
+                 return file.generic_string().ends_with(ending);
+               })) {
       files.push_back(file);
     }
   }
@@ -31,7 +32,7 @@ std::vector<fs::path> files_ending(const fs::path& build_dir,
 void add_full_paths(std::string_view text, std::set<std::string>& paths) {
   for (const auto line : split_fields(text, '\n')) {
     for (const auto word : split_blanks(line)) {
-      if (word.starts_with('/')) {
+      if (word.find('/') <= 2 && fs::path(word).is_absolute()) {
         paths.emplace(word);
       }
     }
@@ -40,7 +41,7 @@ void add_full_paths(std::string_view text, std::set<std::string>& paths) {
 
 bool is_header_or_library(const fs::path& file) {
   std::error_code ignored;
-  const auto name = file.filename().string();
+  const auto name = file.filename().generic_string();
   const bool is_program =
       (fs::status(file, ignored).permissions() & fs::perms::owner_exec) != fs::perms::none &&
       !contains(name, ".");
@@ -59,8 +60,8 @@ std::string build_rules(const fs::path& build_dir) { return text_of(rule_files(b
 std::set<fs::path> outside_inputs(const Project& project, const Build& build) {
   std::set<std::string> paths;
   if (project.generator.starts_with("Ninja")) {
-    const Command deps{
-        {read_cmake_cache(build.build_dir)["CMAKE_MAKE_PROGRAM"].value, "-C", build.build_dir, "-t", "deps"}};
+    const Command deps{{read_cmake_cache(build.build_dir)["CMAKE_MAKE_PROGRAM"].value, "-C",
+                        build.build_dir.generic_string(), "-t", "deps"}};
     add_full_paths(run_tool(deps).out, paths);
   }
   add_full_paths(text_of(files_ending(build.build_dir, {".ninja", ".d", "link.txt"})), paths);

@@ -30,18 +30,18 @@ std::string checksum_record(const fs::path& file) {
   while (in.read(block.data(), static_cast<std::streamsize>(block.size())).gcount() > 0) {
     sum = sum * 31 + std::hash<std::string_view>()({block.data(), static_cast<std::size_t>(in.gcount())});
   }
-  return fmt::format("{} {}", sum, file.string());
+  return fmt::format("{} {}", sum, file.generic_string());
 }
 
 /// The file's size and time, then its path.
 std::string time_record(const fs::path& file) {
-  return stamp_of(fs::weakly_canonical(file)) + ":" + file.string();
+  return stamp_of(fs::weakly_canonical(file)) + ":" + file.generic_string();
 }
 
 }  // namespace
 
 bool BuildState::configured_for(const fs::path& source_dir) const {
-  return read_bytes(folder_ / "sources") == source_dir.string();
+  return read_bytes(folder_ / "sources") == source_dir.generic_string();
 }
 
 bool BuildState::last_build_was_cut_short() const { return read_bytes(folder_ / "state") == "building"; }
@@ -63,7 +63,7 @@ void BuildState::forget_configuration() const { fs::remove(folder_ / "sources");
 
 void BuildState::record_configuration(const fs::path& source_dir, const std::string& identity) const {
   write_atomically(folder_ / "identity", identity);
-  write_atomically(folder_ / "sources", source_dir.string());
+  write_atomically(folder_ / "sources", source_dir.generic_string());
 }
 
 void BuildState::begin_build() const { write_atomically(folder_ / "state", "building"); }
@@ -114,7 +114,7 @@ bool BuildState::is_new_failure(const std::string& failure) const {
 }
 
 fs::path BuildState::checksum_file(const fs::path& output) const {
-  return folder_ / "checksums" / digest(output.string());
+  return folder_ / "checksums" / digest(output.generic_string());
 }
 
 }  // namespace tandem

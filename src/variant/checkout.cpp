@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "model/error.hpp"
+#include "model/host.hpp"
 #include "process/files.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
@@ -17,7 +18,7 @@ void download_missing_files(const Git& origin, const std::string& commit) {
   if (!origin.ask({"config", "--get-regexp", R"(^(remote\..*\.promisor|extensions\.partialclone)$)"})) {
     return;
   }
-  const auto empty_tree = origin.run({"hash-object", "-t", "tree", "/dev/null"});
+  const auto empty_tree = origin.run({"hash-object", "-t", "tree", conventions().null_device});
   try {
     origin.run({"diff", "--shortstat", "--no-renames", "--no-ext-diff", empty_tree, commit, "--"});
   } catch (const Error& error) {
@@ -61,7 +62,7 @@ void check_out_submodules(const Git& origin, const Git& copy) {
       throw UsageError(
           fmt::format("the old version needs commit {} of the submodule {}; run: git -C {} fetch "
                       "{} {}",
-                      short_hash(commit), path, quote_word(source->folder().string()),
+                      short_hash(commit), path, quote_word(source->folder().generic_string()),
                       source->remote().value_or("origin"), commit));
     }
     create_checkout(*source, commit, copy.folder() / path);
@@ -78,7 +79,8 @@ void borrow_objects(const Git& origin, const std::string& commit, const fs::path
   // Projects install their hooks while they are configured.
   fs::create_directories(folder / ".git/hooks");
   fs::create_directories(folder / ".git/info");
-  write_atomically(folder / ".git/objects/info/alternates", origin.git_path("objects").string() + "\n");
+  write_atomically(folder / ".git/objects/info/alternates",
+                   origin.git_path("objects").generic_string() + "\n");
   if (const auto boundary = read_bytes(origin.git_path("shallow"))) {
     write_atomically(folder / ".git/shallow", *boundary);
   }
@@ -86,7 +88,7 @@ void borrow_objects(const Git& origin, const std::string& commit, const fs::path
       !tags.empty()) {
     write_atomically(folder / ".git/packed-refs", tags + "\n");
   }
-  copy.run({"config", "lfs.storage", origin.git_path("objects").replace_filename("lfs").string()});
+  copy.run({"config", "lfs.storage", origin.git_path("objects").replace_filename("lfs").generic_string()});
   copy.run({"config", "lfs.skipDownloadErrors", "true"});
 }
 
@@ -99,7 +101,7 @@ void create_checkout(const Git& origin, const std::string& commit, const fs::pat
   // Git exits with 0 when it could not read a file's content.
   if (const auto missing = copy.run({"ls-files", "--deleted"}); !missing.empty()) {
     throw Error(fmt::format("commit {} has files that {} cannot supply, such as {}; check it with git fsck",
-                            short_hash(commit), origin.folder().string(),
+                            short_hash(commit), origin.folder().generic_string(),
                             missing.substr(0, missing.find('\n'))));
   }
   check_out_submodules(origin, copy);
@@ -107,13 +109,13 @@ void create_checkout(const Git& origin, const std::string& commit, const fs::pat
 
 /// What a checkout was made from. Initialising another submodule changes it.
 std::string checkout_stamp(const Git& origin, const std::string& commit) {
-  return fmt::format("{}\n{}\n{}\n", commit, origin.folder().string(),
+  return fmt::format("{}\n{}\n{}\n", commit, origin.folder().generic_string(),
                      origin.ask({"config", "--get-regexp", R"(^submodule\..*\.url$)"}).value_or(""));
 }
 
 /// Naming the git folder keeps a damaged one from letting git find the user's, further up.
 std::optional<std::string> ask_checkout(const fs::path& folder, std::vector<std::string> arguments) {
-  arguments.insert(arguments.begin(), "--git-dir=" + (folder / ".git").string());
+  arguments.insert(arguments.begin(), "--git-dir=" + (folder / ".git").generic_string());
   return Git(folder).ask(arguments);
 }
 

@@ -20,7 +20,7 @@ std::vector<std::string> steering_files(const Build& build) {
   const std::string reading = build.changed.empty() ? "" : reading_commands(cmake_code_in(build.user_root));
   std::vector<std::string> files;
   std::ranges::copy_if(build.changed, std::back_inserter(files), [&](const std::string& file) {
-    return !is_source_or_document(file) || names_file(reading, fs::path(file).filename());
+    return !is_source_or_document(file) || names_file(reading, fs::path(file).filename().generic_string());
   });
   return files;
 }
@@ -105,7 +105,7 @@ CMakeCache user_choices(const Project& project, Build& build) {
       build.uncompared.push_back(
           fmt::format("the working tree cannot be configured in a new folder, so {} takes your whole CMake "
                       "cache, which may hide a change of settings; see {}",
-                      build.recipe.name, probe_log(project).string()));
+                      build.recipe.name, probe_log(project).generic_string()));
     }
   }
   follow_changed_defaults(choices, build);
@@ -119,9 +119,9 @@ std::set<fs::path> untracked_inputs(const Project& project, const CMakeCache& ch
   std::set<fs::path> paths;
   for (const auto& [name, entry] : choices) {
     redirect_mentions(entry.value, build.user_root, [&](const std::string& below) {
-      const fs::path users = build.user_root.string() + below;
+      const fs::path users = build.user_root.generic_string() + below;
       if (std::error_code ignored; !is_inside(users, project.build_dir) && fs::exists(users, ignored) &&
-                                   !fs::exists(build.source_root.string() + below, ignored)) {
+                                   !fs::exists(build.source_root.generic_string() + below, ignored)) {
         paths.insert(users);
       }
       return std::nullopt;

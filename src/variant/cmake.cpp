@@ -17,7 +17,7 @@ namespace {
 
 bool reports_an_error(std::string_view line) {
   return contains(line, "error:") || contains(line, "CMake Error") || contains(line, "undefined reference") ||
-         contains(line, "multiple definition");
+         contains(line, "multiple definition") || contains(line, "error C") || contains(line, "error LNK");
 }
 
 /// The last lines, after the first error if that came earlier: a parallel build goes on for a while.
@@ -60,7 +60,7 @@ std::string build_advice(const Project& project, const Build& build) {
     return "name a commit that builds with this configuration";
   }
   return fmt::format("fix the code or the variant's declaration, or delete {} to start afresh",
-                     build.build_dir.string());
+                     build.build_dir.generic_string());
 }
 
 }  // namespace
@@ -80,13 +80,14 @@ void run_cmake(const Project& project, const Build& build, const std::string& st
     command.environment[name] = std::nullopt;
   }
   // A driver that the build starts must not wait for the lock that this one holds.
-  command.environment["TANDEM_LOCK"] = (build.log.parent_path() / "nested.lock").string();
+  command.environment["TANDEM_LOCK"] = (build.log.parent_path() / "nested.lock").generic_string();
   for (const auto& [name, value] : build.recipe.build_environment) {
     command.environment[name] = value;
   }
   if (!run_tool_logged(command, build.log).succeeded()) {
     throw BuildError(fmt::format("cannot {} {}; {}\n{}the whole log is {}", step, variant_label(build),
-                                 build_advice(project, build), log_excerpt(build), build.log.string()));
+                                 build_advice(project, build), log_excerpt(build),
+                                 build.log.generic_string()));
   }
 }
 
@@ -94,7 +95,7 @@ void compile_targets(const Project& project, const Build& build, const std::vect
   if (targets.empty()) {
     return;
   }
-  std::vector<std::string> arguments = {"--build", build.build_dir.string()};
+  std::vector<std::string> arguments = {"--build", build.build_dir.generic_string()};
   if (project.multi_config) {
     arguments.insert(arguments.end(), {"--config", build.info.build_type});
   }
@@ -102,7 +103,10 @@ void compile_targets(const Project& project, const Build& build, const std::vect
     arguments.insert(arguments.end(), {"--parallel", std::to_string(allowed_cores().size())});
   }
   arguments.emplace_back("--target");
-  arguments.insert(arguments.end(), targets.begin(), targets.end());
+  const bool is_ide = project.generator.starts_with("Visual Studio") || project.generator == "Xcode";
+  for (const std::string& target : targets) {
+    arguments.push_back(target == "all" && is_ide ? "ALL_BUILD" : target);
+  }
   run_cmake(project, build, "build", arguments);
 }
 

@@ -38,9 +38,11 @@ std::string cmake_list(const std::vector<std::string>& items) {
 /// The script for `cmake -C`, with a mark where the build folder goes.
 std::string initial_cache(const Project& project, const Build& build, CMakeCache settings,
                           const fs::path& modules_dir) {
-  const auto scripts = modules_dir.string() + "/scripts/";
+  const auto scripts = modules_dir.generic_string() + "/scripts/";
   std::vector<std::string> injected = {scripts + "Variant.cmake"};
-  injected.insert(injected.end(), build.recipe.includes.begin(), build.recipe.includes.end());
+  for (const fs::path& script : build.recipe.includes) {
+    injected.push_back(script.generic_string());
+  }
   auto& includes = settings["CMAKE_PROJECT_TOP_LEVEL_INCLUDES"].value;
   includes += (includes.empty() ? "" : ";") + cmake_list(injected);
   // Before CMake 3.24 that list means nothing, so this is the only way in, and it calls the user's own.
@@ -62,24 +64,26 @@ std::string initial_cache(const Project& project, const Build& build, CMakeCache
   internal("_TANDEM_LINK_FLAGS", words(build.recipe.link_flags));
   internal("_TANDEM_INCLUDES", cmake_list(injected));
   internal("_TANDEM_COMPILE_LAUNCHER",
-           shares_objects(build.recipe) ? compile_launcher(variant_build_mark).string() : "");
+           shares_objects(build.recipe) ? compile_launcher(variant_build_mark).generic_string() : "");
   const Downloads downloads = downloads_for(project, build);
   internal("_TANDEM_FETCHED_CONTENT", cmake_list(downloads.fetched_content));
   if (downloads.has_own_cpm_cache) {
     settings["CPM_SOURCE_CACHE"] = {"PATH", std::string(variant_build_mark) + "/_cpm"};
-    internal("_TANDEM_CPM_SEED", downloads.cpm_seed);
+    internal("_TANDEM_CPM_SEED", downloads.cpm_seed.generic_string());
   }
   // GCC takes the last map that matches, and the build folder may lie inside the source folder.
   const char* kind = build.recipe.own_paths ? "debug" : "file";
   const std::vector<std::string> maps = {
-      fmt::format("-f{}-prefix-map={}={}", kind, build.source_root.string(), build.user_root.string()),
-      fmt::format("-f{}-prefix-map={}={}", kind, variant_build_mark, project.build_dir.string())};
+      fmt::format("-f{}-prefix-map={}={}", kind, build.source_root.generic_string(),
+                  build.user_root.generic_string()),
+      fmt::format("-f{}-prefix-map={}={}", kind, variant_build_mark, project.build_dir.generic_string())};
   const fs::path up = fs::path("/").lexically_relative(build_dir_in("/", project, build));
   // The phases of a PGO variant share their sources.
   internal("_TANDEM_OWN_FOLDERS",
-           cmake_list({variant_build_mark / up, build.recipe.build_dir.empty() && !build.recipe.in_place
-                                                    ? build.sources_folder
-                                                    : variant_build_mark}));
+           cmake_list({(variant_build_mark / up).generic_string(),
+                       (build.recipe.build_dir.empty() && !build.recipe.in_place ? build.sources_folder
+                                                                                 : variant_build_mark)
+                           .generic_string()}));
   internal("_TANDEM_PREFIX_MAPS", words(maps));
   // CMake 4 refuses a project that asks for less.
   settings.emplace("CMAKE_POLICY_VERSION_MINIMUM", CacheEntry{"STRING", "3.5"});
@@ -102,6 +106,10 @@ std::vector<std::string> generator_arguments(const Project& project) {
       arguments.insert(arguments.end(), {option, cache[name].value});
     }
   }
+  // One machine may have several copies of Visual Studio.
+  if (const std::string& instance = cache["CMAKE_GENERATOR_INSTANCE"].value; !instance.empty()) {
+    arguments.push_back("-DCMAKE_GENERATOR_INSTANCE=" + instance);
+  }
   return arguments;
 }
 
@@ -109,11 +117,11 @@ std::vector<std::string> generator_arguments(const Project& project) {
 std::string describe_tools(const Project& project, const Recipe& recipe, CMakeCache settings) {
   auto text = fmt::format("{} {}\n", project.cmake_version, join_words(generator_arguments(project)));
   for (const auto& [language, compiler] : user_targets(project).compilers()) {
-    text += fmt::format("{} {} {}\n", compiler.path.string(), compiler.id, compiler.version);
+    text += fmt::format("{} {} {}\n", compiler.path.generic_string(), compiler.id, compiler.version);
   }
   for (const auto& compiler : {recipe.c_compiler, recipe.cxx_compiler}) {
     if (const auto path = compiler.empty() ? std::nullopt : find_program(compiler)) {
-      text += fmt::format("{} {}\n", fs::canonical(*path).string(), fs::file_size(*path));
+      text += fmt::format("{} {}\n", fs::canonical(*path).generic_string(), fs::file_size(*path));
     }
   }
   text += read_bytes(settings["CMAKE_TOOLCHAIN_FILE"].value).value_or("");
@@ -125,8 +133,8 @@ std::string describe_tools(const Project& project, const Recipe& recipe, CMakeCa
 Configuration::Configuration(const Project& project, const Build& build, const CMakeCache& choices)
     : generator_(generator_arguments(project)) {
   CMakeCache settings = variant_settings(project, build, choices);
-  const std::string circumstances =
-      fmt::format("{}\n{}", build.source_dir.string(), describe_tools(project, build.recipe, settings));
+  const std::string circumstances = fmt::format("{}\n{}", build.source_dir.generic_string(),
+                                                describe_tools(project, build.recipe, settings));
   script_ = initial_cache(project, build, settings, project.modules_dir);
   identity_ = script_ + circumstances;
   std::erase_if(settings, [](const auto& entry) { return entry.first.starts_with("Tandem_"); });
@@ -145,13 +153,14 @@ std::vector<std::string> Configuration::prepare(const Build& build) const {
   const std::string_view mark = variant_build_mark;
   auto script = script_;
   for (auto at = script.find(mark); at != std::string::npos; at = script.find(mark, at + 1)) {
-    script.replace(at, mark.size(), build.build_dir.string());
+    script.replace(at, mark.size(), build.build_dir.generic_string());
   }
   const auto file = build.build_dir / "tandem" / "settings.cmake";
   write_atomically(file, script);
   auto arguments = generator_;
-  arguments.insert(arguments.end(), {"-S", build.source_dir.string(), "-B", build.build_dir.string(), "-C",
-                                     file.string(), "-Wno-dev", "--no-warn-unused-cli"});
+  arguments.insert(arguments.end(),
+                   {"-S", build.source_dir.generic_string(), "-B", build.build_dir.generic_string(), "-C",
+                    file.generic_string(), "-Wno-dev", "--no-warn-unused-cli"});
   return arguments;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "text/regex.hpp"
 #include "text/shell.hpp"
 #include "text/strings.hpp"
 #include "variant/paths.hpp"
@@ -20,7 +21,8 @@ std::string without_locations(std::string value, const Build& first, const Build
   std::vector<std::pair<fs::path, const char*>> folders = {
       {first.build_dir, "<build>"},     {second.build_dir, "<build>"}, {first.source_root, "<source>"},
       {second.source_root, "<source>"}, {first.user_root, "<source>"}, {second.user_root, "<source>"}};
-  std::ranges::sort(folders, std::greater(), [](const auto& entry) { return entry.first.native().size(); });
+  std::ranges::sort(folders, std::greater(),
+                    [](const auto& entry) { return entry.first.generic_string().size(); });
   for (const auto& [folder, name] : folders) {
     replace(folder, name);
   }
@@ -43,7 +45,16 @@ bool is_told_elsewhere(const std::string& name) {
          name == "CPM_SOURCE_CACHE";
 }
 
-bool sets_optimisation(std::string_view flag) { return flag.starts_with("-O"); }
+/// MSVC's /Ob, /Oi and /Oy only choose among its optimisations.
+bool sets_optimisation(std::string_view flag) {
+  static const Regex level("^[-/]O(?![biy])[0-9a-z]*$");
+  return level.search(flag);
+}
+
+bool turns_off_optimisation(std::string_view text) {
+  static const Regex off("-O0|[-/]Od");
+  return off.search(text);
+}
 
 }  // namespace
 
@@ -105,9 +116,8 @@ std::optional<std::string> describe_differences(const Build& first, const Build&
 std::optional<std::string> warn_if_unoptimised(const Build& build, const std::string& target) {
   const auto& recipe = build.recipe;
   const auto built = build.targets.find(target);
-  const bool asked =
-      !recipe.build_type.empty() || std::ranges::any_of(recipe.flags, sets_optimisation) ||
-      std::ranges::any_of(recipe.cache, [](const std::string& entry) { return contains(entry, "-O0"); });
+  const bool asked = !recipe.build_type.empty() || std::ranges::any_of(recipe.flags, sets_optimisation) ||
+                     std::ranges::any_of(recipe.cache, turns_off_optimisation);
   if (asked || built == build.targets.end() || built->second.file.empty() || build.settings.empty()) {
     return std::nullopt;
   }
@@ -115,7 +125,7 @@ std::optional<std::string> warn_if_unoptimised(const Build& build, const std::st
   if (const auto& flags = built->second.flags) {
     optimised = false;
     for (const auto flag : split_blanks(*flags)) {
-      optimised = sets_optimisation(flag) ? flag != "-O0" : optimised;
+      optimised = sets_optimisation(flag) ? !turns_off_optimisation(flag) : optimised;
     }
   }
   if (optimised) {

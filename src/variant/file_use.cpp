@@ -5,6 +5,7 @@
 
 #include "binary/code.hpp"
 #include "binary/executable.hpp"
+#include "model/host.hpp"
 #include "text/strings.hpp"
 #include "variant/cmake_code.hpp"
 #include "variant/counterparts.hpp"
@@ -32,7 +33,7 @@ void add_folders(const fs::path& top, const fs::path& store, std::set<fs::path>&
 
 /// Other drivers, CTest and editors read these at any time.
 bool belongs_to_cmake(const fs::path& file) {
-  const auto name = file.filename().string();
+  const auto name = file.filename().generic_string();
   return is_cmake_code(file) || contains(name, ".ninja") || name.starts_with(".git") ||
          name.starts_with("CTest") || name.starts_with("LastTest") || name == "CMakeCache.txt" ||
          name == "Makefile" || name == "compile_commands.json";
@@ -52,7 +53,7 @@ std::vector<fs::path> named_inputs(const Program& program, const Job& job) {
   std::vector<fs::path> paths = job.data;
   for (const auto* words : {&program.args, &program.environment, &program.launcher}) {
     for (const auto& word : *words) {
-      for (const auto part : split_fields(word, ':')) {
+      for (const auto part : split_fields(word, conventions().list_separator)) {
         const fs::path named = part.substr(part.find_first_of("=@") + 1);
         const fs::path path = (program.directory / named).lexically_normal();
         if (std::error_code ignored;
@@ -71,7 +72,7 @@ std::string list_files(const std::set<fs::path>& files) {
   std::string text;
   std::size_t count = 0;
   for (auto file = files.begin(); file != files.end() && count < most_named; ++file) {
-    text += (count++ == 0 ? "" : ", ") + file->string();
+    text += (count++ == 0 ? "" : ", ") + file->generic_string();
   }
   return files.size() > count ? fmt::format("{} and {} more", text, files.size() - count) : text;
 }
@@ -172,7 +173,8 @@ void FileUse::sort_out(const fs::path& file) {
     return;
   }
   const bool is_lent = is_same_file(file, *own);
-  const bool is_new = !fs::exists(*own) && build_.changed.contains(file.lexically_relative(build_.user_root));
+  const bool is_new = !fs::exists(*own) &&
+                      build_.changed.contains(file.lexically_relative(build_.user_root).generic_string());
   if (is_new || (fs::exists(*own) && !is_lent && (!same_code(file, *own) || was_reached_otherwise(file)))) {
     (is_named(file) && maker_of(*own).empty() && !is_built_program(file) ? shared_ : leaked_).insert(file);
   } else if ((is_lent || !fs::exists(*own)) && (!is_named(file) || is_built_program(file))) {

@@ -15,10 +15,10 @@ namespace tandem {
 namespace {
 
 ToolOutput run_git(const fs::path& folder, const std::vector<std::string>& arguments) {
-  Command command{
-      {"git", "-C", folder.string(), "-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c",
-       "gc.auto=0", "-c", "maintenance.auto=false", "-c", "log.showSignature=false"},
-      without_git_variables()};
+  Command command{{"git", "-C", folder.generic_string(), "-c", "core.hooksPath=" + conventions().null_device,
+                   "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c",
+                   "log.showSignature=false"},
+                  without_git_variables()};
   command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
   command.environment["GIT_OPTIONAL_LOCKS"] = "0";
   command.environment["GIT_TERMINAL_PROMPT"] = "0";
@@ -52,11 +52,11 @@ Git Git::containing(const fs::path& folder) {
   if (!top.succeeded()) {
     throw UsageError(
         fmt::format("{} is not a git checkout that can be read, so it has no old version; {}\n{}",
-                    folder.string(), alternatives, trimmed(top.err)));
+                    folder.generic_string(), alternatives, trimmed(top.err)));
   }
   if (run_git(folder, {"check-ignore", "-q", "CMakeLists.txt"}).succeeded()) {
     throw UsageError(fmt::format("the git checkout {} ignores {}, so it has no old version; {}", top.out,
-                                 folder.string(), alternatives));
+                                 folder.generic_string(), alternatives));
   }
   return Git(top.out);
 }
@@ -73,7 +73,7 @@ std::string Git::run(const std::vector<std::string>& arguments) const {
   const auto output = run_git(folder_, arguments);
   if (!output.succeeded()) {
     throw Error(fmt::format("git {} {} in {}:\n{}", join_words(arguments), describe_ending(output),
-                            folder_.string(), trimmed(output.err)));
+                            folder_.generic_string(), trimmed(output.err)));
   }
   return output.out;
 }

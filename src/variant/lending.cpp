@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/host.hpp"
 #include "process/system.hpp"
 #include "text/strings.hpp"
 #include "variant/build_state.hpp"
@@ -19,9 +20,9 @@ fs::path lenders_file(const fs::path& build_dir) { return build_dir / "tandem" /
 fs::path kind_file(const fs::path& build_dir) { return build_dir / "tandem" / "lends"; }
 
 void write_lenders(const fs::path& build_dir, const Lenders& lenders) {
-  std::vector<std::string> folders{lenders.own.sources, lenders.own.build};
+  std::vector<std::string> folders{lenders.own.sources.generic_string(), lenders.own.build.generic_string()};
   for (const BuildHome& other : lenders.others) {
-    folders.insert(folders.end(), {other.sources, other.build});
+    folders.insert(folders.end(), {other.sources.generic_string(), other.build.generic_string()});
   }
   write_list(lenders_file(build_dir), folders);
 }
@@ -31,8 +32,8 @@ void write_lenders(const fs::path& build_dir, const Lenders& lenders) {
 /// Only the folders' own names are replaced, because CMake also works them into the names of objects.
 std::string BuildHome::moved_to(const BuildHome& other, std::string text) const {
   for (const auto folder : {&BuildHome::sources, &BuildHome::build}) {
-    const std::string from = (this->*folder).filename();
-    const std::string to = (other.*folder).filename();
+    const std::string from = (this->*folder).filename().generic_string();
+    const std::string to = (other.*folder).filename().generic_string();
     for (auto at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
       text.replace(at, from.size(), to);
     }
@@ -41,11 +42,12 @@ std::string BuildHome::moved_to(const BuildHome& other, std::string text) const 
 }
 
 bool BuildHome::is_mentioned_in(std::string_view text) const {
-  return contains(text, sources.filename().native()) || contains(text, build.filename().native());
+  return contains(text, sources.filename().generic_string()) ||
+         contains(text, build.filename().generic_string());
 }
 
 bool shares_objects(const Recipe& recipe) {
-  return recipe.is_commit() && recipe.build_dir.empty() && !recipe.own_paths;
+  return abilities().links && recipe.is_commit() && recipe.build_dir.empty() && !recipe.own_paths;
 }
 
 fs::path compile_launcher(const fs::path& build_dir) { return build_dir / "tandem" / "launcher"; }
@@ -66,7 +68,8 @@ bool join_lenders(const Project& project, const Build& build, const fs::path& fo
   }
   for (const fs::path& other :
        build.recipe.afresh ? std::vector<fs::path>() : Store(project).build_folders()) {
-    const fs::path other_dir = lenders.own.moved_to({build.sources_folder, other}, build.build_dir);
+    const fs::path other_dir =
+        lenders.own.moved_to({build.sources_folder, other}, build.build_dir.generic_string());
     const BuildState state(other_dir);
     if (other != folder && lenders.others.size() < most_lenders && read_bytes(kind_file(other_dir)) == kind &&
         state.last_build_succeeded() && state.outside_inputs_intact()) {

@@ -4,6 +4,10 @@
 
 #include <algorithm>
 
+#include "binary/code.hpp"
+#include "binary/executable.hpp"
+#include "binary/needs.hpp"
+#include "model/host.hpp"
 #include "process/run.hpp"
 #include "process/system.hpp"
 #include "text/strings.hpp"
@@ -12,44 +16,52 @@
 namespace tandem {
 namespace {
 
-/// "libz" for libz.so.1.2; empty for anything but a shared library.
-std::string library_stem(const fs::path& file) {
-  const auto name = file.filename().string() + ".";
-  const auto end = name.find(".so.");
-  return end == std::string::npos ? "" : name.substr(0, end);
-}
-
-/// DT_RUNPATH, which is what linkers write by default, loses to the variable.
+/// The folders that a program names, as ELF and Mach-O linkers write them by default, lose to the variable.
 void put_own_folders_first(Side& side) {
   std::vector<std::string> folders;
   for (const auto& file : side.artifacts) {
-    const auto folder = file.parent_path().string();
+    const auto folder = file.parent_path().generic_string();
     // The variable has no way to quote its separators.
-    if (!library_stem(file).empty() && folder.find_first_of(":;") == std::string::npos &&
+    if (!library_stem(file).empty() &&
+        folder.find_first_of({conventions().list_separator, ';'}) == std::string::npos &&
         std::ranges::count(folders, folder) == 0) {
       folders.push_back(folder);
     }
   }
-  if (folders.empty()) {
-    return;
-  }
-  auto& environment = side.command.environment;
-  const auto declared = environment.find("LD_LIBRARY_PATH");
-  auto path = (declared == environment.end() ? environment_variable("LD_LIBRARY_PATH") : declared->second)
-                  .value_or("");
   for (const auto& folder : folders) {
-    path.insert(0, path.empty() ? folder : folder + ":");
+    put_first_on_library_path(folder, side.command.environment);
   }
-  environment["LD_LIBRARY_PATH"] = path;
+}
+
+/// Windows looks beside the program, and then in the working directory, before it looks on PATH.
+std::vector<fs::path> dlls_found_first(const Side& side) {
+  std::vector<fs::path> files;
+  for (const fs::path& own : side.artifacts) {
+    for (const fs::path& folder : {side.artifacts.front().parent_path(), side.command.directory}) {
+      if (!library_stem(own).empty() && fs::exists(folder / own.filename())) {
+        // Projects copy their DLLs beside the program.
+        files.push_back(same_code(own, folder / own.filename()) ? own : folder / own.filename());
+        break;
+      }
+    }
+  }
+  return files;
 }
 
 /// Empty for a script, a static program or another machine's, and where there is no ldd.
 std::vector<fs::path> loaded_libraries(const Side& side) {
-  if (side.artifacts.empty() || !find_program("ldd")) {
+  const auto program = side.artifacts.empty() ? std::nullopt : read_executable(side.artifacts.front());
+  if (program && program->format == Executable::Format::pe) {
+    return dlls_found_first(side);
+  }
+  if (program && program->format == Executable::Format::mach_o) {
+    return {};  // the variable wins even over a full path
+  }
+  if (!program || !find_program("ldd")) {
     return {};
   }
-  Command command{{"ldd", side.artifacts.front().string()}};
-  if (const auto path = side.command.environment.find("LD_LIBRARY_PATH");
+  Command command{{"ldd", side.artifacts.front().generic_string()}};
+  if (const auto path = side.command.environment.find(conventions().library_path);
       path != side.command.environment.end()) {
     command.environment.insert(*path);
   }
@@ -65,6 +77,15 @@ std::vector<fs::path> loaded_libraries(const Side& side) {
 
 }  // namespace
 
+void put_first_on_library_path(const fs::path& folder, Environment& environment) {
+  const std::string& variable = conventions().library_path;
+  const auto declared = environment.find(variable);
+  const auto path =
+      (declared == environment.end() ? environment_variable(variable.c_str()) : declared->second)
+          .value_or("");
+  environment[variable] = folder.generic_string() + (path.empty() ? "" : conventions().list_separator + path);
+}
+
 void bind_libraries(const Build& build, Side& side) {
   put_own_folders_first(side);
   const auto declared = side.artifacts;
@@ -75,10 +96,11 @@ void bind_libraries(const Build& build, Side& side) {
     }
     const auto own = std::ranges::find(declared, library_stem(loaded), library_stem);
     if (own != declared.end() && !library_stem(loaded).empty()) {
-      throw Error(
-          fmt::format("{} would load {} instead of its own {}; link it with -Wl,--enable-new-dtags, or "
-                      "build it where it is used",
-                      side.info.name, loaded.string(), own->string()));
+      throw Error(fmt::format("{} would load {} instead of its own {}; {}", side.info.name,
+                              loaded.generic_string(), own->generic_string(),
+                              lower_case(loaded.extension().generic_string()) == ".dll"
+                                  ? "copy each DLL beside the program when it is built"
+                                  : "link it with -Wl,--enable-new-dtags, or build it where it is used"));
     }
     if (is_inside(loaded, fs::weakly_canonical(build.build_dir)) ||
         is_inside(loaded, fs::weakly_canonical(build.source_root))) {

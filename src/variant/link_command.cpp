@@ -14,12 +14,14 @@ namespace tandem {
 namespace {
 
 std::string ninja_commands(const Project& project, const Build& build, const fs::path& file) {
-  Command ask{{read_cmake_cache(build.build_dir)["CMAKE_MAKE_PROGRAM"].value, "-C", build.build_dir}};
+  Command ask{{read_cmake_cache(build.build_dir)["CMAKE_MAKE_PROGRAM"].value, "-C",
+               build.build_dir.generic_string()}};
   if (project.multi_config) {
     ask.argv.insert(ask.argv.end(), {"-f", fmt::format("build-{}.ninja", build.info.build_type)});
   }
   const fs::path below = file.lexically_relative(build.build_dir);
-  ask.argv.insert(ask.argv.end(), {"-t", "commands", "-s", *below.begin() == ".." ? file : below});
+  ask.argv.insert(ask.argv.end(),
+                  {"-t", "commands", "-s", (*below.begin() == ".." ? file : below).generic_string()});
   return run_tool(ask).out;
 }
 
@@ -103,10 +105,10 @@ Command LinkCommand::with(const fs::path& output, const std::vector<fs::path>& p
   for (const std::string& word : command_.argv) {
     const bool is_output = !command.argv.empty() && command.argv.back() == "-o";
     if (is_input(word) && !is_output && place < paddings.size() && !paddings[place++].empty()) {
-      command.argv.insert(command.argv.end(),
-                          {"-Wl,-u," + paddings[place - 1].stem().string(), paddings[place - 1]});
+      command.argv.insert(command.argv.end(), {"-Wl,-u," + paddings[place - 1].stem().generic_string(),
+                                               paddings[place - 1].generic_string()});
     }
-    command.argv.push_back(is_output ? output.string() : word);
+    command.argv.push_back(is_output ? output.generic_string() : word);
   }
   command.argv.emplace_back("-Wl,--strip-debug");
   return command;

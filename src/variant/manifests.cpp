@@ -33,19 +33,19 @@ bool is_conan_profile(const Build& build, const fs::path& file) {
 bool is_manifest(const fs::path& file) {
   static const Regex manifest(
       R"(^(conanfile\.(txt|py)|conan\.lock|conandata\.yml|vcpkg(-configuration)?\.json|spack\.(yaml|lock)|pixi\.(toml|lock)|environment\.ya?ml|flake\.lock)$)");
-  return manifest.search(file.filename().string());
+  return manifest.search(file.filename().generic_string());
 }
 
 void report_manifests(Build& build) {
   for (const fs::path file : build.changed) {
     const bool is_profile = is_conan_profile(build, file);
-    const auto name = is_profile ? "conan" : file.filename().string();
+    const auto name = is_profile ? "conan" : file.filename().generic_string();
     const bool applies = is_inside(build.source_dir, (build.source_root / file).parent_path());
     if ((is_profile || (applies && is_manifest(file))) && !installs_its_own(build, name)) {
       build.uncompared.push_back(
           fmt::format("{} has changed, but {} is built with the dependencies that are installed now; to "
                       "compare them, build it yourself and name it with BUILD_DIR",
-                      file.string(), build.recipe.name));
+                      file.generic_string(), build.recipe.name));
     }
   }
 }

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "model/error.hpp"
+#include "model/host.hpp"
 #include "process/signals.hpp"
 #include "text/strings.hpp"
 #include "variant/checkout.hpp"
@@ -92,7 +93,7 @@ class Copier {
     if (!fs::is_directory(fs::symlink_status(to_ / below, ignored))) {
       fs::remove(to_ / below, ignored);
       fs::create_directories(to_ / below);
-      before_.erase(below);
+      before_.erase(below.generic_string());
     }
     if (const auto git =
             fs::exists(from_ / below / ".git") ? Git::try_containing(from_ / below) : std::nullopt) {
@@ -124,10 +125,10 @@ class Copier {
     if (!exceeds(from_ / name, most_copied)) {
       return false;
     }
-    const auto inside = before_.lower_bound(name.string() + "/");
-    const bool was_copied =
-        before_.contains(name) || (inside != before_.end() && is_inside(inside->first, name));
-    if ((!was_copied && !names_file(needs_, name.filename())) ||
+    const auto inside = before_.lower_bound(name.generic_string() + "/");
+    const bool was_copied = before_.contains(name.generic_string()) ||
+                            (inside != before_.end() && is_inside(inside->first, name));
+    if ((!was_copied && !names_file(needs_, name.filename().generic_string())) ||
         exceeds(from_ / name, most_copied_for_build)) {
       return true;
     }
@@ -139,7 +140,7 @@ class Copier {
 
   /// What the variant has made or changed stays, unless git says that it is a source.
   void copy_file(const fs::path& name, bool tracked) {
-    const auto known = before_.extract(name);
+    const auto known = before_.extract(name.generic_string());
     Stamps stamps = known ? known.mapped() : Stamps();
     if (const auto original = stamp_of(from_ / name); original != stamps.original) {
       const bool is_variants = stamp_of(to_ / name) != stamps.copy;
@@ -150,7 +151,7 @@ class Copier {
       }
       stamps.original = original;
     }
-    now_.insert(now_.end(), {name, stamps.original, stamps.copy});
+    now_.insert(now_.end(), {name.generic_string(), stamps.original, stamps.copy});
   }
 
   static void replace(const fs::path& original, const fs::path& copy) {
@@ -158,8 +159,8 @@ class Copier {
     std::error_code error;
     fs::copy(original, copy, fs::copy_options::copy_symlinks, error);
     if (error && error != std::errc::permission_denied) {
-      throw Error(fmt::format("cannot copy {} to {}: {}; check the free space", original.string(),
-                              copy.string(), error.message()));
+      throw Error(fmt::format("cannot copy {} to {}: {}; check the free space", original.generic_string(),
+                              copy.generic_string(), error.message()));
     }
   }
 
@@ -180,7 +181,7 @@ void mirror_siblings(const fs::path& original, const fs::path& copy, const fs::p
   const std::string code = cmake_code_in(copy);
   std::error_code ignored;
   for (const auto& entry : fs::directory_iterator(original.parent_path(), ignored)) {
-    const std::string name = entry.path().filename();
+    const std::string name = entry.path().filename().generic_string();
     const fs::path own = copy.parent_path() / name;
     if (name == ".git" || own == copy || !contains(code, "/" + name) || !names_file(code, name) ||
         leads_to_a_build(entry.path(), store)) {
@@ -188,7 +189,8 @@ void mirror_siblings(const fs::path& original, const fs::path& copy, const fs::p
     }
     if (!entry.is_directory(ignored)) {
       fs::copy_file(entry.path(), own, fs::copy_options::update_existing, ignored);
-    } else if (!fs::is_directory(fs::symlink_status(own, ignored)) && exceeds(entry.path(), most_copied)) {
+    } else if (abilities().links && !fs::is_directory(fs::symlink_status(own, ignored)) &&
+               exceeds(entry.path(), most_copied)) {
       fs::create_symlink(entry.path(), own, ignored);
     } else {
       Copier(entry.path(), own, copy.parent_path() / ("." + name + ".files"), store).run();
@@ -198,7 +200,7 @@ void mirror_siblings(const fs::path& original, const fs::path& copy, const fs::p
 
 Mirrored mirror_sources(const fs::path& original, const fs::path& copy, const fs::path& store,
                         const std::string& complaint) {
-  const fs::path record = copy.parent_path().string() + ".files";
+  const fs::path record = copy.parent_path().generic_string() + ".files";
   if (!fs::exists(record) || !fs::exists(copy)) {
     fs::remove(record);
     fs::remove_all(copy.parent_path());
@@ -216,7 +218,7 @@ std::vector<fs::path> copy_ignored_folders(const fs::path& original, const fs::p
   for (const fs::path& folder : untracked_in(Git(original), true)) {
     const auto name = folder.lexically_relative(original);
     if (!fs::is_directory(folder) || fs::exists(checkout / name) || leads_to_a_build(folder, store) ||
-        !names_file(code, name.filename()) || exceeds(folder, most_copied_for_build)) {
+        !names_file(code, name.filename().generic_string()) || exceeds(folder, most_copied_for_build)) {
       continue;
     }
     fs::create_directories((checkout / name).parent_path());

@@ -35,7 +35,7 @@ void divert_copies(const Build& build, const fs::path& folder) {
       fs::create_directories(fs::is_directory(meant) ? own : own.parent_path());
       const std::string quote = found[1].empty() ? "\"" : "";
       const auto start = static_cast<std::size_t>(meant.data() - rules.data());
-      changed.append(rules, copied, start - copied).append(quote).append(own).append(quote);
+      changed.append(rules, copied, start - copied).append(quote).append(own.generic_string()).append(quote);
       copied = start + meant.size();
     }
     if (copied > 0) {

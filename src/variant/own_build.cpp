@@ -30,7 +30,7 @@ void check_compilers(const Build& build) {
       throw BuildError(
           fmt::format("variant {} asks for {}, but the project or its toolchain file sets {}; give "
                       "the variant another with CACHE CMAKE_TOOLCHAIN_FILE=<file>",
-                      build.recipe.name, asked, used->second.path.string()));
+                      build.recipe.name, asked, used->second.path.generic_string()));
     }
   }
 }
@@ -102,7 +102,7 @@ class OwnBuild {
   void configure(bool from_nothing) {
     if (from_nothing && announce_) {
       announce_(fmt::format("building {}, which is not in the cache; its log is {}", variant_label(build_),
-                            build_.log.string()));
+                            build_.log.generic_string()));
     }
     state_.forget_configuration();
     fs::remove_all(from_nothing ? folder_ : build_.build_dir / "CMakeCache.txt");
@@ -193,13 +193,13 @@ bool build_in_own_folder(const Project& project, const std::vector<std::string>&
   const Configuration configuration(project, build, choices);
   const auto& recipe = build.recipe;
   const auto family =
-      fmt::format("{} {} {} {}", project.build_dir.string(), recipe.name,
+      fmt::format("{} {} {} {}", project.build_dir.generic_string(), recipe.name,
                   recipe.build_type.empty() ? project.config : recipe.build_type, recipe.own_paths);
   const fs::path folder = recipe.build_dir.empty()
                               ? Store(project).build_folder(family, configuration.key(), build.sources_folder)
                               : recipe.build_dir;
   build.build_dir = build_dir_in(folder, project, build);
-  build.log = folder.string() + ".log";
+  build.log = folder.generic_string() + ".log";
   const auto sources = lock_folder(build.sources_folder);
   const auto building = lock_folder(folder);
   const LoansRecalled recalled(build);
@@ -220,7 +220,7 @@ bool build_in_own_folder(const Project& project, const std::vector<std::string>&
     }
     for (const fs::path& name : copied) {
       build.notes.push_back(fmt::format("{} does not build without what git lacks, and got a copy of your {}",
-                                        recipe.name, name.string()));
+                                        recipe.name, name.generic_string()));
     }
     forget_owner(build);
     attempt();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/host.hpp"
 #include "variant/git.hpp"
 #include "variant/mirror.hpp"
 #include "variant/paths.hpp"
@@ -10,7 +11,7 @@
 namespace tandem {
 namespace {
 
-fs::path record(const Build& build, const char* kind) { return build.sources_folder.string() + kind; }
+fs::path record(const Build& build, const char* kind) { return build.sources_folder.generic_string() + kind; }
 
 fs::path common_parent(const fs::path& first, const fs::path& second) {
   fs::path parent = first;
@@ -21,6 +22,9 @@ fs::path common_parent(const fs::path& first, const fs::path& second) {
 }
 
 void link_if_missing(const fs::path& target, const fs::path& link) {
+  if (!abilities().links) {
+    return;
+  }
   std::error_code ignored;
   fs::create_directories(link.parent_path(), ignored);
   fs::create_symlink(target, link, ignored);
@@ -42,8 +46,8 @@ void link_entries(const fs::path& sources, const fs::path& folder, const fs::pat
 /// The sources' lock must be held.
 void add_loan(const Build& build, const fs::path& users, const fs::path& own) {
   auto loans = read_list(record(build, ".loans"));
-  if (std::ranges::count(loans, own.string()) == 0) {
-    loans.insert(loans.end(), {users, own});
+  if (std::ranges::count(loans, own.generic_string()) == 0) {
+    loans.insert(loans.end(), {users.generic_string(), own.generic_string()});
     write_list(record(build, ".loans"), loans);
   }
   link_if_missing(users, own);
@@ -96,7 +100,9 @@ std::vector<fs::path> copy_what_is_missing(const Project& project, const Build& 
   if (build.recipe.is_commit()) {
     auto names = copy_ignored_folders(build.user_root, build.source_root, store, complaint);
     auto all = read_list(record(build, ".copied"));
-    all.insert(all.end(), names.begin(), names.end());
+    for (const fs::path& name : names) {
+      all.push_back(name.generic_string());
+    }
     write_list(record(build, ".copied"), all);
     return names;
   }
@@ -118,10 +124,12 @@ std::set<fs::path> copies_in_checkout(const Build& build) {
 // The phases of a PGO variant share their sources and their settings.
 bool is_owner(const Build& build) {
   const auto owner = read_bytes(record(build, ".owner"));
-  return owner && (owner == build.build_dir.string() || !build.recipe.build_dir.empty());
+  return owner && (owner == build.build_dir.generic_string() || !build.recipe.build_dir.empty());
 }
 
-void become_owner(const Build& build) { write_atomically(record(build, ".owner"), build.build_dir.string()); }
+void become_owner(const Build& build) {
+  write_atomically(record(build, ".owner"), build.build_dir.generic_string());
+}
 
 void forget_owner(const Build& build) { fs::remove(record(build, ".owner")); }
 

@@ -41,7 +41,7 @@ bool mentions(std::string_view text, const fs::path& folder) {
 }
 
 std::string redirect_mentions(std::string_view text, const fs::path& folder, const Redirect& redirect) {
-  const std::string& name = folder.native();
+  const std::string& name = folder.generic_string();
   std::string result;
   std::size_t copied = 0;
   for (auto start = text.find(name); !name.empty() && start != std::string_view::npos;) {
@@ -61,7 +61,7 @@ std::string redirect_mentions(std::string_view text, const fs::path& folder, con
 }
 
 std::string move_mentions(std::string_view text, const fs::path& from, const fs::path& to) {
-  return redirect_mentions(text, from, [&](const std::string& below) { return to.string() + below; });
+  return redirect_mentions(text, from, [&](const std::string& below) { return to.generic_string() + below; });
 }
 
 }  // namespace tandem

@@ -40,7 +40,7 @@ std::optional<fs::path> counterpart(const Project& project, const Build& build, 
     if (match == found.end()) {
       throw BuildError(
           fmt::format("variant {} has both {} and {}; point BUILD_DIR at a folder with one of them",
-                      build.recipe.name, found[0].string(), found[1].string()));
+                      build.recipe.name, found[0].generic_string(), found[1].generic_string()));
     }
     return *match;
   }
@@ -55,8 +55,8 @@ void locate_like_the_users(const Project& project, const std::string& name, cons
     // Nothing shows that it is new rather than unbuilt, and calling it new would pass for ever.
     if (!file) {
       throw BuildError(fmt::format("variant {} has no file called {} in {}; build the target {} there",
-                                   build.recipe.name, users.file.filename().string(),
-                                   build.build_dir.string(), name));
+                                   build.recipe.name, users.file.filename().generic_string(),
+                                   build.build_dir.generic_string(), name));
     }
     target.file = *file;
   }
@@ -75,11 +75,11 @@ void use_prebuilt(const Project& project, const std::vector<std::string>& target
   build.build_dir = recipe.prebuilt_dir;
   if (!fs::is_directory(build.build_dir)) {
     throw UsageError(fmt::format("variant {}: BUILD_DIR {} does not exist; build it first, or use SOURCE_DIR",
-                                 recipe.name, build.build_dir.string()));
+                                 recipe.name, build.build_dir.generic_string()));
   }
   auto cache = read_cmake_cache(build.build_dir);
   build.settings = visible_settings(cache);
-  build.info.reason = "prebuilt in " + build.build_dir.string();
+  build.info.reason = "prebuilt in " + build.build_dir.generic_string();
   build.info.build_type = cache["CMAKE_BUILD_TYPE"].value;
   build.source_dir = build.source_root = cache["CMAKE_HOME_DIRECTORY"].value;
   if (!fs::is_directory(build.source_dir)) {

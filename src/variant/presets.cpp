@@ -24,7 +24,7 @@ using Presets = std::map<std::string, Preset>;
 /// What `cmake -S <sources> <words>` prints, which is kept for as long as the presets stay the same.
 std::string ask_cmake(const Project& project, const Build& build, const fs::path& source_dir,
                       std::vector<std::string> words) {
-  std::string inputs = source_dir.string() + join_words(words) +
+  std::string inputs = source_dir.generic_string() + join_words(words) +
                        stamp_of(source_dir / "CMakeUserPresets.json") +
                        stamp_of(source_dir / "CMakePresets.json");
   for (const fs::path file : build.changed) {
@@ -33,7 +33,8 @@ std::string ask_cmake(const Project& project, const Build& build, const fs::path
   const fs::path saved = project.tandem_dir() / "probed" / digest(inputs);
   if (!fs::exists(saved)) {
     const TemporaryDirectory unused;
-    words.insert(words.begin(), {project.cmake, "-S", source_dir, "-B", unused.path()});
+    words.insert(words.begin(),
+                 {project.cmake, "-S", source_dir.generic_string(), "-B", unused.path().generic_string()});
     write_atomically(saved, run_tool({words}).out);
   }
   return read_bytes(saved).value_or("");
@@ -92,8 +93,8 @@ Presets::const_iterator likeliest(const Presets& presets, const Project& project
 bool is_touched(const Project& project, const Build& build) {
   const auto listed = read_bytes(project.source_dir / "CMakePresets.json");
   return listed && std::ranges::any_of(build.changed, [&](const fs::path& file) {
-           return file.extension() == ".json" && (contains(lower_case(file.string()), "preset") ||
-                                                  contains(*listed, file.filename().string()));
+           return file.extension() == ".json" && (contains(lower_case(file.generic_string()), "preset") ||
+                                                  contains(*listed, file.filename().generic_string()));
          });
 }
 

@@ -63,7 +63,7 @@ class Probe {
       : project_(project),
         users_(forwardable_settings(project, {})),
         build_(unbuilt_variant(project, {.name = "a copy of the working tree"})) {
-    use_copy(project, project.source_dir, "probe " + project.build_dir.string(), build_);
+    use_copy(project, project.source_dir, "probe " + project.build_dir.generic_string(), build_);
     const fs::path folder = project.tandem_dir() / "probe";
     build_.build_dir = build_dir_in(folder, project, build_);
     if (build_.build_dir != folder) {

@@ -7,9 +7,12 @@
 #include <random>
 
 #include "binary/code.hpp"
+#include "binary/needs.hpp"
+#include "model/host.hpp"
 #include "process/cores.hpp"
 #include "process/run.hpp"
 #include "text/strings.hpp"
+#include "variant/libraries.hpp"
 #include "variant/paths.hpp"
 #include "variant/store.hpp"
 #include "variant/targets.hpp"
@@ -98,12 +101,12 @@ void Relinker::find_products() {
   }
   for (const fs::path& file : side_.artifacts) {
     const std::string target = targets->maker_of(file.lexically_normal());
-    if (target.empty() || file.extension() == ".a") {
+    if (target.empty() || is_static_library(file)) {
       continue;
     }
     Product& product = products_.emplace_back(Product{file, LinkCommand(project_, build_, target, file)});
     if (build_.recipe.is_commit() && fs::file_size(file) <= largest_cached) {
-      const fs::path folder = build_.build_dir / "tandem" / "layouts" / digest(file.string());
+      const fs::path folder = build_.build_dir / "tandem" / "layouts" / digest(file.generic_string());
       product.cache = folder / digest(stamp_of(file) + padding_source(0));
       if (fs::exists(product.cache)) {
         continue;
@@ -124,9 +127,10 @@ void Relinker::refuse_fixed_paths() const {
   for (const Product& user : std::span(products_).first(products_.size() > 1 ? products_.size() : 0)) {
     const std::string bytes = read_bytes(user.file).value_or("");
     for (const Product& used : products_) {
-      if (&used != &products_.front() && contains(bytes, used.file.native())) {
+      if (&used != &products_.front() && contains(bytes, used.file.generic_string())) {
         throw Error(fmt::format("{} has the full path of {} compiled in, and would not use a copy",
-                                user.file.filename().string(), used.file.filename().string()));
+                                user.file.filename().generic_string(),
+                                used.file.filename().generic_string()));
       }
     }
   }
@@ -140,7 +144,8 @@ fs::path Relinker::padding(const Product& product, int number) {
     const fs::path source = scratch_->path() / "padding.s";
     const fs::path fresh = scratch_->path() / "padding.o";
     write_atomically(source, padding_source(number));
-    run_step({Command{{product.link.driver(), "-c", source, "-o", fresh}}}, "assembling the padding");
+    run_step({Command{{product.link.driver(), "-c", source.generic_string(), "-o", fresh.generic_string()}}},
+             "assembling the padding");
     write_atomically(object, read_bytes(fresh).value_or(""));
   }
   return object;
@@ -203,7 +208,8 @@ void Relinker::link(const Product& product, int layout) {
     fs::create_directories(copy_in(one).parent_path());
     links.push_back(product.link.with(copy_in(one), paddings_for(product, one)));
   }
-  slowest_link_ = std::max(slowest_link_, run_step(links, "linking " + product.file.filename().string()));
+  slowest_link_ =
+      std::max(slowest_link_, run_step(links, "linking " + product.file.filename().generic_string()));
   if (layout == 1 && same_code(copy_in(layout), product.file)) {
     throw Error("its linker drops the padding");
   }
@@ -249,16 +255,15 @@ const Command& Relinker::command(int layout) {
     Command command = side_.command;
     for (const Product& product : products_) {
       link(product, layout);
-      const auto to_copy = [&](const std::string&) { return copy_of(product, layout).string(); };
+      const auto to_copy = [&](const std::string&) { return copy_of(product, layout).generic_string(); };
       for (std::string& word : command.argv) {
         word = redirect_mentions(word, product.file, to_copy);
       }
       for (auto& [name, value] : command.environment) {
         value = value ? std::optional(redirect_mentions(*value, product.file, to_copy)) : value;
       }
-      if (const auto path = command.environment.find("LD_LIBRARY_PATH");
-          path != command.environment.end() && contains(product.file.filename().string(), ".so")) {
-        path->second = copy_of(product, layout).parent_path().string() + ":" + path->second.value_or("");
+      if (!library_stem(product.file).empty() && command.environment.contains(conventions().library_path)) {
+        put_first_on_library_path(copy_of(product, layout).parent_path(), command.environment);
       }
     }
     for (const Product& product : products_) {

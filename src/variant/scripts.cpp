@@ -16,7 +16,7 @@ void add_untracked_names(const Build& build, fs::path path, std::set<fs::path>& 
   for (path = path.lexically_relative(build.user_root);
        paths.insert(path).second && path.has_parent_path();) {
     path = path.parent_path();
-    if (Git(build.user_root).ask({"ls-files", "--error-unmatch", "--", path})) {
+    if (Git(build.user_root).ask({"ls-files", "--error-unmatch", "--", path.generic_string()})) {
       return;
     }
   }
@@ -26,7 +26,7 @@ void add_untracked_names(const Build& build, fs::path path, std::set<fs::path>& 
 std::string changed_input_of(const Build& build, const std::string& script) {
   const std::string text = read_bytes(build.user_root / script).value_or("");
   const auto found = std::ranges::find_if(build.changed, [&](const fs::path& file) {
-    return file == script || (!is_cmake_code(file) && names_file(text, file.filename()));
+    return file == script || (!is_cmake_code(file) && names_file(text, file.filename().generic_string()));
   });
   return found == build.changed.end() ? "" : *found;
 }
@@ -57,12 +57,12 @@ void report_generated(const Build& build, const std::set<fs::path>& taken,
     add_untracked_names(build, *path, paths);
   }
   for (const fs::path& path : paths) {
-    for (const std::string& script : scripts_naming(build, path.filename())) {
+    for (const std::string& script : scripts_naming(build, path.filename().generic_string())) {
       if (const auto input = is_cmake_code(script) ? "" : changed_input_of(build, script); !input.empty()) {
         uncompared.push_back(
             fmt::format("{} uses your {}, which {} may make from {}, and that has changed; have the CMake "
                         "build run the script",
-                        build.recipe.name, path.string(), script, input));
+                        build.recipe.name, path.generic_string(), script, input));
         return;
       }
     }

@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "binary/needs.hpp"
+#include "model/host.hpp"
 #include "text/strings.hpp"
 #include "variant/build_files.hpp"
 #include "variant/build_state.hpp"
@@ -94,7 +96,7 @@ class Separation::Remedies {
     std::vector<fs::path> files;
     std::ranges::copy_if(use_.used_by_any(), std::back_inserter(files), [&](const fs::path& file) {
       const auto own = own_counterpart(project_, build_, file);
-      return own && contains(file.filename().string(), ".so") && !use_.maker_of(*own).empty() &&
+      return own && !library_stem(file).empty() && !use_.maker_of(*own).empty() &&
              (program == build_.targets.end() || std::ranges::count(program->second.libraries, *own) == 0);
     });
     return files;
@@ -107,7 +109,8 @@ class Separation::Remedies {
     for (const fs::path& file : changes_cmake_code() ? plugins() : std::vector<fs::path>()) {
       if (fs::exists(file) && !is_in_users_rules(file)) {
         owner_.leftovers_.insert(file);
-        any |= copy_users_side(fmt::format("your build no longer makes {}; delete that file", file.string()));
+        any |= copy_users_side(
+            fmt::format("your build no longer makes {}; delete that file", file.generic_string()));
       }
     }
     return any;
@@ -169,18 +172,18 @@ class Separation::Remedies {
     if (!rules_) {
       rules_ = build_rules(project_.build_dir);
     }
-    return names_file(*rules_, users.filename());
+    return names_file(*rules_, users.filename().generic_string());
   }
 
   /// The build may run that script.
   bool is_named_by_a_script(const fs::path& users) const {
     return !use_.is_named(users) && !build_.targets.empty() &&
-           !scripts_naming(build_, users.filename()).empty();
+           !scripts_naming(build_, users.filename().generic_string()).empty();
   }
 
   /// A file that the change itself brings is held back for as long as the side works without it.
   bool may_be_new(const fs::path& users) {
-    return build_.changed.contains(users.lexically_relative(build_.user_root)) ||
+    return build_.changed.contains(users.lexically_relative(build_.user_root).generic_string()) ||
            (may_be_made(users) && (!is_in_users_build(project_, users) || changes_cmake_code()));
   }
 
@@ -296,6 +299,22 @@ bool Separation::build_all_everywhere() {
   return any;
 }
 
+/// Where nothing shows which files a program opens, any changed file that is not code may be its data.
+void Separation::allow_for_unseen_data(std::size_t side, Inspection& found) const {
+  const Build& first = builds_.front();
+  const auto data = std::ranges::find_if(first.changed, [](const std::string& file) {
+    return !is_source_or_document(file) && !is_cmake_code(file);
+  });
+  if (side > 0 && (data != first.changed.end() || !first.recipe.is_commit())) {
+    found.other_data[side] = "this system does not show which files the program opens";
+  }
+  if (data != first.changed.end()) {
+    note_once(found.notes, fmt::format("{} has changed; if the program reads it by a full path, both sides "
+                                       "may have read yours, which this system cannot tell",
+                                       *data));
+  }
+}
+
 Inspector Separation::inspector(const Job& job) {
   const auto inspect = [this, &job](const std::vector<Conduct>& conduct, bool complete) {
     Inspection found;
@@ -306,14 +325,16 @@ Inspector Separation::inspector(const Job& job) {
         rearranged |= Remedies(*this, job, use, side, conduct[side].failure).apply();
         use.report(found);
       }
-      if (!complete) {
+      if (!abilities().watches_files) {
+        allow_for_unseen_data(side, found);
+      } else if (!complete) {
         found.other_data[side] = "the files that the program opened could not be watched";
       }
     }
     if (rearranged) {
       throw SidesRearranged();
     }
-    if (!complete) {
+    if (!complete && abilities().watches_files) {
       found.uncompared.emplace_back(
           "not all the files that the programs opened could be watched, so one side may have read the "
           "other's; raise the sysctl limits fs.inotify.max_user_watches, max_user_instances and "
@@ -321,7 +342,7 @@ Inspector Separation::inspector(const Job& job) {
     }
     return found;
   };
-  return {folders_to_watch(project_, builds_), inspect};
+  return {abilities().watches_files ? folders_to_watch(project_, builds_) : std::vector<fs::path>(), inspect};
 }
 
 }  // namespace tandem

@@ -78,9 +78,10 @@ std::optional<std::string> forwarded_value(const Project& project, const Build& 
   if (names_the_toolchain(name)) {
     return redirect_mentions(entry.value, build.user_root, [&](const std::string& below) {
       const bool is_built =
-          user_build != build.user_root && is_inside(build.user_root.string() + below, user_build);
-      return !is_built && has_own_tool(build, below) ? std::optional(build.source_root.string() + below)
-                                                     : std::nullopt;
+          user_build != build.user_root && is_inside(build.user_root.generic_string() + below, user_build);
+      return !is_built && has_own_tool(build, below)
+                 ? std::optional(build.source_root.generic_string() + below)
+                 : std::nullopt;
     });
   }
   if (names_output(name) && (in_build || !build.recipe.build_dir.empty())) {
@@ -92,7 +93,7 @@ std::optional<std::string> forwarded_value(const Project& project, const Build& 
     return input ? std::optional(entry.value) : std::nullopt;
   }
   return redirect_mentions(entry.value, build.user_root, [&](const std::string& below) {
-    const auto own = build.source_root.string() + below;
+    const auto own = build.source_root.generic_string() + below;
     std::error_code ignored;
     // An input that git does not track is only in the user's tree.
     return input && !names_output(name) && !fs::exists(own, ignored) ? std::nullopt : std::optional(own);

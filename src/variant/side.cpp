@@ -20,10 +20,10 @@ namespace {
 
 /// A command as the user's build would run it. Its first word may be relative to the declaring folder.
 std::vector<std::string> as_declared(const Program& program, std::vector<std::string> words) {
-  if (!words.empty() && (contains(words[0], "/") || !find_program(words[0]))) {
+  if (!words.empty() && (names_a_folder(words[0]) || !find_program(words[0]))) {
     std::error_code ignored;
     if (const auto local = program.source_dir / words[0]; fs::is_regular_file(local, ignored)) {
-      words[0] = local.lexically_normal();
+      words[0] = local.lexically_normal().generic_string();
     }
   }
   return words;
@@ -46,7 +46,7 @@ class SideMaker {
     if (const auto& name = program_.target; !name.empty()) {
       const auto target = build_.targets.find(name);
       side_.absent = target == build_.targets.end();
-      command.argv.push_back(side_.absent ? name : target->second.file.string());
+      command.argv.push_back(side_.absent ? name : target->second.file.generic_string());
       add_target(name);
     }
     for (const auto& word : as_declared(program_, program_.command)) {
@@ -113,10 +113,13 @@ class SideMaker {
   std::string with_own_targets(std::string word) {
     for (const auto& name : program_.depends) {
       const auto users = user_.find(user_.real_name(name)).value_or(BuiltTarget()).file;
-      word = redirect_mentions(word, users, [&](const std::string&) { return own_target_file(users); });
+      word = redirect_mentions(word, users, [&](const std::string&) {
+        const auto own = own_target_file(users);
+        return own ? std::optional(own->generic_string()) : std::nullopt;
+      });
     }
     const auto to_own = [&](const fs::path& tree) {
-      return [&](const std::string& below) { return own_product(tree.string() + below); };
+      return [&](const std::string& below) { return own_product(tree.generic_string() + below); };
     };
     word = redirect_mentions(word, project_.build_dir, to_own(project_.build_dir));
     return redirect_mentions(word, build_.user_root, to_own(build_.user_root));
@@ -140,7 +143,7 @@ class SideMaker {
           entry.first != program_.target || std::ranges::count(program_.depends, entry.first) > 0;
       return is_named && leads_to(entry.second.file);
     });
-    return is_product ? std::optional(own->string()) : std::nullopt;
+    return is_product ? std::optional(own->generic_string()) : std::nullopt;
   }
 
   /// A file that the user names by a relative path stays the user's, wherever the program runs.
@@ -159,9 +162,9 @@ class SideMaker {
       return described && !described->maker_of(own.lexically_normal()).empty();
     };
     // A plain word may only happen to be the name of a file.
-    const bool differs = named.native().find_first_of("./") != std::string::npos &&
+    const bool differs = named.generic_string().find_first_of("./") != std::string::npos &&
                          fs::is_regular_file(users, ignored) && !is_made() && !same_code(users, own);
-    return differs ? word.substr(0, start) + users.string() : word;
+    return differs ? word.substr(0, start) + users.generic_string() : word;
   }
 
   std::string own_program(const std::string& word) {
@@ -170,38 +173,38 @@ class SideMaker {
         mentions(word, user_build) && (user_build != project_.source_dir || !program_.depends.empty());
     const auto& tree = built ? user_build : build_.user_root;
     return redirect_mentions(word, tree, [&](const std::string& below) {
-      const fs::path users = tree.string() + below;
+      const fs::path users = tree.generic_string() + below;
       auto own = own_target_file(users);
       if (!own) {
         own = built ? own_built_file(users, below) : own_source_file(users, below);
       }
       add_artifact(*own);
-      return own->string();
+      return own->generic_string();
     });
   }
 
   fs::path own_built_file(const fs::path& users, const std::string& below) {
-    fs::path own = build_.build_dir.string() + below;
+    fs::path own = build_.build_dir.generic_string() + below;
     if (fs::exists(own) || !fs::exists(users) || below.starts_with("/_deps/")) {
       return fs::exists(own) ? own : users;
     }
     // Only a missing target shows that the program is new; calling anything else new would pass for ever.
     if (build_.targets.size() >= program_.depends.size()) {
       throw Error(fmt::format("{} did not build {}; name the target that makes it in DEPENDS",
-                              build_.recipe.name, own.string()));
+                              build_.recipe.name, own.generic_string()));
     }
     side_.absent = true;
     return users;
   }
 
   fs::path own_source_file(const fs::path& users, const std::string& below) {
-    fs::path own = build_.source_root.string() + below;
+    fs::path own = build_.source_root.generic_string() + below;
     if (fs::exists(own) || !fs::exists(users)) {
       return fs::exists(own) ? own : users;
     }
     // What git ignores, such as a downloaded tool, belongs to no version.
     side_.absent = side_.absent || !build_.recipe.is_commit() ||
-                   !Git(build_.user_root).ask({"check-ignore", "-q", users.string()});
+                   !Git(build_.user_root).ask({"check-ignore", "-q", users.generic_string()});
     return users;
   }
 
@@ -270,7 +273,7 @@ std::vector<fs::path> programs_of(const Build& build, const Side& side) {
   const auto add = [&](const fs::path& file) {
     std::error_code ignored;
     const auto is_known = [&](const fs::path& known) { return fs::equivalent(known, file, ignored); };
-    if (file.extension() != ".a" && fs::exists(file, ignored) && std::ranges::none_of(files, is_known)) {
+    if (!is_static_library(file) && fs::exists(file, ignored) && std::ranges::none_of(files, is_known)) {
       files.push_back(file.lexically_normal());
     }
   };

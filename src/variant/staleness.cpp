@@ -34,21 +34,22 @@ std::string commands_of(const Build& build) {
 /// Whether a command names the file, or takes a whole folder that holds it.
 bool names_it_or_its_folder(const std::string& commands, const fs::path& file) {
   for (fs::path folder = file.parent_path(); !folder.empty(); folder = folder.parent_path()) {
-    if (Regex(R"((?<!\bcd)[\s"(](?:\S*/)?)" + escape_regex(folder.filename().string()) +
+    if (Regex(R"((?<!\bcd)[\s"(](?:\S*/)?)" + escape_regex(folder.filename().generic_string()) +
               R"((?:/\.?|/\*\S*)?["\s])")
             .search(commands)) {
       return true;
     }
   }
-  return names_file(commands, file.filename());
+  return names_file(commands, file.filename().generic_string());
 }
 
 /// A grammar may import the file, or a generator open it.
 bool names_a_reader(const std::string& commands, const fs::path& root, const fs::path& file) {
-  const std::string found = Git(root).ask({"grep", "-IlzwF", "-e", file.filename()}).value_or("");
+  const std::string found =
+      Git(root).ask({"grep", "-IlzwF", "-e", file.filename().generic_string()}).value_or("");
   return std::ranges::any_of(split_fields(found, '\0'), [&](const fs::path& reader) {
-    return !reader.empty() && !is_source_or_document(reader) && reader.filename() != "CMakeLists.txt" &&
-           names_file(commands, reader.filename());
+    return !reader.empty() && !is_source_or_document(reader.generic_string()) &&
+           reader.filename() != "CMakeLists.txt" && names_file(commands, reader.filename().generic_string());
   });
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 #include <sstream>
 
+#include "model/host.hpp"
 #include "process/system.hpp"
 #include "variant/git.hpp"
 #include "variant/recipe.hpp"
@@ -16,7 +17,7 @@ namespace {
 constexpr std::size_t kept_per_family = 3;
 constexpr std::chrono::days kept_for{30};
 
-fs::path beside(const fs::path& folder, const char* extension) { return folder.string() + extension; }
+fs::path beside(const fs::path& folder, const char* extension) { return folder.generic_string() + extension; }
 
 /// The folders that have a record of use, most recent first.
 std::vector<fs::path> by_last_use(const fs::path& parent) {
@@ -75,7 +76,7 @@ fs::path Store::sources_folder(const std::string& commit, std::string_view key) 
 fs::path Store::build_folder(std::string_view family, std::string_view identity,
                              const fs::path& sources) const {
   auto folder = root_ / "builds" / digest(identity);
-  write_atomically(beside(folder, ".used"), digest(family) + sources.string());
+  write_atomically(beside(folder, ".used"), digest(family) + sources.generic_string());
   return folder;
 }
 
@@ -90,7 +91,7 @@ void Store::prune() const {
   std::set<fs::path> needed;
   for (const auto& folder : build_folders()) {
     const auto record = read_bytes(beside(folder, ".used")).value_or("");
-    const auto family = record.substr(0, record.find('/'));
+    const auto family = record.substr(0, digest("").size());
     if (++family_sizes[family] > kept_per_family || expired(folder)) {
       discard(folder);
     } else {
@@ -109,7 +110,9 @@ FileLock lock_folder(const fs::path& folder) { return FileLock(beside(folder, ".
 
 FileLock lock_this_machine(FileLock::Mode mode) {
   // Not under TMPDIR, which differs between the users and CI jobs of one machine.
-  return FileLock(environment_variable("TANDEM_LOCK").value_or("/tmp/tandem.lock"), mode);
+  return FileLock(environment_variable("TANDEM_LOCK")
+                      .value_or((conventions().shared_folder / "tandem.lock").generic_string()),
+                  mode);
 }
 
 std::vector<std::string> read_list(const fs::path& file) {
@@ -132,11 +135,14 @@ void write_list(const fs::path& file, const std::vector<std::string>& items) {
 std::string stamp_of(const fs::path& file) {
   std::error_code missing;
   if (fs::is_symlink(file, missing)) {
-    return fs::read_symlink(file, missing);
+    return fs::read_symlink(file, missing).generic_string();
   }
   const auto size = fs::file_size(file, missing);
-  return missing ? ""
-                 : fmt::format("{} {}", size, fs::last_write_time(file, missing).time_since_epoch().count());
+  return missing
+             ? ""
+             : fmt::format(
+                   "{} {}", size,
+                   static_cast<std::int64_t>(fs::last_write_time(file, missing).time_since_epoch().count()));
 }
 
 std::string digest(std::string_view text) {

@@ -15,7 +15,7 @@ std::optional<Targets> Targets::read(const fs::path& build_dir, const std::strin
     std::vector<fs::path> described;
     std::error_code missing;
     for (const auto& entry : fs::directory_iterator(folder, missing)) {
-      if (entry.path().filename().string().starts_with("targets-")) {
+      if (entry.path().filename().generic_string().starts_with("targets-")) {
         described.push_back(entry.path());
       }
     }
@@ -105,7 +105,7 @@ Targets user_targets(const Project& project) {
   auto targets = Targets::read(project.build_dir, project.config);
   if (!targets) {
     throw UsageError(
-        fmt::format("{} is not completely configured; run cmake again", project.build_dir.string()));
+        fmt::format("{} is not completely configured; run cmake again", project.build_dir.generic_string()));
   }
   return std::move(*targets);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "model/host.hpp"
 #include "variant/edits.hpp"
 #include "variant/relinker.hpp"
 #include "variant/separation.hpp"
@@ -23,8 +24,8 @@ bool compares_sources(std::span<const Build> builds, const Job& job) {
   const auto is_like_first = [&](const Build& build) {
     return differ_only_in_sources(builds.front(), build);
   };
-  return job.emulator.empty() && job.device.empty() && !builds.front().targets.empty() &&
-         std::ranges::all_of(builds.subspan(1), is_like_first);
+  return abilities().elf_tools && job.emulator.empty() && job.device.empty() &&
+         !builds.front().targets.empty() && std::ranges::all_of(builds.subspan(1), is_like_first);
 }
 
 void allow_layouts(const Project& project, std::span<const Build> builds, Job& job) {
@@ -75,6 +76,11 @@ Results measure_apart(Workshop& workshop, const Plan& plan, const Benchmark& ben
     try {
       Job job = workshop.job_on(plan, benchmark, builds, config);
       job.inspector = separation.inspector(job);
+      if (!abilities().elf_tools) {
+        job.notes.emplace_back(
+            "the sides took turns as they were built, since lockstep, the survey of a change, other layouts "
+            "and the search for slower functions need Linux");
+      }
       allow_layouts(plan.project, builds, job);
       allow_survey(benchmark.program, builds, job);
       return measure(job);

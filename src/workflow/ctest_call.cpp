@@ -5,11 +5,11 @@
 #include <set>
 
 #include "model/error.hpp"
-#include "process/lineage.hpp"
 #include "process/system.hpp"
 #include "text/json.hpp"
 #include "text/lines.hpp"
 #include "text/regex.hpp"
+#include "text/strings.hpp"
 
 namespace tandem {
 namespace {
@@ -44,7 +44,7 @@ class TestPresets {
     if (!fs::is_regular_file(file) || !files_.insert(fs::canonical(file)).second) {
       return;
     }
-    const Json root = Json::parse(read_text(file, {}, most_bytes), file.string());
+    const Json root = Json::parse(read_text(file, {}, most_bytes), file.generic_string());
     const auto items = [&](const char* key) {
       const auto list = root.find(key);
       return list ? list->items() : std::vector<Json>();
@@ -75,7 +75,9 @@ void add_preset(const fs::path& source_dir, const std::string& name, CtestCall& 
 }  // namespace
 
 CtestCall read_ctest_call(const fs::path& source_dir) {
-  const auto words = ancestor_arguments("ctest");
+  const std::string lines = environment_variable("TANDEM_CTEST_WORDS").value_or("");
+  const auto fields = lines.empty() ? std::vector<std::string_view>() : split_fields(lines, '\n');
+  const std::vector<std::string> words(fields.begin(), fields.end());
   const auto has = [&](const char* pattern) {
     const Regex option(pattern);
     return std::ranges::any_of(words, [&](const std::string& word) { return option.search(word); });

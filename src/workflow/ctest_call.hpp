@@ -11,7 +11,8 @@ struct CtestCall {
   bool shows_all = false;
 };
 
-/// Reads its command line, the test preset that this names, and the environment.
+/// Reads its command line, which scripts/Requests.cmake passes on, the test preset that this names, and the
+/// environment.
 CtestCall read_ctest_call(const fs::path& source_dir);
 
 }  // namespace tandem

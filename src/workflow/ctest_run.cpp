@@ -2,11 +2,12 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <set>
 
 #include "process/file_lock.hpp"
-#include "process/lineage.hpp"
 #include "process/signals.hpp"
+#include "process/system.hpp"
 #include "report/html.hpp"
 #include "report/junit.hpp"
 #include "schema/results_json.hpp"
@@ -26,6 +27,18 @@ std::set<fs::path> subfolders(const fs::path& parent) {
     }
   }
   return folders;
+}
+
+/// Nothing tells whether another ctest is still running, so the newest few stay.
+void remove_old_runs(const fs::path& parent) {
+  constexpr std::size_t kept_runs = 3;
+  std::multimap<fs::file_time_type, fs::path> by_age;
+  for (const auto& folder : subfolders(parent)) {
+    by_age.emplace(fs::last_write_time(folder), folder);
+  }
+  for (; by_age.size() > kept_runs; by_age.erase(by_age.begin())) {
+    fs::remove_all(by_age.begin()->second);
+  }
 }
 
 std::optional<Results> merge_tests(const fs::path& run_folder, const CtestCall& leave_out_printed = {}) {
@@ -52,7 +65,9 @@ std::optional<Results> merge_tests(const fs::path& run_folder, const CtestCall& 
 
 CtestRun::CtestRun(const fs::path& build_dir)
     : tandem_dir_(fs::absolute(build_dir) / "tandem"),
-      id_(ancestor_identity("ctest")),
+      id_(fs::path(environment_variable("TANDEM_CTEST_RUN").value_or(std::to_string(parent_process_id())))
+              .filename()
+              .generic_string()),
       folder_(tandem_dir_ / "runs" / id_) {}
 
 void CtestRun::join() const {
@@ -63,11 +78,7 @@ void CtestRun::join() const {
   for (const char* name : {"results.json", "junit.xml", "report.html"}) {
     fs::remove(file(name));
   }
-  for (const auto& other : subfolders(folder_.parent_path())) {
-    if (!is_still_running(other.filename())) {
-      fs::remove_all(other);
-    }
-  }
+  remove_old_runs(folder_.parent_path());
   fs::create_directories(folder_);
 }
 

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 #include <algorithm>
 
+#include "model/host.hpp"
 #include "process/counters.hpp"
 #include "process/signals.hpp"
 #include "process/system.hpp"
 #include "project/command_lines.hpp"
 #include "sampling/judge.hpp"
+#include "text/shell.hpp"
 
 namespace tandem {
 namespace {
@@ -28,6 +30,20 @@ Condition counter_condition(bool hardware) {
   }
   condition.state = condition.state.empty() ? "none" : condition.state;
   return condition;
+}
+
+Condition system_condition() {
+  const Abilities& can = abilities();
+  std::string lacking;
+  for (const auto& [has, what] : {std::pair(can.cpu_time, "report CPU time"),
+                                  {can.peak_memory, "report peak memory"},
+                                  {can.pinning, "pin a program to a core"},
+                                  {can.tells_waiting, "tell waiting from working"},
+                                  {can.ends_trees, "end a daemon that a program leaves"}}) {
+    lacking += has ? "" : (lacking.empty() ? "cannot " : ", ") + std::string(what);
+  }
+  return {"system", lacking.empty() ? "can do all that Tandem needs" : lacking,
+          can.tells_waiting ? "" : "the sides take turns on wall time; verdicts take longer"};
 }
 
 SelfComparison compare_with_itself(Workshop& workshop, const DoctorRequest& request, Schedule schedule) {
@@ -52,6 +68,13 @@ SelfComparison compare_with_itself(Workshop& workshop, const DoctorRequest& requ
 
 }  // namespace
 
+std::string busy_loop() {
+  std::vector<std::string> words = conventions().shell;
+  words.emplace_back(words.front() == "sh" ? "i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done"
+                                           : "for /l %i in (1,1,20000) do @rem");
+  return join_words(words);
+}
+
 Diagnosis diagnose(Workshop& workshop, const DoctorRequest& request) {
   Diagnosis found{.conditions = read_conditions(allowed_cores().size())};
   const ProcessorTime before = read_processor_time();
@@ -59,8 +82,9 @@ Diagnosis diagnose(Workshop& workshop, const DoctorRequest& request) {
   if (found.trials[0].row.schedule == Schedule::shared) {
     found.trials.push_back(compare_with_itself(workshop, request, Schedule::turns));
   }
-  found.conditions.insert(found.conditions.end(), {steal_between(before, read_processor_time()),
-                                                   counter_condition(true), counter_condition(false)});
+  found.conditions.insert(found.conditions.end(),
+                          {steal_between(before, read_processor_time()), counter_condition(true),
+                           counter_condition(false), system_condition()});
   return found;
 }
 

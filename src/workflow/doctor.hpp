@@ -9,9 +9,11 @@
 
 namespace tandem {
 
+/// A loop in the system's shell is branchy like real code, runs in one process, and every machine has it.
+std::string busy_loop();
+
 struct DoctorRequest {
-  /// An interpreter's loop is branchy like real code, runs in one process, and every machine has this one.
-  std::string command = "sh -c 'i=0; while [ $i -lt 20000 ]; do i=$((i + 1)); done'";
+  std::string command = busy_loop();
   Seconds time_for_a_case{60};
 };
 

@@ -159,7 +159,7 @@ class GateTest {
   std::string baseline_again() const {
     const auto found = std::ranges::find_if(builds_, [](const Build& one) { return one.recipe.at_baseline; });
     return found != builds_.end() ? short_hash(found->info.commit)
-                                  : baseline_folder(plan_.project).value_or("").string();
+                                  : baseline_folder(plan_.project).value_or("").generic_string();
   }
 
   void build_all() {

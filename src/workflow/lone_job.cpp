@@ -1,5 +1,6 @@
 #include "workflow/lone_job.hpp"
 
+#include "model/host.hpp"
 #include "project/devices.hpp"
 #include "project/variants.hpp"
 #include "text/regex.hpp"
@@ -24,8 +25,8 @@ Recipe LoneChoice::recipe(const Plan& plan, const std::string& declared_variant)
     }
     chosen.launcher = *launcher;
     // The benchmark runs in a folder of its own.
-    if (std::string& program = chosen.launcher.front(); contains(program, "/")) {
-      program = fs::absolute(program).lexically_normal();
+    if (std::string& program = chosen.launcher.front(); names_a_folder(program)) {
+      program = fs::absolute(program).lexically_normal().generic_string();
     }
   }
   return chosen;

@@ -18,10 +18,10 @@ Observation filtered_cases(const HarnessSettings& settings, const std::string& f
                     "--harness regex",
                     settings.name));
   }
-  const Source source = file == "-" ? Source{"/dev/stdin", "standard input"} : Source{file, file};
+  const Source source = file == "-" ? Source{standard_input, "standard input"} : Source{file, file};
   std::error_code unknown;
   if (const auto type = fs::status(source.path, unknown).type();
-      type == fs::file_type::not_found || type == fs::file_type::directory) {
+      file != "-" && (type == fs::file_type::not_found || type == fs::file_type::directory)) {
     throw UsageError(fmt::format("{} {}; name a file of {} output", file,
                                  type == fs::file_type::directory ? "is a folder" : "does not exist",
                                  settings.name));
@@ -55,7 +55,7 @@ Results diff_saved_outputs(const JobSettings& settings, const std::string& old_f
   Job job{.sides = {{.info = {"old", old_file}}, {.info = {"new", new_file}}}};
   settings.apply_to(job);
   if (job.name.empty()) {
-    job.name = new_file == "-" ? job.harness.name : fs::path(new_file).stem().string();
+    job.name = new_file == "-" ? job.harness.name : fs::path(new_file).stem().generic_string();
   }
   const Observation old_cases = filtered_cases(job.harness, old_file);
   const Observation new_cases = filtered_cases(job.harness, new_file);

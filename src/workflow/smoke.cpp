@@ -6,6 +6,7 @@
 #include "process/system.hpp"
 #include "schema/results_merge.hpp"
 #include "text/shell.hpp"
+#include "variant/libraries.hpp"
 
 namespace tandem {
 namespace {
@@ -16,23 +17,20 @@ fs::path result_table_path(const fs::path& folder, const std::string& level) {
 
 Side smoke_side(const std::string& name, const fs::path& given, const std::string& level) {
   const fs::path folder = fs::absolute(given);
-  const fs::path program = folder / "bin" / ("Benchmark_" + level);
-  if (!find_program(program)) {
-    throw UsageError(fmt::format("{} has no program bin/Benchmark_{}; {}", given.string(), level,
+  const fs::path program = folder / "bin" / ("Benchmark_" + level + conventions().program_suffix);
+  if (!find_program(program.generic_string())) {
+    throw UsageError(fmt::format("{} has no program bin/Benchmark_{}; {}", given.generic_string(), level,
                                  fs::is_directory(folder / "bin")
                                      ? "build it, or choose levels with -O, -Osize and -Onone"
                                      : "name a benchmark build directory"));
   }
   require_writable(result_table_path(folder, level));
-  const fs::path libraries = folder / "lib";
-  std::string search_path = fmt::format("{}:{}", (libraries / "swift/linux").string(), libraries.string());
-  if (const auto inherited = environment_variable("LD_LIBRARY_PATH")) {
-    search_path += ":" + *inherited;
+  Environment environment;
+  for (const char* libraries : {"lib", "lib/swift/linux", "lib/swift/macos", "lib/swift/windows"}) {
+    put_first_on_library_path(folder / libraries, environment);
   }
-  return {.info = {.name = name, .command = quote_word(given.string())},
-          .command = {.argv = {program},
-                      .environment = {{"LD_LIBRARY_PATH", search_path},
-                                      {"DYLD_LIBRARY_PATH", libraries / "swift/macos"}}},
+  return {.info = {.name = name, .command = quote_word(given.generic_string())},
+          .command = {.argv = {program.generic_string()}, .environment = environment},
           .artifacts = {program}};
 }
 

@@ -54,7 +54,7 @@ Results merge_stored_results(const std::vector<std::string>& places, ExpectedSha
 void refuse_to_replace_results(const std::vector<std::string>& places, const fs::path& output) {
   for (const auto& place : places) {
     if (std::error_code ignored; fs::equivalent(results_file(place), output, ignored)) {
-      throw UsageError("the report would replace the results in " + output.string() +
+      throw UsageError("the report would replace the results in " + output.generic_string() +
                        "; give --output another name");
     }
   }

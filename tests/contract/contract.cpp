@@ -24,6 +24,8 @@ Job job_under_test() {
 bool is_remote() { return !job_under_test().device.empty(); }
 bool has_only_a_shell() { return environment_variable("TANDEM_DEVICE_CC") == "none"; }
 
+const char* hardest_descendant() { return abilities().ends_trees ? "daemon" : "orphan"; }
+
 Side side_of(const fs::path& program, const Words& arguments = {}) {
   Side side{.command = {.argv = arguments, .directory = fs::absolute("work dir")}};
   side.command.argv.insert(side.command.argv.begin(), fs::absolute(program));
@@ -158,12 +160,12 @@ BOOST_AUTO_TEST_CASE(logs_hold_every_byte) {
 }
 
 BOOST_AUTO_TEST_CASE(no_descendant_outlives_a_run) {
-  printed({"daemon", in_scratch("lock"), "0"});
+  printed({hardest_descendant(), in_scratch("lock"), "0"});
   printed({"lock", in_scratch("lock")});
 }
 
 BOOST_AUTO_TEST_CASE(a_time_out_ends_everything) {
-  Launch launch = launch_of({"daemon", in_scratch("lock"), "600"});
+  Launch launch = launch_of({hardest_descendant(), in_scratch("lock"), "600"});
   launch.timeout = Seconds(0.3);
   BOOST_TEST((run(launch).ending == Ending::timed_out));
   printed({"lock", in_scratch("lock")});
@@ -242,7 +244,11 @@ BOOST_AUTO_TEST_CASE(a_run_stays_on_its_core) {
   Launch launch = launch_of({"cores"});
   const int core = Target::executor->quiet_core().value_or(allowed_cores().back());
   launch.core = core;
-  BOOST_TEST(printed(launch) == std::to_string(core) + " of 1");
+  if (abilities().pinning) {
+    BOOST_TEST(printed(launch) == std::to_string(core) + " of 1");
+  } else {
+    BOOST_TEST((run(launch).ending == Ending::not_started));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -13,11 +13,13 @@
 
 const char* side_name(void);
 
-// Leaves a process in a session of its own, which holds a lock for as long as it lives.
-static void leave_daemon(const char* lock) {
+// Leaves a process, perhaps in a session of its own, which holds a lock for as long as it lives.
+static void leave_daemon(const char* lock, int escapes) {
   flock(open(lock, O_RDWR | O_CREAT, 0600), LOCK_EX);
   if (fork() == 0) {
-    setsid();
+    if (escapes) {
+      setsid();
+    }
     if (fork() == 0) {
       sleep(600);
     }
@@ -66,8 +68,8 @@ static int act(const char* action, char** words) {
     return mkdir(words[0], 0700);
   } else if (strcmp(action, "link") == 0) {
     return symlink(words[0], words[1]);
-  } else if (strcmp(action, "daemon") == 0) {
-    leave_daemon(words[0]);
+  } else if (strcmp(action, "daemon") == 0 || strcmp(action, "orphan") == 0) {
+    leave_daemon(words[0], action[0] == 'd');
     sleep(atoi(words[1]));
   } else if (strcmp(action, "lock") == 0) {
     alarm(60);

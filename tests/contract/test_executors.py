@@ -1,34 +1,15 @@
-"""Runs the one executor contract over this machine and every real server."""
+"""Runs the one executor contract over an emulator and every real server."""
 
 import os
-from pathlib import Path
 
 import pytest
 
+from contract import CONTRACT, prepare
 from device_servers import EMULATOR, FOLDER, with_only_a_shell
-from driver import BUILD, line, run
+from driver import line, run
 from namespace import require
 
 pytest_plugins = ["device_servers"]
-
-CONTRACT = BUILD / "tests" / "contract" / "executor_contract"
-
-
-def prepare(folder, compiler):
-    """Two sides whose libraries have one name, and some data."""
-    run(compiler, "-c", Path(__file__).with_name("subject.c"), "-o", folder / "subject.o")
-    for side, program in [("old", folder / "old/subject"), ("new", folder / "the new/subject's twin")]:
-        library = program.parent / "lib/libside.so.1.2"
-        library.parent.mkdir(parents=True)
-        library.with_name("libside.so.1").symlink_to(library.name)
-        run(compiler, "-shared", "-fPIC", "-Wl,-soname,libside.so.1", "-o", library, "-xc", "-",
-            input=f'const char* side_name(void) {{ return "{side}"; }}')
-        run(compiler, folder / "subject.o", library, f"-Wl,-rpath,{library.parent}", "-o", program)
-    for name, content in [("work dir/it's here", b"near"), ("inputs/empty", b""),
-                          ("inputs/deep/all bytes", bytes(range(256)) * 2)]:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content)
-    return folder
 
 
 @pytest.fixture(scope="module")
@@ -39,10 +20,6 @@ def native(tmp_path_factory):
 def check_device(folder, url, device, **env):
     run(CONTRACT, cwd=folder, env=device.env | env | {"CONTRACT_DEVICE": url})
     assert device.inside.sh("find /run -path '*/tandem/runs/*'") == ""
-
-
-def test_local(native):
-    run(CONTRACT, cwd=native)
 
 
 def test_emulator(tmp_path):

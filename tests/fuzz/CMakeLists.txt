@@ -9,6 +9,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   set(parsers
       binary/code
       binary/elf
+      binary/executable
+      binary/mach_o
+      binary/pe
       executor/archive
       executor/url
       model/results
@@ -18,9 +21,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
       pgo/gcda
       pgo/llvm_dump
       pgo/llvm_remarks
-      process/files
-      process/signals
-      process/system
       profile/costs
       profile/gc_log
       project/job_option
@@ -40,6 +40,5 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
   target_compile_options(tandem_fuzz PRIVATE ${sanitizers} -gline-tables-only)
   target_link_options(tandem_fuzz PRIVATE ${sanitizers})
-  target_include_directories(tandem_fuzz PRIVATE "${PROJECT_BINARY_DIR}/src/generated")
-  target_link_libraries(tandem_fuzz PRIVATE tandem_settings)
+  target_link_libraries(tandem_fuzz PRIVATE tandem_core)
 endif()

@@ -11,7 +11,10 @@ from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TANDEM_TEST_BUILD", SOURCE / "build" / "dev"))
-TANDEM = BUILD / "bin" / "tandem"
+BACKEND = os.environ.get("TANDEM_TEST_BACKEND", "linux")
+SUFFIX = ".exe" if BACKEND == "windows" else ""
+WINE = os.environ.get("TANDEM_TEST_EMULATOR", "").split()
+TANDEM = BUILD / "bin" / f"tandem{SUFFIX}"
 DATA = SOURCE / "tests" / "data"
 SANITIZED = TANDEM.exists() and b"libasan" in TANDEM.read_bytes()
 
@@ -31,7 +34,7 @@ def environment(**extra):
 
 def run(*argv, status=0, env=None, timeout=900, **options):
     """Runs a program and checks its exit status, unless `status` is None."""
-    done = subprocess.run([str(word) for word in argv], capture_output=True, text=True, errors="replace",
+    done = subprocess.run([str(word) for word in argv], capture_output=True, encoding="utf-8", errors="replace",
                           env=environment(**(env or {})), timeout=timeout, **options)
     assert status is None or done.returncode == status, (
         f"{line(*argv)} exited with {done.returncode}, not {status}\n{done.stdout}\n{done.stderr}")
@@ -39,7 +42,7 @@ def run(*argv, status=0, env=None, timeout=900, **options):
 
 
 def tandem(*arguments, **options):
-    return run(TANDEM, *arguments, **options)
+    return run(*WINE, TANDEM, *arguments, **options)
 
 
 def line(*words):

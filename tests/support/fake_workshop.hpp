@@ -35,7 +35,7 @@ class RecordingWorkshop : public Workshop {
     for (const Build& built : builds) {
       Side& side =
           job.sides.emplace_back(Side{.info = built.info, .command = {.argv = benchmark.program.args}});
-      side.command.argv.insert(side.command.argv.begin(), built.build_dir);
+      side.command.argv.insert(side.command.argv.begin(), built.build_dir.generic_string());
     }
     return job;
   }

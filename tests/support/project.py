@@ -26,7 +26,7 @@ FAILED = 8  # ctest's exit status when a test fails
 SCORE = 'HARNESS regex SCORES "score=score ([0-9.]+)"'
 
 GIT_ENVIRONMENT = {
-    "GIT_CONFIG_GLOBAL": "/dev/null",
+    "GIT_CONFIG_GLOBAL": os.devnull,
     "GIT_CONFIG_NOSYSTEM": "1",
     "GIT_AUTHOR_NAME": "Test",
     "GIT_AUTHOR_EMAIL": "test@example.org",

@@ -82,7 +82,7 @@ inline Noise replayed_noise(const fs::path& trace) {
     times.push_back(time);
   }
   const auto shared = std::make_shared<const std::vector<double>>(std::move(times));
-  return {trace.stem(), [shared, next = std::size_t{0}](Random& r, double t, bool) mutable {
+  return {trace.stem().generic_string(), [shared, next = std::size_t{0}](Random& r, double t, bool) mutable {
             next = next != 0
                        ? next
                        : 2 + 2 * static_cast<std::size_t>(r.uniform() * static_cast<double>(shared->size()));

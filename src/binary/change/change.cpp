@@ -50,7 +50,7 @@ class ChangeFinder {
     const Executable before = read_executable(old_path).value_or(Executable());
     const Executable after = read_executable(new_path).value_or(Executable());
     if (before.libraries != after.libraries || before.loader != after.loader) {
-      throw Error(new_path.filename().string() + " loads other libraries");
+      throw Error(new_path.filename().generic_string() + " loads other libraries");
     }
     Summary old_file = summarise(old_path);
     NewFile& file = load(new_path);
@@ -72,7 +72,7 @@ class ChangeFinder {
     // A program's function stands in for any library's, the system's too.
     if (old_file.lists > 0 || (!after.loader.empty() && !old_file.offered.empty())) {
       throw Error(
-          fmt::format("{} no longer has {}", new_path.filename().string(),
+          fmt::format("{} no longer has {}", new_path.filename().generic_string(),
                       old_file.lists > 0 ? "one of its sections" : readable(*old_file.offered.begin())));
     }
     withdrawn_.merge(old_file.offered);
@@ -199,7 +199,7 @@ class ChangeFinder {
       if (piece.kind == Piece::Kind::list || !is_explained) {
         throw Error(fmt::format("{} of {} has changed, and not all its uses can be seen",
                                 piece.name.empty() ? "a constant" : readable(piece.name),
-                                file.path.filename().string()));
+                                file.path.filename().generic_string()));
       }
     }
   }

@@ -59,7 +59,7 @@ Role role_of(std::string_view name, const Elf64_Shdr& header) {
 class Image::Reader {
  public:
   Reader(const fs::path& file, Image& image)
-      : name_(file.filename().string()), in_(file, std::ios::binary), image_(image) {}
+      : name_(file.filename().generic_string()), in_(file, std::ios::binary), image_(image) {}
 
   void read() {
     const auto top = table<Elf64_Ehdr>(0, sizeof(Elf64_Ehdr)).front();

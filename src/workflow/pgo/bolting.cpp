@@ -85,7 +85,7 @@ class Bolting {
 
   std::string inputs() const {
     Fingerprint all;
-    all.text(profile_.string()).text(trainers_.inputs(paths_)).times(bolt_.program());
+    all.text(profile_.generic_string()).text(trainers_.inputs(paths_)).times(bolt_.program());
     for (const LinkedFile& file : files_) {
       all.content(file.copy(Form::linked)).text(fs::exists(counts_of(file)) ? "trained" : "");
     }
@@ -141,7 +141,7 @@ class Bolting {
         }
       }
     }
-    const fs::path partial = profile_.string() + ".partial";
+    const fs::path partial = profile_.generic_string() + ".partial";
     fs::remove_all(partial);
     fs::create_directories(partial);
     for (std::size_t index = 0; index < files_.size(); ++index) {
@@ -163,12 +163,14 @@ class Bolting {
           return bolt_.optimize(file.copy(Form::linked), file.copy(Form::bolted), counts_of(file));
         });
         file.put(Form::bolted);
-        pairs += fmt::format("{}\n{}\n", file.path().string(), file.copy(Form::bolted).string());
+        pairs +=
+            fmt::format("{}\n{}\n", file.path().generic_string(), file.copy(Form::bolted).generic_string());
       }
       done.file = file.name();
     }
     if (pairs.empty()) {
-      throw Error(fmt::format("the BOLT profile {} is empty; delete it to train again", profile_.string()));
+      throw Error(
+          fmt::format("the BOLT profile {} is empty; delete it to train again", profile_.generic_string()));
     }
     check_that_they_run();
     write_atomically(work_ / "summary.json",
@@ -219,7 +221,7 @@ std::vector<BoltedFile> apply_bolt(Workshop& workshop, const Plan& plan, const P
   const auto described = Targets::read(build.build_dir, build.info.build_type);
   for (const fs::path& path : described ? only_linked(described->all_files()) : std::vector<fs::path>()) {
     if (std::ranges::count(bolting.paths(), path) == 0) {
-      files.push_back({path.lexically_relative(build.build_dir).string()});
+      files.push_back({path.lexically_relative(build.build_dir).generic_string()});
     }
   }
   return files;

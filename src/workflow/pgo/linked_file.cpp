@@ -24,7 +24,7 @@ bool have_same_bytes(const fs::path& one, const fs::path& other) {
 }
 
 void replace_keeping_time(const fs::path& file, const fs::path& content) {
-  const fs::path partial = file.string() + ".partial";
+  const fs::path partial = file.generic_string() + ".partial";
   fs::copy_file(content, partial, fs::copy_options::overwrite_existing);
   fs::permissions(partial, fs::status(file).permissions());
   fs::last_write_time(partial, fs::last_write_time(file));
@@ -43,7 +43,7 @@ LinkedFile::LinkedFile(fs::path build_dir, fs::path path)
   }
 }
 
-std::string LinkedFile::name() const { return path_.lexically_relative(build_dir_).string(); }
+std::string LinkedFile::name() const { return path_.lexically_relative(build_dir_).generic_string(); }
 
 std::string LinkedFile::key() const {
   std::string key = name();
@@ -77,7 +77,7 @@ void LinkedFile::put(Form form) const {
 bool link_for_bolt(const fs::path& build_dir, const std::vector<std::string>& command, std::ostream& errors) {
   const auto option = std::ranges::find(command, "-o");
   const fs::path output = command.end() - option > 1 ? *std::next(option) : "";
-  if (contains(output.string(), "CMakeRelink.dir")) {
+  if (contains(output.generic_string(), "CMakeRelink.dir")) {
     errors << "linking again for the installation would undo BOLT; do not set CMAKE_NO_BUILTIN_CHRPATH\n";
     return false;
   }

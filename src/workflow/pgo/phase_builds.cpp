@@ -73,7 +73,7 @@ Build PhaseBuilds::optimized(const fs::path& profile, const ProfileContents& con
     fs::copy(profile, copy, fs::copy_options::recursive);
     write_atomically(stamp, inputs);
   }
-  std::vector<std::string> options{"--profile", copy};
+  std::vector<std::string> options{"--profile", copy.generic_string()};
   options.insert(options.end(), dumps ? 1 : 0, "--keep-dumps");
   return build(
       {.name = name, .flags = flags, .launcher = launcher(name, options), .is_for_bolt = bolt_.has_value()},
@@ -86,8 +86,8 @@ Build PhaseBuilds::witnessed(const std::vector<std::string>& targets) const {
 
 std::vector<std::string> PhaseBuilds::launcher(const std::string& tree,
                                                std::vector<std::string> options) const {
-  options.insert(options.begin(), {driver_path(), "pgo-compile", "--compiler-id", compiler_.id, "--tree",
-                                   settings_.home / tree});
+  options.insert(options.begin(), {driver_path().generic_string(), "pgo-compile", "--compiler-id",
+                                   compiler_.id, "--tree", (settings_.home / tree).generic_string()});
   options.emplace_back("--");
   return options;
 }
@@ -101,8 +101,8 @@ Build PhaseBuilds::build(const Tree& tree, const std::vector<std::string>& targe
               cmake_set("_TANDEM_PGO_OWN_PROFILE", {tree.has_own_profile ? "ON" : "OFF"});
   if (tree.is_for_bolt) {
     code += cmake_set("_TANDEM_PGO_BOLT", {settings_.declared.name}) +
-            cmake_set("_TANDEM_PGO_LINK_LAUNCHER",
-                      {driver_path(), "pgo-link", "--tree", settings_.home / tree.name, "--"});
+            cmake_set("_TANDEM_PGO_LINK_LAUNCHER", {driver_path().generic_string(), "pgo-link", "--tree",
+                                                    (settings_.home / tree.name).generic_string(), "--"});
   }
   if (read_bytes(variables) != code) {
     write_atomically(variables, code);

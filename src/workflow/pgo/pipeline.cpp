@@ -38,7 +38,8 @@ std::optional<CheckedProfile> obtain_profile(Workshop& workshop, const Plan& pla
     profile = {
         .path = training.profile(), .fresh = training.profile_is_fresh(), .cure = "delete it to train again"};
   } else if (last < PgoPhase::optimize) {
-    workshop.say(fmt::format("{}: nothing to train: PROFILE names {}", settings.name, profile.path.string()));
+    workshop.say(
+        fmt::format("{}: nothing to train: PROFILE names {}", settings.name, profile.path.generic_string()));
   }
   if (last < PgoPhase::optimize) {
     return std::nullopt;
@@ -83,8 +84,8 @@ std::optional<Build> run_phases(Workshop& workshop, const Plan& plan, const Pgo&
     }
     return build;
   } catch (const fs::filesystem_error& fault) {
-    throw Error(fmt::format("cannot use {}: {}; check permissions and free space", fault.path1().string(),
-                            fault.code().message()));
+    throw Error(fmt::format("cannot use {}: {}; check permissions and free space",
+                            fault.path1().generic_string(), fault.code().message()));
   }
 }
 
@@ -100,14 +101,15 @@ std::vector<std::string> targets_compared_with(const Plan& plan, const std::stri
 }
 
 void install_optimized(Workshop& workshop, const Project& project, const Pgo& pgo, const Build& build) {
-  Command command{{project.cmake, "--install", build.build_dir.string(), "--prefix", pgo.install_prefix}};
+  Command command{
+      {project.cmake, "--install", build.build_dir.generic_string(), "--prefix", pgo.install_prefix}};
   if (project.multi_config) {
     command.argv.insert(command.argv.end(), {"--config", build.info.build_type});
   }
   const auto installed = run_tool(command);
   workshop.say(std::string(trimmed(installed.out)));
   if (!installed.succeeded()) {
-    throw Error(fmt::format("cmake --install {} {}:\n{}", build.build_dir.string(),
+    throw Error(fmt::format("cmake --install {} {}:\n{}", build.build_dir.generic_string(),
                             describe_ending(installed), installed.err));
   }
 }
@@ -157,7 +159,7 @@ void run_pgo(Workshop& workshop, const Plan& plan, const PgoRequest& request) {
   workshop.say(fmt::format("{}: {}", pgo->name, trimmed(saved_pgo_text(*build))));
   for (const auto& [name, target] : build->targets) {
     if (!target.file.empty()) {
-      workshop.say(fmt::format("{}: optimised {}", pgo->name, target.file.string()));
+      workshop.say(fmt::format("{}: optimised {}", pgo->name, target.file.generic_string()));
     }
   }
   if (request.last == PgoPhase::install) {

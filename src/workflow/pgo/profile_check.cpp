@@ -24,7 +24,7 @@ std::string describe_staleness(const Proof& proof, const CheckedProfile& profile
                         absent, profile.contents.functions_run)
           : "";
   return fmt::format("{:.3g}% of the profile {} is stale{}\n{}", 100 * proof.stale_share(),
-                     profile.path.string(), unmet, describe_proof(proof, most_entries));
+                     profile.path.generic_string(), unmet, describe_proof(proof, most_entries));
 }
 
 }  // namespace
@@ -65,7 +65,7 @@ ExitStatus check_used_profile(Workshop& workshop, const Plan& plan, const std::s
   write_atomically(lists, describe_staleness(proof, profile, SIZE_MAX));
   require_proven(proof, settings, profile);
   workshop.say(fmt::format("{}: {}The whole lists are in {}", name,
-                           describe_staleness(proof, profile, entries_shown), lists.string()));
+                           describe_staleness(proof, profile, entries_shown), lists.generic_string()));
   workshop.say(
       fmt::format(R"(<CTestMeasurement type="numeric/double" name="stale percent">{:.3g}</CTestMeasurement>)",
                   100 * proof.stale_share()));

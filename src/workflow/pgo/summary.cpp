@@ -51,7 +51,7 @@ void name_original_files(std::vector<HotBlock>& blocks, const Build& build) {
 std::string summary_inputs(const PgoSettings& settings, const CheckedProfile& profile, const Build& build) {
   Fingerprint all;
   all.text(
-      fmt::format("{} {} {} {}", profile.path.string(), profile.fresh, settings.declared.max_stale,
+      fmt::format("{} {} {} {}", profile.path.generic_string(), profile.fresh, settings.declared.max_stale,
                   settings.declared.hot_blocks ? std::to_string(*settings.declared.hot_blocks) : "none"));
   for (const auto& file : evidence_files(build.build_dir)) {
     all.times(file);
@@ -81,13 +81,13 @@ void require_proven(const Proof& proof, const PgoSettings& settings, const Check
     throw Error(
         fmt::format("the profile {} was applied to no function: it is stale, or from other targets or build "
                     "settings; {}\n{}",
-                    profile.path.string(), profile.cure, trimmed(details)));
+                    profile.path.generic_string(), profile.cure, trimmed(details)));
   }
   if (share > settings.declared.max_stale) {
     throw Error(fmt::format(
         "the profile {} is stale: {:.3g}% of its functions have changed since it was made; {}, or allow this "
         "with MAX_STALE\n{}",
-        profile.path.string(), 100 * share, profile.cure, trimmed(details)));
+        profile.path.generic_string(), 100 * share, profile.cure, trimmed(details)));
   }
 }
 
@@ -103,8 +103,8 @@ void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, c
   write_atomically(proof_file, describe_proof(proof, std::numeric_limits<std::size_t>::max()) + after_bolt);
   require_proven(proof, settings, profile);
 
-  PgoSummary summary{settings.home.filename().string(),
-                     profile.path.string(),
+  PgoSummary summary{settings.home.filename().generic_string(),
+                     profile.path.generic_string(),
                      proof.functions_applied,
                      proof.files_applied,
                      proof.stale_functions,
@@ -124,7 +124,7 @@ void summarize_pgo(const PgoSettings& settings, const CheckedProfile& profile, c
     text += describe_hot_blocks(found, entries_on_terminal);
     summary.hot_blocks = hottest_lines(found.pre_optimized, blocks_in_results);
   }
-  text += fmt::format("The whole lists are in {}\n", settings.output_dir.string());
+  text += fmt::format("The whole lists are in {}\n", settings.output_dir.generic_string());
   write_atomically(summary_file(build, "txt"), text);
   write_atomically(summary_file(build, "json"),
                    [&](std::ostream& out) { write_results_json(out, {.pgo = {summary}}); });

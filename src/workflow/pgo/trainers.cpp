@@ -116,7 +116,7 @@ void Trainers::run(std::size_t trainer, const std::function<void()>& after_listi
 
 void replace_profile(const fs::path& fresh, const fs::path& profile) {
   // A folder cannot be renamed over another, so the old one steps aside first.
-  const fs::path previous = profile.string() + ".previous";
+  const fs::path previous = profile.generic_string() + ".previous";
   if (fs::is_directory(profile)) {
     fs::remove_all(previous);
     fs::rename(profile, previous);

@@ -13,7 +13,7 @@ Training::Training(Workshop& workshop, const Plan& plan, const PgoSettings& sett
       toolchain_(toolchain),
       instrumented_(instrumented),
       merge_stamp_(plan.project.tandem_dir() / "pgo" /
-                   (Fingerprint().text(profile().string()).digest() + ".stamp")),
+                   (Fingerprint().text(profile().generic_string()).digest() + ".stamp")),
       trainers_(workshop, plan, settings, instrumented) {}
 
 fs::path Training::profile() const { return settings_.output_dir / toolchain_.profile_name(settings_.name); }
@@ -35,7 +35,7 @@ fs::path Training::work(const char* kind, std::size_t trainer) const {
 
 std::string Training::inputs() const {
   Fingerprint all;
-  all.text(profile().string());
+  all.text(profile().generic_string());
   for (const auto& [name, target] : instrumented_.targets) {
     all.times(target.file);
     for (const auto& library : target.libraries) {
@@ -106,7 +106,7 @@ void Training::merge() const {
   for (std::size_t i = 0; i < trainers_.jobs().size(); ++i) {
     parts.push_back({work("profile", i), settings_.declared.trainers[i].weight});
   }
-  const fs::path partial = profile().string() + ".partial";
+  const fs::path partial = profile().generic_string() + ".partial";
   fs::remove_all(partial);
   require_writable(partial);
   try {
@@ -118,7 +118,7 @@ void Training::merge() const {
   }
   replace_profile(partial, profile());
   write_atomically(settings_.home / "profile.stamp", Fingerprint().content(profile()).digest());
-  workshop_.say(fmt::format("{}: merged the profile into {}", settings_.name, profile().string()));
+  workshop_.say(fmt::format("{}: merged the profile into {}", settings_.name, profile().generic_string()));
 }
 
 }  // namespace tandem

@@ -40,7 +40,7 @@ std::string example_for(const JobOption& option) {
   const std::string& kind = option.value_name;
   return examples.contains(kind) ? examples.at(kind)
          : contains(kind, "|")   ? kind.substr(kind.rfind('|') + 1)
-                                 : "/x";
+                                 : fs::absolute("/x").generic_string();
 }
 
 }  // namespace
@@ -99,10 +99,22 @@ BOOST_AUTO_TEST_CASE(a_reproduce_line_repeats_one_row_and_cannot_hide_it) {
           {.case_name = "a.b", .new_variant = "new", .threshold = 0.1, .verdict = Verdict::regressed}}};
   add_reproduce_commands(job, results);
   const auto words = split_words(results.comparisons[0].reproduce);
-  const std::vector<std::string> expected{driver_path(), "compare",   "--harness",     "google-benchmark",
-                                          "--filter",    R"(^a\.b$)", "--name",        "new",
-                                          "--threshold", "10%",       "--seed",        "0",
-                                          "--launcher",  "nice",      "A=1 old 'x y'", "new"};
+  const std::vector<std::string> expected{driver_path().generic_string(),
+                                          "compare",
+                                          "--harness",
+                                          "google-benchmark",
+                                          "--filter",
+                                          R"(^a\.b$)",
+                                          "--name",
+                                          "new",
+                                          "--threshold",
+                                          "10%",
+                                          "--seed",
+                                          "0",
+                                          "--launcher",
+                                          "nice",
+                                          "A=1 old 'x y'",
+                                          "new"};
   BOOST_TEST(words == expected, boost::test_tools::per_element());
 }
 

@@ -45,7 +45,7 @@ BOOST_AUTO_TEST_CASE(a_benchmark_is_read_into_its_program_and_its_job) {
   BOOST_TEST(benchmark.program.directory == "/build/w");
   const Job job = declared_job(plan, benchmark, "Debug");
   BOOST_TEST((job.name == "b.Debug" && job.policy.threshold == 0.02 && job.harness.name == "regex"));
-  BOOST_TEST(job.data.at(0) == "/in");
+  BOOST_TEST(job.data.at(0) == fs::absolute("/in"));
 }
 
 BOOST_AUTO_TEST_CASE(a_keyword_that_nothing_reads_is_refused) {

@@ -22,14 +22,27 @@ BOOST_AUTO_TEST_CASE(quoted_words_come_back_from_us_and_from_a_real_shell) {
     }
     printed += "<" + word + ">";
   }
-  BOOST_TEST(split_words(join_words(words)) == words);
-  BOOST_TEST(run_tool({{"sh", "-c", "printf '<%s>' " + join_words(words)}}).out == printed);
+  BOOST_TEST(split_words(join_words(words), false) == words);
+  BOOST_TEST(split_words(join_words(words), true) == words);
+  if (conventions().shell.front() == "sh") {
+    BOOST_TEST(run_tool({{"sh", "-c", "printf '<%s>' " + join_words(words)}}).out == printed);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(splitting_follows_the_shell_without_expanding) {
   const std::vector<std::string> expected{"a b", "c\"\\d", "", "e f", "$HOME"};
-  BOOST_TEST(split_words(R"( 'a b'  "c\"\d" '' e\ f $HOME )") == expected);
+  BOOST_TEST(split_words(R"( 'a b'  "c\"\d" '' e\ f $HOME )", false) == expected);
   BOOST_CHECK_THROW(split_words("a \"b"), UsageError);
+}
+
+BOOST_AUTO_TEST_CASE(a_windows_path_keeps_its_backslashes) {
+  const std::vector<std::string> expected{R"(C:\a\b.exe)", R"(\\host\a b)", R"(a"b)"};
+  BOOST_TEST(split_words(R"(C:\a\b.exe "\\host\a b" a\"b)", true) == expected);
+}
+
+BOOST_AUTO_TEST_CASE(a_windows_command_line_doubles_backslashes_only_before_quotes) {
+  const std::vector<std::string> words{R"(a\b)", "", R"(dir with\)", R"(a\"b)", "*"};
+  BOOST_TEST(windows_command_line(words) == R"(a\b "" "dir with\\" "a\\\"b" "*")");
 }
 
 BOOST_AUTO_TEST_CASE(quantities_are_read_as_people_type_them, *boost::unit_test::tolerance(1e-12)) {

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "model/error.hpp"
+#include "model/host.hpp"
 #include "process/files.hpp"
 #include "text/strings.hpp"
 
@@ -89,9 +90,11 @@ BOOST_AUTO_TEST_CASE(a_progress_bar_does_not_shift_line_numbers) {
 BOOST_AUTO_TEST_CASE(limits_and_unreadable_files_are_refused) {
   const SavedText saved(std::string(3 << 20, 'a'));
   BOOST_CHECK_EXCEPTION(read_text(saved.path, "log", 2 << 20), Error, says("limit of 2 MiB"));
-  BOOST_CHECK_EXCEPTION(read_text("/dev/zero", "log", 1 << 20), Error, says("limit of 1 MiB"));
-  BOOST_CHECK_EXCEPTION(LineReader("/dev/zero").next(), Error, says("/dev/zero:1: the line is longer"));
-  BOOST_CHECK_EXCEPTION(read_text(saved.folder.path()), Error, says("Is a directory"));
+  if (conventions().null_device == "/dev/null") {
+    BOOST_CHECK_EXCEPTION(read_text("/dev/zero", "log", 1 << 20), Error, says("limit of 1 MiB"));
+    BOOST_CHECK_EXCEPTION(LineReader("/dev/zero").next(), Error, says("/dev/zero:1: the line is longer"));
+    BOOST_CHECK_EXCEPTION(read_text(saved.folder.path()), Error, says("Is a directory"));
+  }
   BOOST_CHECK_EXCEPTION(read_text("missing.txt"), Error, says("cannot read missing.txt"));
 }
 

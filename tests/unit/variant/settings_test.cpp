@@ -37,7 +37,7 @@ BOOST_AUTO_TEST_CASE(defaults_are_read_as_people_write_them) {
 
 BOOST_AUTO_TEST_CASE(inputs_stay_and_outputs_move) {
   const TemporaryDirectory scratch;
-  const std::string root = scratch.path();
+  const std::string root = scratch.path().generic_string();
   const std::string source = root + "/project";
   const std::string build_dir = source + "/build";
   write_atomically(root + "/old/data/file", "");

@@ -1,0 +1,5 @@
+# Builds for macOS on Apple's processors with zig, which needs no SDK. The programs cannot be run here.
+set(CMAKE_SYSTEM_NAME Darwin)
+set(CMAKE_SYSTEM_PROCESSOR arm64)
+find_program(TANDEM_ZIG zig REQUIRED)
+set(CMAKE_CXX_COMPILER "${TANDEM_ZIG}" c++ -target aarch64-macos)
