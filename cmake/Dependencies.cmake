@@ -52,7 +52,7 @@ if(NOT TARGET fmt::fmt)
                 GIT_TAG a33701196adfad74917046096bf5a2aa0ab0bb50)  # 9.1.0
   _tandem_add_headers(fmt::fmt "${fmt_dir}/include" "${fmt_dir}/LICENSE.rst")
   add_library(tandem_fmt STATIC "${fmt_dir}/src/format.cc")
-  target_include_directories(tandem_fmt PRIVATE "${fmt_dir}/include")
+  target_include_directories(tandem_fmt SYSTEM PRIVATE "${fmt_dir}/include")
   target_link_libraries(fmt::fmt INTERFACE tandem_fmt)
 endif()
 

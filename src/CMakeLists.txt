@@ -17,10 +17,9 @@ if(TANDEM_STATIC)
   target_link_options(tandem PRIVATE -static -Wl,--whole-archive -lpthread -Wl,--no-whole-archive)
 endif()
 # The manifest makes UTF-8 the encoding of arguments, variables and paths, in every program of ours.
-if(MSVC)
-  target_sources(tandem_core INTERFACE process/windows/tandem.manifest)
-elseif(WIN32)
-  target_sources(tandem_core INTERFACE process/windows/tandem.rc)
+if(WIN32)
+  set(manifest "${CMAKE_CURRENT_SOURCE_DIR}/process/windows/tandem.$<IF:$<BOOL:${MSVC}>,manifest,rc>")
+  target_sources(tandem_core INTERFACE "$<$<STREQUAL:$<TARGET_PROPERTY:TYPE>,EXECUTABLE>:${manifest}>")
 endif()
 set_target_properties(tandem PROPERTIES RUNTIME_OUTPUT_DIRECTORY "$<1:${PROJECT_BINARY_DIR}/bin>")
 

@@ -1,5 +1,5 @@
 #!/bin/bash
-# Installs what the tests need, builds Tandem and runs them. Arguments go to ctest; PRESET=sanitize is the other build.
+# Installs what the tests need, builds Tandem and runs them. Arguments go to ctest; PRESET=sanitize or portable is another build.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=.ci/tools

@@ -14,9 +14,11 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - uses: mamba-org/setup-micromamba@v2
-      - run: sudo apt-get update && sudo apt-get install -y ninja-build qemu-user libbenchmark-dev
+      - run: sudo apt-get update && sudo apt-get install -y ninja-build qemu-user libbenchmark-dev lld llvm
       - run: .ci/archive x86_64
       - run: .ci/archive aarch64
+      - run: .ci/archive macos
+      - run: .ci/archive windows
       - name: Try the archive that the tag names
         run: |
           mkdir build/unpacked

@@ -3,3 +3,5 @@ set(CMAKE_SYSTEM_NAME Darwin)
 set(CMAKE_SYSTEM_PROCESSOR arm64)
 find_program(TANDEM_ZIG zig REQUIRED)
 set(CMAKE_CXX_COMPILER "${TANDEM_ZIG}" c++ -target aarch64-macos)
+# CMake insists on knowing this program, although nothing here needs it.
+set(CMAKE_INSTALL_NAME_TOOL install_name_tool CACHE FILEPATH "Edits the search paths of programs")

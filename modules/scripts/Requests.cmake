@@ -23,6 +23,8 @@ function(_tandem_read_command_line out)
                             "(${process} ('ProcessId=' + (${process} ProcessId=$PID).ParentProcessId)).CommandLine"
                     OUTPUT_VARIABLE line OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
     separate_arguments(words WINDOWS_COMMAND "${line}")
+    # A backslash at the end of a folder would join its word to the next.
+    string(REPLACE "\\;" "/;" words "${words}")
   else()
     execute_process(COMMAND sh -c [[ps -ww -o args= -p "$PPID"]] OUTPUT_VARIABLE line ERROR_QUIET)
     string(REGEX MATCHALL "[^ \n]+" words "${line}")

@@ -102,7 +102,7 @@ class PeReader : FileReader {
     const LoadedPart whole = *part;
     part->size = address - whole.address;
     const auto end = std::min(part->size + size, whole.size);
-    const LoadedPart hole{address, end - part->size, std::nullopt, whole.is_variable};
+    const LoadedPart hole{address, end - part->size, std::nullopt, true};
     file.parts.insert(
         part + 1,
         {hole, {whole.address + end, whole.size - end, whole.offset.value_or(0) + end, whole.is_variable}});

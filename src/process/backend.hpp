@@ -21,6 +21,8 @@ bool can_write_in(const fs::path& folder);
 /// Opens a file that bytes are added to. On failure errno says why.
 Descriptor open_to_append(const fs::path& file);
 
+std::error_code replace_file(const fs::path& fresh, const fs::path& target);
+
 fs::path temporary_root();
 
 /// Makes a folder that only this user can enter, named by the prefix and random letters. On failure errno

@@ -20,7 +20,7 @@ void remove_abandoned_folders(const fs::path& parent) {
   for (const auto& entry : fs::directory_iterator(parent, ignored)) {
     if (entry.path().filename().string().starts_with(temporary_prefix) && entry.is_directory(ignored)) {
       if (const Descriptor claimed = backend::claim_folder(entry.path())) {
-        fs::remove_all(entry.path(), ignored);
+        remove_tree(entry.path(), ignored);
       }
     }
   }
@@ -64,7 +64,7 @@ void write_atomically(const fs::path& path, const std::function<void(std::ostrea
   const fs::path partial = target.parent_path() / fmt::format(".tandem-{}.partial", backend::process_id());
   try {
     write_stream(partial, path, write);
-    fs::rename(partial, target, error);
+    error = backend::replace_file(partial, target);
     if (error) {
       throw Error(fmt::format("cannot write {}: {}", path.string(), error.message()));
     }
@@ -76,6 +76,29 @@ void write_atomically(const fs::path& path, const std::function<void(std::ostrea
 
 void write_atomically(const fs::path& path, std::string_view content) {
   write_atomically(path, [&](std::ostream& out) { out << content; });
+}
+
+void remove_tree(const fs::path& path, std::error_code& error) {
+  fs::remove_all(path, error);
+  if (!error) {
+    return;
+  }
+  for (const auto& entry :
+       fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied, error)) {
+    if (!entry.is_symlink(error)) {
+      fs::permissions(entry, fs::perms::owner_write, fs::perm_options::add, error);
+    }
+  }
+  fs::remove_all(path, error);
+}
+
+void remove_tree(const fs::path& path) {
+  std::error_code error;
+  remove_tree(path, error);
+  if (error) {
+    throw Error(
+        fmt::format("cannot remove {}: {}; delete it yourself", path.generic_string(), error.message()));
+  }
 }
 
 void require_writable(const fs::path& path) {
@@ -114,7 +137,7 @@ TemporaryDirectory::TemporaryDirectory() {
 
 TemporaryDirectory::~TemporaryDirectory() {
   std::error_code ignored;
-  fs::remove_all(path_, ignored);
+  remove_tree(path_, ignored);
 }
 
 }  // namespace tandem

@@ -37,6 +37,10 @@ std::optional<std::string> read_bytes(const fs::path& path);
 void write_atomically(const fs::path& path, const std::function<void(std::ostream&)>& write);
 void write_atomically(const fs::path& path, std::string_view content);
 
+/// As fs::remove_all, which fails on read-only files under Windows, where git makes many.
+void remove_tree(const fs::path& path);
+void remove_tree(const fs::path& path, std::error_code& error);
+
 /// Throws UsageError unless write_atomically could create the file; call it before long work.
 void require_writable(const fs::path& path);
 

@@ -68,9 +68,6 @@ std::vector<std::string> flags_of(const Job& job) {
 Job new_job() { return {.policy = {.seed = std::random_device()()}}; }
 
 void require_core(const Job& job) {
-  if (job.policy.core && job.device.empty() && !abilities().pinning) {
-    throw UsageError("this system cannot pin a program to a core; leave out CORE (--core)");
-  }
   const auto cores = allowed_cores();
   if (job.policy.core && job.device.empty() &&
       std::count(cores.begin(), cores.end(), *job.policy.core) == 0) {
@@ -78,6 +75,9 @@ void require_core(const Job& job) {
         fmt::format("core {} is not available; this process may use {} cores, numbered from {} to {}, so "
                     "choose one of those",
                     *job.policy.core, cores.size(), cores.front(), cores.back()));
+  }
+  if (job.policy.core && job.device.empty() && !abilities().pinning) {
+    throw UsageError("this system cannot pin a program to a core; leave out CORE (--core)");
   }
 }
 

@@ -143,7 +143,7 @@ bool check_out(const Git& origin, const std::string& commit, const fs::path& fol
     }
   }
   fs::remove(stamp_file);
-  fs::remove_all(folder);
+  remove_tree(folder);
   create_checkout(origin, commit, folder);
   write_atomically(stamp_file, stamp);
   return true;
@@ -159,7 +159,7 @@ void imitate_repository(const Git& origin, const fs::path& folder) {
   if (!head || read_bytes(stamp_file) == head) {
     return;
   }
-  fs::remove_all(folder / ".git");
+  remove_tree(folder / ".git");
   borrow_objects(origin, *head, folder);
   write_atomically(folder / ".git/HEAD", *head + "\n");
   ask_checkout(folder, {"read-tree", "HEAD"});

@@ -43,8 +43,8 @@ void follow_changed_defaults(CMakeCache& choices, Build& build) {
   for (const auto& [name, values] : changed_defaults(build)) {
     const auto entry = choices.find(name);
     const bool is_in_recipe =
-        std::ranges::any_of(build.recipe.cache, [&name = name](const std::string& given) {
-          return given.substr(0, given.find_first_of(":=")) == name;
+        std::ranges::any_of(build.recipe.cache, [&variable = name](const std::string& given) {
+          return given.substr(0, given.find_first_of(":=")) == variable;
         });
     if (entry == choices.end() || is_in_recipe || name == "CMAKE_BUILD_TYPE") {
       continue;

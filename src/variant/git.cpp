@@ -17,7 +17,7 @@ namespace {
 ToolOutput run_git(const fs::path& folder, const std::vector<std::string>& arguments) {
   Command command{{"git", "-C", folder.generic_string(), "-c", "core.hooksPath=" + conventions().null_device,
                    "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c",
-                   "log.showSignature=false"},
+                   "log.showSignature=false", "-c", "core.longpaths=true"},
                   without_git_variables()};
   command.argv.insert(command.argv.end(), arguments.begin(), arguments.end());
   command.environment["GIT_OPTIONAL_LOCKS"] = "0";

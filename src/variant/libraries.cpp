@@ -51,11 +51,15 @@ std::vector<fs::path> dlls_found_first(const Side& side) {
 /// Empty for a script, a static program or another machine's, and where there is no ldd.
 std::vector<fs::path> loaded_libraries(const Side& side) {
   const auto program = side.artifacts.empty() ? std::nullopt : read_executable(side.artifacts.front());
-  if (program && program->format == Executable::Format::pe) {
-    return dlls_found_first(side);
-  }
-  if (program && program->format == Executable::Format::mach_o) {
-    return {};  // the variable wins even over a full path
+  if (program && program->format != Executable::Format::elf) {
+    // On macOS the variable wins even over a full path.
+    auto files = program->format == Executable::Format::pe ? dlls_found_first(side) : std::vector<fs::path>();
+    for (const fs::path& library : own_libraries(side.artifacts.front())) {
+      if (std::ranges::count(side.artifacts, library_stem(library), library_stem) == 0) {
+        files.push_back(fs::weakly_canonical(library));
+      }
+    }
+    return files;
   }
   if (!program || !find_program("ldd")) {
     return {};

@@ -155,7 +155,7 @@ class Copier {
   }
 
   static void replace(const fs::path& original, const fs::path& copy) {
-    fs::remove_all(copy);
+    remove_tree(copy);
     std::error_code error;
     fs::copy(original, copy, fs::copy_options::copy_symlinks, error);
     if (error && error != std::errc::permission_denied) {
@@ -203,7 +203,7 @@ Mirrored mirror_sources(const fs::path& original, const fs::path& copy, const fs
   const fs::path record = copy.parent_path().generic_string() + ".files";
   if (!fs::exists(record) || !fs::exists(copy)) {
     fs::remove(record);
-    fs::remove_all(copy.parent_path());
+    remove_tree(copy.parent_path());
   }
   Mirrored done =
       Copier(original, copy, record, store, complaint.empty() ? "" : cmake_code_in(copy) + complaint).run();

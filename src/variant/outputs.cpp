@@ -16,7 +16,7 @@ fs::path diverted(const Build& build, const fs::path& meant) {
 void divert_copies(const Build& build, const fs::path& folder) {
   // The destination is the last word of such a command.
   static const Regex copying(
-      R"re((?m)(?:-E (?:copy\w*|create_(?:sym|hard)link|make_directory|rename)|(?:\t|&& |= |bin/)(?:cp|install|ln|mv|mkdir|rsync))(?: [^\n&|;]*?)? (?:"(/[^"\n]*)"|(/[^\s"&|;]*))(?= *(?:&&|$)))re");
+      R"re((?m)(?:-E (?:copy\w*|create_(?:sym|hard)link|make_directory|rename)|(?:\t|&& |= |bin/)(?:cp|install|ln|mv|mkdir|rsync))(?: [^\n&|;]*?)? (?:"((?:[A-Za-z]:)?/[^"\n]*)"|((?:[A-Za-z]:)?/[^\s"&|;]*))(?=[ "]*(?:&&|\r?$)))re");
   const auto is_own = [&](const fs::path& path) {
     return std::ranges::any_of(std::array{folder, build.sources_folder}, [&](const fs::path& own) {
       return is_inside(fs::weakly_canonical(path), fs::weakly_canonical(own));

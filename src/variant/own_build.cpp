@@ -105,9 +105,9 @@ class OwnBuild {
                             build_.log.generic_string()));
     }
     state_.forget_configuration();
-    fs::remove_all(from_nothing ? folder_ : build_.build_dir / "CMakeCache.txt");
+    remove_tree(from_nothing ? folder_ : build_.build_dir / "CMakeCache.txt");
     surround();
-    fs::remove_all(build_.build_dir / "tandem" / "plan");
+    remove_tree(build_.build_dir / "tandem" / "plan");
     forget_owner(build_);
     run_cmake(project_, build_, "configure", configuration_.prepare(build_));
     keep_sources();

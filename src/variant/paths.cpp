@@ -2,17 +2,34 @@
 
 #include <algorithm>
 
+#include "model/host.hpp"
+#include "text/strings.hpp"
+
 namespace tandem {
 namespace {
 
 constexpr std::string_view path_separators = ";:,\"'";
 
-/// Whether the match is the whole of the folder's path: not /folder2, and not /other/folder.
+/// With backslashes and capitals levelled where the system ignores them. The length stays.
+std::string levelled(std::string_view text) {
+  std::string copy = conventions().backslash_in_paths ? lower_case(text) : std::string(text);
+  std::ranges::replace(copy, conventions().backslash_in_paths ? '\\' : '/', '/');
+  return copy;
+}
+
+/// Where a path that goes on from here ends, at a separator or at the next flag.
+std::size_t end_of_path(std::string_view text, std::size_t from) {
+  return std::min({text.find_first_of(path_separators, from), text.find(" -", from),
+                   conventions().backslash_in_paths ? text.find(" /", from) : text.size(), text.size()});
+}
+
+/// Whether the match is the whole of the folder's path: not /folder2, and not /other/folder. One with a drive
+/// cannot be the end of another.
 bool is_whole_path(std::string_view text, std::size_t start, std::size_t end) {
   const auto word_start = text.substr(0, start).find_last_of(";:,\"'= ") + 1;
-  const bool starts = text.substr(word_start, start - word_start).find('/') == std::string_view::npos;
-  return starts && (end == text.size() || text[end] == '/' || text.substr(end).starts_with(" -") ||
-                    path_separators.find(text[end]) != std::string_view::npos);
+  const bool starts = text.substr(word_start, start - word_start).find('/') == std::string_view::npos ||
+                      text.substr(start + 1).starts_with(":/");
+  return starts && (text.substr(end).starts_with('/') || end_of_path(text, end) == end);
 }
 
 }  // namespace
@@ -41,21 +58,21 @@ bool mentions(std::string_view text, const fs::path& folder) {
 }
 
 std::string redirect_mentions(std::string_view text, const fs::path& folder, const Redirect& redirect) {
-  const std::string& name = folder.generic_string();
+  const std::string name = levelled(folder.generic_string());
+  const std::string searched = levelled(text);
   std::string result;
   std::size_t copied = 0;
-  for (auto start = text.find(name); !name.empty() && start != std::string_view::npos;) {
+  for (auto start = searched.find(name); !name.empty() && start != std::string_view::npos;) {
     auto end = start + name.size();
-    if (is_whole_path(text, start, end)) {
-      const auto stop =
-          std::min({text.find_first_of(path_separators, end), text.find(" -", end), text.size()});
+    if (is_whole_path(searched, start, end)) {
+      const auto stop = end_of_path(searched, end);
       if (const auto replacement = redirect(std::string(text.substr(end, stop - end)))) {
         result.append(text.substr(copied, start - copied)).append(*replacement);
         copied = stop;
       }
       end = stop;
     }
-    start = text.find(name, end);
+    start = searched.find(name, end);
   }
   return result.append(text.substr(copied));
 }

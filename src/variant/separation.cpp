@@ -16,6 +16,7 @@
 #include "variant/scripts.hpp"
 #include "variant/side.hpp"
 #include "variant/staleness.hpp"
+#include "variant/unseen.hpp"
 
 namespace tandem {
 namespace {
@@ -278,7 +279,8 @@ Separation::Separation(const Project& project, const Program& program, std::span
                              return is_source_or_document(file) && fs::exists(build.user_root / file) &&
                                     fs::exists(build.source_root / file);
                            });
-    build.in_own_folder = has_guide && has_own_trees(build) && !can_share;
+    build.in_own_folder = has_guide && has_own_trees(build) && !can_share &&
+                          (abilities().watches_files || !program.depends.empty() || may_differ_unseen(build));
   }
   if (std::ranges::any_of(builds, [](const Build& build) {
         return has_own_trees(build) && BuildState(build.build_dir).needs_all();
@@ -299,22 +301,6 @@ bool Separation::build_all_everywhere() {
   return any;
 }
 
-/// Where nothing shows which files a program opens, any changed file that is not code may be its data.
-void Separation::allow_for_unseen_data(std::size_t side, Inspection& found) const {
-  const Build& first = builds_.front();
-  const auto data = std::ranges::find_if(first.changed, [](const std::string& file) {
-    return !is_source_or_document(file) && !is_cmake_code(file);
-  });
-  if (side > 0 && (data != first.changed.end() || !first.recipe.is_commit())) {
-    found.other_data[side] = "this system does not show which files the program opens";
-  }
-  if (data != first.changed.end()) {
-    note_once(found.notes, fmt::format("{} has changed; if the program reads it by a full path, both sides "
-                                       "may have read yours, which this system cannot tell",
-                                       *data));
-  }
-}
-
 Inspector Separation::inspector(const Job& job) {
   const auto inspect = [this, &job](const std::vector<Conduct>& conduct, bool complete) {
     Inspection found;
@@ -326,7 +312,7 @@ Inspector Separation::inspector(const Job& job) {
         use.report(found);
       }
       if (!abilities().watches_files) {
-        allow_for_unseen_data(side, found);
+        allow_for_unseen_files(builds_.front(), side, found);
       } else if (!complete) {
         found.other_data[side] = "the files that the program opened could not be watched";
       }

@@ -41,7 +41,6 @@ class Separation {
 
   /// Returns whether that is new for any side.
   bool build_all_everywhere();
-  void allow_for_unseen_data(std::size_t side, Inspection& found) const;
 
   const Project& project_;
   const Program& program_;

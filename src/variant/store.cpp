@@ -45,9 +45,9 @@ void discard(const fs::path& folder) {
   // Renamed first, so that an interrupted removal cannot leave something that looks complete.
   std::error_code failed;
   const auto doomed = beside(folder, ".removed");
-  fs::remove_all(doomed, failed);
+  remove_tree(doomed, failed);
   fs::rename(folder, doomed, failed);
-  fs::remove_all(doomed, failed);
+  remove_tree(doomed, failed);
   if (!failed) {
     for (const char* extension : {".copied", ".files", ".loans", ".lock", ".log", ".owner", ".used"}) {
       fs::remove(beside(folder, extension), failed);

@@ -53,10 +53,10 @@ std::string Targets::maker_of(const fs::path& file) const {
   return "";
 }
 
-std::set<fs::path> Targets::all_files() const {
+std::set<fs::path> Targets::all_files(const std::string& type) const {
   std::set<fs::path> files;
   for (const auto& [key, values] : fields_) {
-    if (key.starts_with("FILE ")) {
+    if (key.starts_with("FILE ") && (type.empty() || field("TYPE" + key.substr(key.find(' '))) == type)) {
       files.emplace(values.front());
     }
   }

@@ -29,7 +29,8 @@ class Targets {
   /// The files of the targets of these CMake types that a target depends on, directly or not.
   std::vector<fs::path> files_needed_by(const std::string& name, const std::set<std::string>& types) const;
 
-  std::set<fs::path> all_files() const;
+  /// Of the targets of one CMake type, or of any.
+  std::set<fs::path> all_files(const std::string& type = "") const;
 
   std::string config() const { return field("CONFIG"); }
   std::map<std::string, Compiler> compilers() const;

@@ -29,12 +29,17 @@ std::set<fs::path> subfolders(const fs::path& parent) {
   return folders;
 }
 
-/// Nothing tells whether another ctest is still running, so the newest few stay.
+/// Nothing tells whether another ctest is still running, so the newest few stay, and for a day those that are
+/// unfinished.
 void remove_old_runs(const fs::path& parent) {
   constexpr std::size_t kept_runs = 3;
   std::multimap<fs::file_time_type, fs::path> by_age;
   for (const auto& folder : subfolders(parent)) {
-    by_age.emplace(fs::last_write_time(folder), folder);
+    const auto changed = fs::last_write_time(folder);
+    if (!fs::exists(folder / "unfinished") ||
+        fs::file_time_type::clock::now() - changed > std::chrono::days(1)) {
+      by_age.emplace(changed, folder);
+    }
   }
   for (; by_age.size() > kept_runs; by_age.erase(by_age.begin())) {
     fs::remove_all(by_age.begin()->second);

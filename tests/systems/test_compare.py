@@ -49,7 +49,7 @@ def test_paths_need_not_be_ascii(tmp_path):
     old, new = (place_subject(folder, f"{name}/программа") for name in ("älter", "新しい"))
     (folder / "временный").mkdir()
     compare(folder, *SCORE, "--html", "結果/ü.html", line(old, "print", 0, 100), line(new, "print", 0, 200), status=1,
-            env={"TMPDIR": "временный"})
+            env={} if WINE else {"TMPDIR": "временный"})  # Wine itself would move there
     assert "программа" in (folder / "結果/ü.html").read_text(encoding="utf-8")
     assert list((folder / "временный").iterdir()) == []
 

@@ -84,6 +84,12 @@ Descriptor backend::open_to_append(const fs::path& file) {
   return Descriptor(::open(file.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
 }
 
+std::error_code backend::replace_file(const fs::path& fresh, const fs::path& target) {
+  std::error_code error;
+  fs::rename(fresh, target, error);
+  return error;
+}
+
 fs::path backend::temporary_root() { return environment_variable("TMPDIR").value_or("/tmp"); }
 
 std::optional<fs::path> backend::make_private_folder(const fs::path& prefix) {

@@ -71,6 +71,17 @@ Descriptor backend::open_to_append(const fs::path& file) {
   return Descriptor(open_descriptor(file, FILE_APPEND_DATA, share_all, OPEN_ALWAYS));
 }
 
+/// That fails for as long as a reader, such as a virus scanner, has the target open.
+std::error_code backend::replace_file(const fs::path& fresh, const fs::path& target) {
+  std::error_code error;
+  fs::rename(fresh, target, error);
+  for (int tries = 0; error && tries < 100; ++tries) {
+    ::Sleep(20);
+    fs::rename(fresh, target, error);
+  }
+  return error;
+}
+
 fs::path backend::temporary_root() {
   const auto chosen = environment_variable("TMPDIR");
   return chosen ? fs::path(*chosen) : fs::temp_directory_path();

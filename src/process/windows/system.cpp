@@ -71,6 +71,8 @@ const Conventions& conventions() {
 }
 
 void set_up_process(const char* /*own_name*/) {
+  // MSVC's server for debug information ends with the build that started it, so no other build may use it.
+  ::_putenv_s("_MSPDBSRV_ENDPOINT_", ("tandem" + std::to_string(backend::process_id())).c_str());
   for (std::FILE* stream : {stdin, stdout, stderr}) {
     ::_setmode(::_fileno(stream), _O_BINARY);
   }

@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "model/host.hpp"
 #include "process/system.hpp"
 #include "project/command_lines.hpp"
 #include "text/shell.hpp"
@@ -80,7 +81,11 @@ BOOST_AUTO_TEST_CASE(gates_replace_those_declared_and_other_lists_grow) {
 
 BOOST_AUTO_TEST_CASE(a_core_must_exist_unless_it_is_a_devices) {
   Job job{.policy = {.core = allowed_cores().back()}};
-  BOOST_CHECK_NO_THROW(require_core(job));
+  if (abilities().pinning) {
+    BOOST_CHECK_NO_THROW(require_core(job));
+  } else {
+    BOOST_CHECK_THROW(require_core(job), UsageError);
+  }
   job.policy.core = allowed_cores().back() + 1;
   BOOST_CHECK_THROW(require_core(job), UsageError);
   job.device = "ssh://board";

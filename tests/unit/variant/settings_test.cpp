@@ -2,6 +2,7 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include "model/host.hpp"
 #include "process/files.hpp"
 #include "variant/defaults.hpp"
 #include "variant/paths.hpp"
@@ -16,6 +17,13 @@ std::string moved(const std::string& text) {
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(forwarding)
+
+BOOST_AUTO_TEST_CASE(a_path_is_found_in_each_spelling_that_the_system_has) {
+  const std::string flags = R"(/IC:/src/include /W4 -Ic:\SRC\lib /IC:/src2)";
+  BOOST_TEST(move_mentions(flags, "C:/src", "D:/old") ==
+             (conventions().backslash_in_paths ? R"(/ID:/old/include /W4 -ID:/old\lib /IC:/src2)"
+                                               : R"(/ID:/old/include /W4 -Ic:\SRC\lib /IC:/src2)"));
+}
 
 BOOST_AUTO_TEST_CASE(only_whole_paths_are_redirected) {
   BOOST_TEST(moved("/my src") == "/old");
