@@ -32,8 +32,8 @@ target_link_libraries(tandem_settings INTERFACE Boost::headers fmt::fmt pugixml:
 # Parsing the standard headers is most of the cost of a small file.
 option(TANDEM_UNITY "Compile each folder as one translation unit" ON)
 
-# Adds a folder's sources for this back end to a target. In a unity build they are one translation unit, except
-# that a source which wraps a heavy library says "// Compiled alone: <why>" and is.
+# Adds a folder's sources for this back end to a target. In a unity build they are one translation unit,
+# except that a source which wraps a heavy library says "// Compiled alone: <why>" and is.
 function(_tandem_add_folder target folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${folder}/*.cpp")
   foreach(source IN LISTS sources)

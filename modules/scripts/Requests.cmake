@@ -19,8 +19,8 @@ function(_tandem_read_command_line out)
     file(STRINGS /proc/self/cmdline words ENCODING UTF-8)
   elseif(CMAKE_HOST_WIN32)
     set(process "Get-CimInstance Win32_Process -Filter")
-    execute_process(COMMAND powershell -NoProfile -NonInteractive -Command
-                            "(${process} ('ProcessId=' + (${process} ProcessId=$PID).ParentProcessId)).CommandLine"
+    set(query "(${process} ('ProcessId=' + (${process} ProcessId=$PID).ParentProcessId)).CommandLine")
+    execute_process(COMMAND powershell -NoProfile -NonInteractive -Command "${query}"
                     OUTPUT_VARIABLE line OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
     separate_arguments(words WINDOWS_COMMAND "${line}")
     # A backslash at the end of a folder would join its word to the next.

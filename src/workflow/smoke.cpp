@@ -26,7 +26,7 @@ Side smoke_side(const std::string& name, const fs::path& given, const std::strin
   }
   require_writable(result_table_path(folder, level));
   Environment environment;
-  for (const char* libraries : {"lib", "lib/swift/linux", "lib/swift/macos", "lib/swift/windows"}) {
+  for (const char* libraries : {"lib", "lib/swift/windows", "lib/swift/macos", "lib/swift/linux"}) {
     put_first_on_library_path(folder / libraries, environment);
   }
   return {.info = {.name = name, .command = quote_word(given.generic_string())},

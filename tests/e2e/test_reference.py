@@ -12,7 +12,9 @@ FUNCTIONS = sorted(name for path in MODULES.rglob("*.cmake")
 SECTIONS = dict(re.findall(r"^### (tandem_\w+)\n(.*?)(?=^#)", written_part(), re.M | re.S))
 
 # Tandem's own business: a marker on a device's processes, and a side's place in lockstep.
-INTERNAL_VARIABLES = {"TANDEM_LAUNCH", "TANDEM_SEAT", "TANDEM_STATIC", "TANDEM_TRACE"}
+INTERNAL_VARIABLES = {
+    "TANDEM_BACKEND", "TANDEM_CTEST_RUN", "TANDEM_CTEST_WORDS", "TANDEM_LOCKS_HELD",
+    "TANDEM_LAUNCH", "TANDEM_SEAT", "TANDEM_STATIC", "TANDEM_TRACE"}
 
 # In place of the parser, this prints the keywords that a function asks it for.
 KEYWORD_SPY = """

@@ -62,4 +62,4 @@ def test_debug_information_and_a_shared_runtime_are_not_code(tmp_path):
 def test_a_script_has_no_code_size(tmp_path):
     program = script(tmp_path / "script", "#!/bin/sh\n")
     done = Compared(tmp_path, "--metric", "code-size", program, program, status=3)
-    assert "not an ELF program" in done.text
+    assert "not a compiled program" in done.text

@@ -9,8 +9,8 @@ from driver import BACKEND, TANDEM, WINE, environment, line, tandem
 from subjects import compare, place_subject
 
 SCORE = ["--harness", "regex", "--score", r"score=score (\d+)"]
-AWKWARD = ["", " ", "a b", "it's", '"q"', "dir with\\", "\\\\", 'a\\"b', "a\tb", "a\nb", "*", "%PATH%", "$HOME", "a&b|c^",
-           "größe", "日本語"]
+AWKWARD = ["", " ", "a b", "it's", '"q"', "dir with\\", "\\\\", 'a\\"b', "a\tb", "a\nb", "*", "%PATH%", "$HOME",
+           "a&b|c^", "größe", "日本語"]
 
 
 def has_stopped_beating(folder):

@@ -5,6 +5,8 @@
 #include <cstring>
 #include <type_traits>
 
+#include "process/files.hpp"
+
 namespace tandem {
 namespace {
 

@@ -89,7 +89,7 @@ fs::path backend::temporary_root() {
 
 /// It takes the rights of its parent, and a user's temporary folder is private.
 std::optional<fs::path> backend::make_private_folder(const fs::path& prefix) {
-  const fs::path folder = fs::path(prefix) += fmt::format("{:08x}", std::random_device()());
+  fs::path folder = fs::path(prefix) += fmt::format("{:08x}", std::random_device()());
   if (::CreateDirectoryW(folder.c_str(), nullptr) == 0) {
     errno = errno_for(::GetLastError());
     return std::nullopt;

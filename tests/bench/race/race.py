@@ -59,7 +59,8 @@ def race_micro(heat: Heat, runs: int, peer_runs: int) -> None:
     for busy in (False, True):
         race("Microbenchmarks", heat, busy, micro_field(runs, peer_runs))
     # compare.py takes the same time at any threshold.
-    race("Microbenchmarks", dataclasses.replace(heat, percent=2), False, micro_field(2 * runs, peer_runs, False))
+    for busy in (False, True):
+        race("Microbenchmarks", dataclasses.replace(heat, percent=2), busy, micro_field(2 * runs, peer_runs, False))
 
 
 def race_itself(heat: Heat, runs: int, _: int) -> None:

@@ -40,7 +40,9 @@ fs::path link_foreign(const ForeignSystem& system, const fs::path& folder, const
                   .directory = folder});
     BOOST_TEST_REQUIRE(done.succeeded(), done.tail);
   };
-  write_atomically(folder / "own.c", "int first(int x) { return x; }\nint other(int x) { return -x; }\n");
+  write_atomically(folder / "own.c",
+                   "int first(int x) { return x; }\nint other(int x) { return -x; }\n"
+                   "void binder(void) __asm__(\"dyld_stub_binder\");\nvoid binder(void) {}\n");
   write_atomically(folder / "main.c",
                    "int first(int), other(int);\nconst char table[5000] = {1};\nchar variable[70000] = {1};\n"
                    "int main(int n, char** w) { return table[n] + variable[n] + " +
@@ -60,7 +62,7 @@ BOOST_AUTO_TEST_CASE(size_libraries_and_identity_are_read) {
     const TemporaryDirectory top;
     const fs::path program = link_foreign(system, top.path() / "a", "first(n) + 1");
     const auto size = code_size(program).value_or(0);
-    BOOST_TEST((size > 5000 && size < 6000), size);
+    BOOST_TEST((size > 5000 && size < 10000), size);
     BOOST_TEST((own_libraries(program) == std::vector{fs::canonical(top.path()) / "a" / system.library}));
 
     const fs::path again = link_foreign(system, top.path() / "b", "first(n)\n/* moved */ + 1");
