@@ -4,6 +4,7 @@
 #include <array>
 #include <cmath>
 
+#include "schedule/lengthening.hpp"
 #include "schedule/pacing.hpp"
 
 namespace tandem {
@@ -55,7 +56,8 @@ class LockstepPacing : public Pacing {
       : given_(given),
         steered_(steered && given.traits.clocking == Clocking::cpu_clock &&
                  first[0]->observation.timing == Timing::usual && !is_far_apart(first)),
-        takes_iterations_(steered_ && given.traits.fixed_iterations) {
+        takes_iterations_(steered_ && given.traits.fixed_iterations),
+        lengthening_(given.policy.threshold) {
     plan(first);
     // A long sample meets the same noise in a few dozen slices.
     while (given.traits.clocking == Clocking::cpu_clock && gear_ < thorough_gear &&
@@ -100,7 +102,9 @@ class LockstepPacing : public Pacing {
     // What earlier cases of the launch left in memory counts too, so the least is the nearest.
     resident_bytes_ = std::min(resident_bytes_.value_or(resident), resident);
     inflation_.add(sides, kind == RoundKind::quick ? Depth::quick : Depth::thorough);
-    return shift_if_inflated() ? Decision{Decision::Action::shift} : Decision();
+    const bool is_longer = kind == RoundKind::quick && !given_.policy.rounds && given_.traits.short_samples &&
+                           natural_sample_ < quick_time() && lengthening_.add(sides);
+    return shift_if_inflated() || is_longer ? Decision{Decision::Action::shift} : Decision();
   }
 
   Decision suffer(Trouble trouble) override {
@@ -146,6 +150,7 @@ class LockstepPacing : public Pacing {
   Seconds quick_time() const {
     const bool needs_precision = rounds_ > rounds_to_see_slow_runs + 1 || given_.policy.threshold < 0.04;
     Seconds time = gears[gear_].sample * (needs_precision && gear_ < thorough_gear ? 2 : 1);
+    time = std::max(time, gears[0].sample * lengthening_.factor());
     // What looks like a set-up in a case that cannot be steered may be pauses, which grow with the sample.
     while (steered_ && time < std::min(set_up_.value_or(Seconds(0)) / 10, longest_sample_for_set_up)) {
       time *= 2;
@@ -175,6 +180,7 @@ class LockstepPacing : public Pacing {
   const Circumstances& given_;
   bool steered_;
   bool takes_iterations_;
+  Lengthening lengthening_;
   std::size_t gear_ = 0;
   Seconds natural_sample_{};  ///< The shortest that the case can take.
   Seconds iteration_{};

@@ -374,4 +374,17 @@ BOOST_AUTO_TEST_CASE(a_change_at_the_threshold_is_given_up_unless_the_user_set_a
   BOOST_TEST(rounds_taken(Seconds(1e6)) > 200U);
 }
 
+BOOST_AUTO_TEST_CASE(a_very_noisy_case_gets_longer_samples_only_while_they_pay) {
+  for (const bool pays : {true, false}) {
+    fake::Suite suite(1, [=, runs = 0](const fake::Run& run) mutable {
+      const bool is_cold = !pays || run.pace.sample_time < Seconds(0.005);
+      return (is_cold && !run.is_second ? 70 : 100) + 0.01 * (++runs % 7);
+    });
+    suite.rounds_left = 60;
+    const Series series = suite.run().cases.at("0").series[0];
+    BOOST_TEST((series.judgement.verdict == (pays ? Verdict::unchanged : Verdict::inconclusive)));
+    BOOST_TEST((suite.batches.back().pace.sample_time > Seconds(0.005)) == pays);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
