@@ -12,8 +12,11 @@ constexpr std::string_view path_separators = ";:,\"'";
 
 /// With backslashes and capitals levelled where the system ignores them. The length stays.
 std::string levelled(std::string_view text) {
-  std::string copy = conventions().backslash_in_paths ? lower_case(text) : std::string(text);
-  std::ranges::replace(copy, conventions().backslash_in_paths ? '\\' : '/', '/');
+  if (!conventions().backslash_in_paths) {
+    return std::string(text);
+  }
+  std::string copy = lower_case(text);
+  std::ranges::replace(copy, '\\', '/');
   return copy;
 }
 
