@@ -14,12 +14,6 @@ namespace {
 
 constexpr const char* evidence_extension = ".tandem-evidence";
 
-std::string modification_stamp(const fs::path& file) {
-  std::error_code missing;
-  return std::to_string(
-      static_cast<std::int64_t>(fs::last_write_time(file, missing).time_since_epoch().count()));
-}
-
 /// " count:280 (precise) first_run:33 body hot"
 bool has_measured_count(std::string_view flags) {
   return (contains(flags, " (precise") || contains(flags, " (adjusted")) && !flags.starts_with(" count:0 ");

@@ -14,7 +14,7 @@ Fingerprint& Fingerprint::times(const fs::path& path) {
   for (const auto& file : files_under(path)) {
     text(file.generic_string());
     text(std::to_string(fs::file_size(file)));
-    text(std::to_string(static_cast<std::int64_t>(fs::last_write_time(file).time_since_epoch().count())));
+    text(modification_stamp(file));
   }
   return *this;
 }

@@ -79,12 +79,12 @@ std::vector<std::weak_ptr<const std::string>>& held_locks() {
 }  // namespace
 
 void tell_of_locks(Environment& environment) {
-  std::string lines = environment_variable(held_variable).value_or("\n");
+  std::string lines;
   for (const auto& line : held_locks()) {
     lines += *line.lock();
   }
-  if (!held_locks().empty()) {
-    environment[held_variable] = lines;
+  if (!lines.empty()) {
+    environment[held_variable] = environment_variable(held_variable).value_or("\n") + lines;
   }
 }
 
@@ -92,8 +92,10 @@ FileLock::FileLock(const fs::path& path, Mode mode) : file_(open_lock_file(path)
   std::vector<backend::LockHolder> holders;
   std::string announced;
   Seconds stopped_for{};
+  const std::string line = line_for(path);
+  const bool is_inherited = contains(environment_variable(held_variable).value_or(""), "\n" + line);
   for (int tries = 0; !try_lock(file_, path, mode); ++tries) {
-    if (contains(environment_variable(held_variable).value_or(""), "\n" + line_for(path))) {
+    if (is_inherited) {
       return;
     }
     if (tries % tries_between_looks == 0) {
@@ -114,7 +116,7 @@ FileLock::FileLock(const fs::path& path, Mode mode) : file_(open_lock_file(path)
     }
     sleep_for(between_tries);
   }
-  held_ = std::make_shared<const std::string>(line_for(path));
+  held_ = std::make_shared<const std::string>(line);
   held_locks().push_back(held_);
 }
 

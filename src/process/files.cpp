@@ -53,6 +53,13 @@ Descriptor& Descriptor::operator=(Descriptor&& other) noexcept {
   return *this;
 }
 
+std::string modification_stamp(const fs::path& file) {
+  std::error_code missing;
+  // The clock of libc++ counts in 128 bits.
+  return std::to_string(
+      static_cast<std::int64_t>(fs::last_write_time(file, missing).time_since_epoch().count()));
+}
+
 void write_atomically(const fs::path& path, const std::function<void(std::ostream&)>& write) {
   if (is_stream(path)) {
     write_stream(path, path, write);
@@ -83,11 +90,15 @@ void remove_tree(const fs::path& path, std::error_code& error) {
   if (!error) {
     return;
   }
-  for (const auto& entry :
-       fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied, error)) {
-    if (!entry.is_symlink(error)) {
+  const auto make_writable = [&](const fs::path& entry) {
+    if (!fs::is_symlink(entry, error)) {
       fs::permissions(entry, fs::perms::owner_write, fs::perm_options::add, error);
     }
+  };
+  make_writable(path);
+  for (const auto& entry :
+       fs::recursive_directory_iterator(path, fs::directory_options::skip_permission_denied, error)) {
+    make_writable(entry);
   }
   fs::remove_all(path, error);
 }

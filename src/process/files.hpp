@@ -32,6 +32,9 @@ bool write_all(int descriptor, std::string_view bytes);
 /// The bytes of a file, undecoded; absent if it cannot be read.
 std::optional<std::string> read_bytes(const fs::path& path);
 
+/// The time of its last change as text, good only for comparing. All missing files have the same.
+std::string modification_stamp(const fs::path& file);
+
 /// Creates parent folders, writes beside the file and renames, so that a reader sees all or nothing.
 /// A device or pipe, such as /dev/stdout, is written in place. Throws Error.
 void write_atomically(const fs::path& path, const std::function<void(std::ostream&)>& write);

@@ -68,15 +68,16 @@ std::vector<std::string> flags_of(const Job& job) {
 Job new_job() { return {.policy = {.seed = std::random_device()()}}; }
 
 void require_core(const Job& job) {
-  const auto cores = allowed_cores();
-  if (job.policy.core && job.device.empty() &&
-      std::count(cores.begin(), cores.end(), *job.policy.core) == 0) {
+  if (!job.policy.core || !job.device.empty()) {
+    return;
+  }
+  if (const auto cores = allowed_cores(); std::ranges::count(cores, *job.policy.core) == 0) {
     throw UsageError(
         fmt::format("core {} is not available; this process may use {} cores, numbered from {} to {}, so "
                     "choose one of those",
                     *job.policy.core, cores.size(), cores.front(), cores.back()));
   }
-  if (job.policy.core && job.device.empty() && !abilities().pinning) {
+  if (!abilities().pinning) {
     throw UsageError("this system cannot pin a program to a core; leave out CORE (--core)");
   }
 }

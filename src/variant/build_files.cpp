@@ -32,6 +32,7 @@ std::vector<fs::path> files_ending(const fs::path& build_dir,
 void add_full_paths(std::string_view text, std::set<std::string>& paths) {
   for (const auto line : split_fields(text, '\n')) {
     for (const auto word : split_blanks(line)) {
+      // Most words are no full path, which starts with a slash or a drive, and parsing each would be slow.
       if (word.find('/') <= 2 && fs::path(word).is_absolute()) {
         paths.emplace(word);
       }

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "model/host.hpp"
+#include "process/files.hpp"
 #include "process/system.hpp"
 #include "variant/git.hpp"
 #include "variant/recipe.hpp"
@@ -142,7 +143,7 @@ std::string stamp_of(const fs::path& file) {
              ? ""
              : fmt::format(
                    "{} {}", size,
-                   static_cast<std::int64_t>(fs::last_write_time(file, missing).time_since_epoch().count()));
+                   modification_stamp(file));
 }
 
 std::string digest(std::string_view text) {

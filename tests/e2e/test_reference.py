@@ -11,7 +11,7 @@ FUNCTIONS = sorted(name for path in MODULES.rglob("*.cmake")
                    for name in re.findall(r"^(?:function|macro)\((tandem_\w+)", path.read_text(), re.M))
 SECTIONS = dict(re.findall(r"^### (tandem_\w+)\n(.*?)(?=^#)", written_part(), re.M | re.S))
 
-# Tandem's own business: a marker on a device's processes, and a side's place in lockstep.
+# These pass between Tandem's own parts or steer its build, so the reference leaves them out.
 INTERNAL_VARIABLES = {
     "TANDEM_BACKEND", "TANDEM_CTEST_RUN", "TANDEM_CTEST_WORDS", "TANDEM_LOCKS_HELD",
     "TANDEM_LAUNCH", "TANDEM_SEAT", "TANDEM_STATIC", "TANDEM_TRACE"}
