@@ -65,6 +65,19 @@ void leave_for_good();
 
 // spans.cpp
 
+pid_t thread_id();
+
+/// How often this thread has slept or blocked.
+long waits();
+
+/// The signal that ends a slice. Each thread that is to get it from a timer makes its own.
+int slice_signal();
+bool make_slice_timer();
+void drop_slice_timer();
+
+/// Sets this thread's timer, or stops it if the time is 0.
+void end_slice_after(std::int64_t time);
+
 /// Whether this thread has blocked the signal that ends a slice.
 bool blocks_slices();
 
@@ -90,14 +103,14 @@ bool has_crew();
 /// Changes what a new thread will run, so that it joins the crew.
 void enlist(ThreadFunction& function, void*& argument);
 
-/// Handles the signal that ends a slice. The main thread gets it from the timer, and sends it to the others.
+/// Handles the signal that ends a slice. The first thread to get it from its timer sends it to the others.
 void end_crews_slice(const siginfo_t& signal, const ucontext_t& context);
 
-/// Waits until it is this side's turn.
+/// Waits until it is this side's turn, and sets this thread's timer for the end of that.
 void sit_out();
 
-/// The steady clock at the end of a thread's timed loop, without the time for which it sat out. Negative
-/// where the thread is to read the real clock.
+/// What a thread of the crew is told, or a negative time where it is to read the real clock. Its timed loop
+/// leaves out the time for which it sat out, and has an even share of the waits for a core.
 std::int64_t crew_time(clockid_t clock);
 
 // pages.cpp

@@ -10,9 +10,9 @@ namespace {
 /// The CPU clock takes a system call, so a shorter gap between two readings is taken from the wall clock.
 constexpr std::int64_t short_gap = 40'000;
 
-// Catch2 reads its clock in a tight loop for 0.6 s to learn the resolution, and then runs each sample for a
-// thousand times that. Stretching those readings ends the loop in milliseconds, and gives samples of 1.6 ms.
-constexpr std::int64_t stretched_gap = 1600;
+// Catch2 reads its clock in a tight loop for 0.6 s to learn the resolution. Stretching those readings ends
+// the loop in milliseconds.
+constexpr std::int64_t tight_gap = 1600;
 constexpr int readings_before_hurry = 200;
 constexpr int most_hurried_readings = 1'000'000;
 
@@ -52,13 +52,13 @@ class Stopwatch {
 
  private:
   void hurry(std::int64_t gap) {
-    if (!board->orders.hurry || tight_readings_ >= most_hurried_readings) {
+    if (board->orders.hurry == 0 || tight_readings_ >= most_hurried_readings) {
       return;
     }
-    if (gap >= stretched_gap) {
+    if (gap >= tight_gap) {
       tight_readings_ = tight_readings_ < readings_before_hurry ? 0 : tight_readings_;
     } else if (++tight_readings_ > readings_before_hurry) {
-      ahead_ += stretched_gap - gap;
+      ahead_ += std::max<std::int64_t>(board->orders.hurry - gap * board->orders.clock_rate, 0);
     }
   }
 

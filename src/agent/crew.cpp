@@ -1,5 +1,6 @@
 // The threads of a side stop and go on together, so that they still meet each other and never the other
 // side's.
+#include <fcntl.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -7,6 +8,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdlib>
+#include <optional>
 
 #include "agent/agent.hpp"
 
@@ -14,15 +16,34 @@ namespace tandem::agent {
 namespace {
 
 std::array<std::atomic<pid_t>, 256> members;
-std::atomic<int> member_count{0};
+
+/// The count of Board::beats at which this side last got the turn, and when that turn is over.
+std::atomic<std::uint32_t> last_turn{UINT32_MAX};
+std::atomic<std::int64_t> slice_end{0};
+
+/// What one thread has spent, without sitting out.
+struct Spent {
+  std::int64_t wall;  ///< Without its waits for a core.
+  std::int64_t cpu;
+  long waits;
+};
 
 /// One thread's timed loop, which lies between two readings of its CPU clock.
 struct Loop {
-  std::atomic<bool> is_timed;
-  std::atomic<std::int64_t> time_out;
+  bool is_timed;
   int readings;
+  std::int64_t told_start;
+  Spent before;
 };
 
+/// What it has spent on sitting out. A signal handler adds to these.
+struct Out {
+  std::atomic<std::int64_t> wall;
+  std::atomic<std::int64_t> cpu;
+  std::atomic<long> waits;
+};
+
+[[gnu::tls_model("initial-exec")]] thread_local Out out;
 [[gnu::tls_model("initial-exec")]] thread_local Loop loop;
 [[gnu::tls_model("initial-exec")]] thread_local std::atomic<bool> is_sitting_out;
 
@@ -30,6 +51,32 @@ struct Start {
   ThreadFunction function;
   void* argument;
 };
+
+/// The kernel's account of this thread, which is opened when it is first needed.
+[[gnu::tls_model("initial-exec")]] thread_local std::optional<int> schedstat;
+
+std::int64_t time_without_core() {
+  if (!schedstat) {
+    schedstat = ::open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
+  }
+  std::array<char, 96> text{};
+  const bool is_read = ::pread(*schedstat, text.data(), text.size() - 1, 0) > 0;
+  char* second_field = text.data();
+  std::strtoll(text.data(), &second_field, 10);
+  return is_read ? std::strtoll(second_field, nullptr, 10) : 0;
+}
+
+Spent spent_so_far() {
+  // A slice may end between the readings.
+  for (;;) {
+    const std::int64_t wall_out = out.wall;
+    const Spent spent{read_real(CLOCK_MONOTONIC) - time_without_core() - wall_out,
+                      read_real(CLOCK_THREAD_CPUTIME_ID) - out.cpu, waits() - out.waits};
+    if (out.wall == wall_out) {
+      return spent;
+    }
+  }
+}
 
 /// Such a thread would work on through the other side's slices.
 void stray_if_deaf() {
@@ -41,18 +88,21 @@ void stray_if_deaf() {
 void* run_member(void* given) {
   const Start start = *static_cast<Start*>(given);
   std::free(given);
-  const auto id = static_cast<pid_t>(::syscall(SYS_gettid));
+  const pid_t id = thread_id();
   auto* const place = std::ranges::find_if(members, [&](std::atomic<pid_t>& member) {
     pid_t vacant = 0;
     return member.compare_exchange_strong(vacant, id);
   });
   stray_if_deaf();
+  make_slice_timer();
   sit_out();
   void* const result = start.function(start.argument);
+  drop_slice_timer();
+  is_sitting_out = true;  // it has nothing left to time
+  ::close(schedstat.value_or(-1));
   if (place != members.end()) {
     *place = 0;
   }
-  --member_count;
   return result;
 }
 
@@ -68,6 +118,62 @@ bool has_cut_a_wait_short([[maybe_unused]] const mcontext_t& state) {
 #endif
 }
 
+/// Any thread may be without a core when its timer rings, so the first that hears one ends the slice.
+void hand_on_if_due() {
+  const std::int64_t now = read_real(CLOCK_MONOTONIC);
+  std::int64_t end = slice_end;
+  if (board->turn != my_index || now < end ||
+      !slice_end.compare_exchange_strong(end, now + board->orders.slice) || !hand_on_within_span()) {
+    return;
+  }
+  const pid_t process = ::getpid();
+  const pid_t self = thread_id();
+  const auto stop = [&](pid_t thread) {
+    if (thread != 0 && thread != self) {
+      ::syscall(SYS_tgkill, process, thread, slice_signal());
+    }
+  };
+  stop(process);
+  std::ranges::for_each(members, stop);
+}
+
+void await_slice() {
+  const Board* const shared = board;  // the main thread may let go of it while this one waits
+  await_turn();
+  if (shared == nullptr) {
+    return;
+  }
+  const std::int64_t now = read_real(CLOCK_MONOTONIC);
+  if (const std::uint32_t turn = shared->beats; last_turn.exchange(turn) != turn) {
+    slice_end = now + shared->orders.slice;
+  }
+  end_slice_after(std::max<std::int64_t>(slice_end - now, 1));
+}
+
+/// Everything that a thread does in this is left off its clocks.
+template <class Work>
+void off_the_clocks(Work work) {
+  if (board == nullptr || !is_in_span()) {
+    return;
+  }
+  is_sitting_out = true;
+  const Spent before = spent_so_far();
+  work();
+  const Spent after = spent_so_far();
+  out.cpu += after.cpu - before.cpu;
+  out.waits += after.waits - before.waits;
+  out.wall += after.wall - before.wall;
+  is_sitting_out = false;
+}
+
+/// In a short run, chance decides how long each thread waits for a core. In a long one, threads that keep
+/// working share the cores evenly, and those that mostly sleep do not wait for one.
+std::int64_t length_of_loop(double crowding) {
+  const Spent now = spent_so_far();
+  const auto working = static_cast<std::int64_t>(crowding * static_cast<double>(now.cpu - loop.before.cpu));
+  return now.waits == loop.before.waits ? working : std::max(working, now.wall - loop.before.wall);
+}
+
 }  // namespace
 
 bool has_crew() { return board != nullptr && board->orders.has_threads && board->orders.slice > 0; }
@@ -77,7 +183,6 @@ void enlist(ThreadFunction& function, void*& argument) {
     *start = {function, argument};
     function = run_member;
     argument = start;
-    ++member_count;
   }
 }
 
@@ -88,26 +193,15 @@ void end_crews_slice(const siginfo_t& signal, const ucontext_t& context) {
   if (has_cut_a_wait_short(context.uc_mcontext)) {
     stray();
   }
-  // A thread without a core of its own would wait for one while it should be sitting out.
-  if (signal.si_code == SI_TIMER && member_count < board->orders.cores && hand_on_within_span()) {
-    for (const pid_t member : members) {
-      if (member != 0) {
-        ::syscall(SYS_tgkill, ::getpid(), member, signal.si_signo);
-      }
+  off_the_clocks([&] {
+    if (signal.si_code == SI_TIMER) {
+      hand_on_if_due();
     }
-  }
-  sit_out();
+    await_slice();
+  });
 }
 
-void sit_out() {
-  if (board != nullptr && is_in_span()) {
-    const std::int64_t began = read_real(CLOCK_MONOTONIC);
-    is_sitting_out = true;
-    await_turn();
-    is_sitting_out = false;
-    loop.time_out += loop.is_timed ? read_real(CLOCK_MONOTONIC) - began : 0;
-  }
-}
+void sit_out() { off_the_clocks(await_slice); }
 
 std::int64_t crew_time(clockid_t clock) {
   if (clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID) {
@@ -117,19 +211,24 @@ std::int64_t crew_time(clockid_t clock) {
         stray();
       }
       stray_if_deaf();
+    } else {
+      loop.readings = 0;
+      loop.before = spent_so_far();
     }
     loop.is_timed = !loop.is_timed;
-    loop.time_out = 0;
-    loop.readings = 0;
+    return clock == CLOCK_THREAD_CPUTIME_ID ? read_without(clock, out.cpu) : -1;
   }
-  if (clock != CLOCK_MONOTONIC || !loop.is_timed) {
+  if (clock != CLOCK_MONOTONIC) {
     return -1;
+  }
+  if (!loop.is_timed) {
+    return loop.told_start = read_real(clock);
   }
   // The harness reads once. A deadline that the case works out from a clock that lags would be over too soon.
   if (++loop.readings > 1) {
     stray();
   }
-  return read_without(CLOCK_MONOTONIC, loop.time_out);
+  return loop.told_start + length_of_loop(board->orders.crowding);
 }
 
 }  // namespace tandem::agent

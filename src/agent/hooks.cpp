@@ -118,7 +118,7 @@ std::int64_t told_time(clockid_t clock) {
   if (clock == CLOCK_MONOTONIC) {
     begin_reported_span();
   }
-  return clock == CLOCK_MONOTONIC && (orders.stops_wall_clock || orders.hurry) ? told_steady_time() : -1;
+  return clock == CLOCK_MONOTONIC && (orders.stops_wall_clock || orders.hurry > 0) ? told_steady_time() : -1;
 }
 
 void before_writing(int descriptor) {

@@ -39,8 +39,10 @@ struct Orders {
   bool stops_wall_clock = false;  ///< The steady clock stands still while another side has the core.
   std::int32_t clock_rate = 1;    ///< It then also runs this many times too fast.
   bool has_threads = false;       ///< Any thread may read the clocks. Without slices they stay real.
-  std::int32_t cores = 0;         ///< That its threads may use.
-  bool hurry = false;             ///< Shortens the calibration with which Catch2 starts.
+  double crowding = 1;            ///< How many of those threads there are for each core, or 1 if fewer.
+  /// If set, readings of the steady clock in a tight loop lie this far apart, which shortens the calibration
+  /// with which Catch2 starts.
+  std::int64_t hurry = 0;
 };
 
 /// A span that was told its own time.

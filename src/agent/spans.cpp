@@ -1,12 +1,15 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdlib>
+#include <optional>
+#include <utility>
 
 #include "agent/agent.hpp"
 
@@ -22,27 +25,13 @@ constexpr int most_tries = 40;
 
 std::atomic<bool> in_span{false};
 bool has_begun = false;
-timer_t slice_timer{};
+[[gnu::tls_model("initial-exec")]] thread_local std::optional<timer_t> slice_timer;
 std::int64_t first_span_began = 0;
 std::int64_t span_began = 0;
 std::int64_t span_began_on_wall = 0;
 int tries = 0;
 int wall_readings = 0;
 std::atomic<long> excused_waits{0};
-
-/// Programs that want a real-time signal take the first or the last.
-int slice_signal() { return SIGRTMAX - 5; }
-
-long waits() {
-  rusage usage{};
-  ::getrusage(RUSAGE_THREAD, &usage);
-  return usage.ru_nvcsw;
-}
-
-void end_slice_after(std::int64_t time) {
-  const itimerspec once{{}, {time / 1'000'000'000, time % 1'000'000'000}};
-  ::timer_settime(slice_timer, 0, &once, nullptr);
-}
 
 void on_slice_end(int /*signal*/, siginfo_t* signal, void* context) {
   if (!in_span || board == nullptr || board->abandoned) {
@@ -51,9 +40,6 @@ void on_slice_end(int /*signal*/, siginfo_t* signal, void* context) {
   const int saved_errno = errno;
   if (has_crew()) {
     end_crews_slice(*signal, *static_cast<ucontext_t*>(context));
-    if (signal->si_code == SI_TIMER) {
-      end_slice_after(board->orders.slice);
-    }
   } else {
     const Unclocked unclocked;
     const long before = waits();
@@ -78,12 +64,7 @@ void set_up_slices() {
   struct sigaction action {};
   action.sa_sigaction = on_slice_end;
   action.sa_flags = SA_RESTART | SA_ONSTACK | SA_SIGINFO;
-  sigevent event{};
-  event.sigev_notify = SIGEV_THREAD_ID;
-  event._sigev_un._tid = ::getpid();
-  event.sigev_signo = slice_signal();
-  if (::sigaction(slice_signal(), &action, nullptr) != 0 ||
-      ::timer_create(CLOCK_MONOTONIC, &event, &slice_timer) != 0) {
+  if (::sigaction(slice_signal(), &action, nullptr) != 0 || !make_slice_timer()) {
     my_seat().deaf = true;
   }
 }
@@ -141,6 +122,41 @@ bool is_with_the_others(std::uint32_t position) {
 }
 
 }  // namespace
+
+// Programs that want a real-time signal take the first or the last.
+int slice_signal() { return SIGRTMAX - 5; }
+
+long waits() {
+  rusage usage{};
+  ::getrusage(RUSAGE_THREAD, &usage);
+  return usage.ru_nvcsw;
+}
+
+bool make_slice_timer() {
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event._sigev_un._tid = thread_id();
+  event.sigev_signo = slice_signal();
+  if (timer_t made{}; ::timer_create(CLOCK_MONOTONIC, &event, &made) == 0) {
+    slice_timer = made;
+  }
+  return slice_timer.has_value();
+}
+
+void drop_slice_timer() {
+  if (const auto timer = std::exchange(slice_timer, std::nullopt)) {
+    ::timer_delete(*timer);
+  }
+}
+
+void end_slice_after(std::int64_t time) {
+  if (slice_timer) {
+    const itimerspec once{{}, {time / 1'000'000'000, time % 1'000'000'000}};
+    ::timer_settime(*slice_timer, 0, &once, nullptr);
+  }
+}
+
+pid_t thread_id() { return static_cast<pid_t>(::syscall(SYS_gettid)); }
 
 void stray() {
   my_seat().strayed = true;

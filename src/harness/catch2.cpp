@@ -11,9 +11,6 @@
 namespace tandem {
 namespace {
 
-/// Catch2 runs a sample for a thousand times its clock's resolution, which the agent stretches to 1.6 us.
-constexpr Seconds hurried_sample{0.0016};
-
 /// The places of the words that say which test cases to run. A word after an unknown option is taken for that
 /// option's value.
 std::vector<std::size_t> test_spec_places(const Command& command) {
@@ -126,7 +123,7 @@ class Catch2 : public Harness {
     }
     const auto samples = samples_ || !request.sample_time
                              ? samples_
-                             : static_cast<int>(std::ceil(*request.sample_time / hurried_sample));
+                             : static_cast<int>(std::ceil(*request.sample_time / request.hurried_sample));
     if (samples && !has_flag(run, "--benchmark-samples")) {
       run.argv.insert(run.argv.end(), {"--benchmark-samples", std::to_string(*samples)});
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <cmath>
 #include <map>
 #include <set>
@@ -27,7 +28,7 @@ struct GoogleRow {
   CaseStatus status = CaseStatus::measured;
   std::string message;
   std::optional<std::int64_t> iterations;
-  bool threaded = false;
+  int threads = 1;
   std::vector<std::pair<Metric, double>> values;
 };
 
@@ -96,7 +97,7 @@ std::optional<GoogleRow> row_from_json(const Json& entry) {
   if (const auto count = entry.find("iterations"); count && count->number() == std::floor(count->number())) {
     row.iterations = count->integer();
   }
-  row.threaded = whole("threads").value_or(1) > 1;
+  row.threads = static_cast<int>(std::clamp<std::int64_t>(whole("threads").value_or(1), 1, INT_MAX));
   const auto flag = [&](std::string_view key) {
     const auto value = entry.find(key);
     return value && !value->is_number() && value->boolean();
@@ -165,7 +166,7 @@ Timing timing_of(const GoogleRow& row) {
   if (has("/manual_time")) {
     return Timing::manual;
   }
-  if (row.threaded || (has("/threads:") && !row.name.ends_with("/threads:1"))) {
+  if (row.threads > 1 || (has("/threads:") && !row.name.ends_with("/threads:1"))) {
     return Timing::threads;
   }
   if (has("/real_time")) {
@@ -202,6 +203,8 @@ void add_run(CaseList& cases, std::vector<GoogleRow> rows) {
     auto& observed = *instance.observed;
     const auto statistic = row.statistic.value_or("");
     observed.timing = timing_of(row);
+    observed.threads = row.threads;
+    observed.runs_by_real_time = contains(row.name, "/real_time");
     if (row.status == CaseStatus::failed) {
       fail_case(observed, row.message.empty() ? "the benchmark reported an error" : row.message);
     } else if (row.status == CaseStatus::skipped) {

@@ -16,9 +16,11 @@ struct Request {
   std::vector<std::string> selectors;      ///< Empty runs everything.
   std::optional<Seconds> sample_time;      ///< Unset leaves the harness's default.
   std::optional<std::int64_t> iterations;  ///< Only where `Traits::fixed_iterations`; beats `sample_time`.
-  int repetitions = 1;                     ///< Of that length each, where `Traits::repeats`.
-  bool print_results = false;              ///< To stdout, writing no file, where `Traits::prints_on_request`.
-  fs::path result_file;                    ///< Where to write, if `Traits::writes_result_file`.
+  /// Where `Traits::hurries`, how long the agent makes each of the samples that add up to `sample_time`.
+  Seconds hurried_sample{0.0016};
+  int repetitions = 1;         ///< Of that length each, where `Traits::repeats`.
+  bool print_results = false;  ///< To stdout, writing no file, where `Traits::prints_on_request`.
+  fs::path result_file;        ///< Where to write, if `Traits::writes_result_file`.
 };
 
 /// A file of harness output, and what to call it in messages.

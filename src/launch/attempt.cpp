@@ -49,8 +49,10 @@ void share_cost(std::span<Sighting> sightings, Seconds total) {
     timed[sighting.observation.selector] += timed_length(sighting);
     all_timed += timed_length(sighting);
   }
+  // A harness may add up the times of threads that ran at once.
+  const double scale = all_timed > total && total > Seconds(0) ? total / all_timed : 1;
   for (Sighting& sighting : sightings) {
-    const Seconds own = timed[sighting.observation.selector];
+    const Seconds own = timed[sighting.observation.selector] * (sighting.observation.threads > 1 ? scale : 1);
     sighting.cost = own + std::max(total - all_timed, Seconds(0)) / timed.size();
     sighting.alone = timed.size() == 1;
   }

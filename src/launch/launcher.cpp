@@ -63,6 +63,7 @@ Request Launcher::request_for(const Batch& batch, std::span<const std::string> s
   }
   if (stage_.traits.short_samples || (stage_.traits.hurries && with_agent)) {
     request.sample_time = batch.pace.sample_time;
+    request.hurried_sample = clockwork_for(batch.pace, stage_.traits).hurried_sample;
   }
   return request;
 }
@@ -72,8 +73,8 @@ Attempt Launcher::prepare_solo(std::size_t side, const Batch& batch, std::span<c
   Attempt attempt = attempts_.prepare(side, batch, request_for(batch, selectors, with_agent), 0);
   attempt.launch.core = attempt.launch.core ? attempt.launch.core : turns_core_;
   if (with_agent) {
-    agent_->give_orders(0,
-                        {.heap_seed = batch.seed, .report_descriptor = -1, .hurry = stage_.traits.hurries});
+    agent_->give_orders(
+        0, {.heap_seed = batch.seed, .report_descriptor = -1, .hurry = hurry_for(batch.pace, stage_.traits)});
     agent_->seat(attempt.launch, 0, 0);
   }
   return attempt;

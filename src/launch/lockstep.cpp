@@ -4,7 +4,6 @@
 #include <cmath>
 #include <unordered_map>
 
-#include "process/system.hpp"
 #include "sampling/activity.hpp"
 #include "text/strings.hpp"
 
@@ -220,11 +219,29 @@ class Audit {
 
 }  // namespace
 
+Clockwork clockwork_for(const Pace& pace, const Traits& traits) {
+  if (!pace.fast_clock || !pace.sample_time) {
+    return {};
+  }
+  // Catch2 spends three samples' time on choosing their iterations, so a short one is cut in two.
+  if (traits.hurries) {
+    return *pace.sample_time <= 2 * Clockwork().hurried_sample ? Clockwork{8, Seconds(0.0008)}
+                                                               : Clockwork{.rate = 4};
+  }
+  constexpr double fastest_clock = 6;
+  const double rate = traits.fixed_sample.value_or(Seconds(0)) / *pace.sample_time;
+  return {.rate = static_cast<int>(std::clamp(rate, 1.0, fastest_clock))};
+}
+
+std::int64_t hurry_for(const Pace& pace, const Traits& traits) {
+  // Catch2 runs a sample for a thousand times its clock's resolution.
+  const Clockwork clockwork = clockwork_for(pace, traits);
+  return traits.hurries ? in_nanoseconds(clockwork.rate * clockwork.hurried_sample / 1000) : 0;
+}
+
 agent::Orders lockstep_orders(const Batch& batch, const Traits& traits, Seconds timeout) {
   const Pace& pace = batch.pace;
   const Seconds patience = std::min(Seconds(1) + 10 * batch.expected.value_or(Seconds(0)), timeout / 2);
-  constexpr double fastest_clock = 6;
-  const double rate = traits.fixed_sample && pace.sample_time ? *traits.fixed_sample / *pace.sample_time : 1;
   return {.seats = static_cast<std::int32_t>(batch.sides.size()),
           .spans = pace.steered ? agent::Spans::cpu_clock : agent::Spans::reports,
           .slice = in_nanoseconds(pace.slice),
@@ -234,10 +251,10 @@ agent::Orders lockstep_orders(const Batch& batch, const Traits& traits, Seconds 
           .heap_seed = batch.seed,
           .report_descriptor = traits.writes_result_file ? agent::result_descriptor : 1,
           .stops_wall_clock = traits.clocking == Clocking::wall_clock,
-          .clock_rate = static_cast<std::int32_t>(std::clamp(rate, 1.0, fastest_clock)),
+          .clock_rate = clockwork_for(pace, traits).rate,
           .has_threads = !pace.pinned,
-          .cores = static_cast<std::int32_t>(allowed_cores().size()),
-          .hurry = traits.hurries};
+          .crowding = pace.crowding,
+          .hurry = hurry_for(pace, traits)};
 }
 
 void audit_lockstep(const agent::Board& board, const Batch& batch, const Traits& traits,

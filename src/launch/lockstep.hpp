@@ -5,6 +5,17 @@
 
 namespace tandem {
 
+/// What the agent does to the steady clock of a harness that sizes its samples by it.
+struct Clockwork {
+  int rate = 1;                                       ///< It runs this many times too fast.
+  Seconds hurried_sample = Request().hurried_sample;  ///< On the true clock.
+};
+
+Clockwork clockwork_for(const Pace& pace, const Traits& traits);
+
+/// The value of Orders::hurry.
+std::int64_t hurry_for(const Pace& pace, const Traits& traits);
+
 /// What the agent is to do in a batch whose launches end after `timeout`.
 agent::Orders lockstep_orders(const Batch& batch, const Traits& traits, Seconds timeout);
 

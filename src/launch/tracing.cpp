@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "launch/launcher.hpp"
+#include "launch/lockstep.hpp"
 
 namespace tandem {
 
@@ -57,7 +58,7 @@ std::vector<std::optional<Traced>> Launcher::trace_on_lanes(std::span<const Batc
                     std::make_unique<Tracer>(functions)};
     Launch& launch = watched.attempt.launch;
     launch.guarded = true;
-    agent_->give_orders(lane, {.report_descriptor = -1, .hurry = stage_.traits.hurries});
+    agent_->give_orders(lane, {.report_descriptor = -1, .hurry = hurry_for(batch.pace, stage_.traits)});
     agent_->seat(launch, lane, 0);
     watched.tracer->attach(launch, report_of(watched.attempt));
     spawners[lane].send({{launch}});

@@ -72,6 +72,7 @@ Circumstances circumstances_of(const Stage& stage, const Survey& survey, const L
                       .startup = survey.startup(),
                       .sample_time = survey.sample_time(),
                       .survey_sample_time = survey.survey_sample_time(),
+                      .cores = allowed_cores().size(),
                       .lanes = launcher.lanes(),
                       .layouts = stage.job.relink ? stage.job.policy.layouts : 0,
                       .solo = solo,

@@ -18,7 +18,8 @@ namespace {
 
 constexpr Seconds unlimited{1e8};
 constexpr double rounds_in_default_budget = 60;
-constexpr Seconds default_budget_of_case{1};
+/// About the least that Google Benchmark takes to run a case once on each side.
+constexpr Seconds default_budget_of_case{1.4};
 
 /// One job on its way through the survey, the instruments' passes and the timed rounds.
 class Measurement {

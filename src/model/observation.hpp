@@ -48,6 +48,8 @@ struct CaseObservation {
   /// The first is the case's main metric, "time" or "score", which is the default gate.
   std::vector<Sample> samples;
   std::optional<std::int64_t> iterations;  ///< Behind each value, where the harness says.
+  bool runs_by_real_time = false;          ///< The harness ends a sample by real time, and not by CPU time.
+  int threads = 1;                         ///< That share the iterations.
   Timing timing = Timing::usual;
 };
 

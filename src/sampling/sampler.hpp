@@ -29,9 +29,12 @@ struct Pace {
   /// In lockstep, how long a side keeps the core, or all cores if it is not pinned. Without slices it keeps
   /// them for a whole case, and is timed on the real clocks.
   Seconds slice{};
+  double crowding = 1;    ///< How many threads take their slices on each core, or 1 if fewer.
   bool pinned = false;    ///< Whatever waits or uses threads keeps all its cores instead.
   bool parallel = false;  ///< Other pairs may be measured at the same time.
   bool bare = false;      ///< The agent is not loaded at all.
+  /// A harness that sizes its samples by the steady clock may be told a faster one.
+  bool fast_clock = false;
   Company company = Company::any;
   std::optional<Stretch> stretch;  ///< Of its predecessors, only these run.
   int layout = 0;                  ///< From 1, or 0 for the programs as built.

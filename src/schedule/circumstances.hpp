@@ -16,6 +16,7 @@ struct Circumstances {
   Seconds survey_sample_time{0.001};
   Seconds budget{60};
   std::size_t selectors = 1;
+  std::size_t cores = 1;
   std::size_t lanes = 1;        ///< Pairs that can be measured at once.
   int layouts = 0;              ///< The most that a side can be run in; 0 if it cannot be linked again.
   std::string why_no_layouts;   ///< Set once linking has failed.

@@ -26,8 +26,6 @@ constexpr std::size_t thorough_gear = 2;
 constexpr double most_inflation = 1.4;
 /// Assumed for the shortest slices, since a check that meets a burst of noise shows none.
 constexpr double usual_inflation = 1.2;
-/// A branch predictor takes this long to learn a repeated input, and the other side's slice makes it forget.
-constexpr Seconds thorough_slice{0.025};
 constexpr Seconds confirmation_time{0.018};
 constexpr Seconds dear_set_up{0.015};
 constexpr Seconds longest_sample_for_set_up{0.05};
@@ -75,6 +73,7 @@ class LockstepPacing : public Pacing {
               .slice = quick ? gears[gear_].slice : thorough_slice,
               .pinned = true,
               .parallel = resident_bytes_.value_or(0) <= given_.shared_cache_bytes,
+              .fast_clock = quick,
               .company = alone ? Company::none : Company::any,
               .sample_time = quick ? quick_time() : std::max(quick_time(), thorough_time)};
     // A harness repeats the set-up at each try for a number of iterations, unless it is given one.

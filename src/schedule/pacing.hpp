@@ -9,6 +9,9 @@
 
 namespace tandem {
 
+/// A branch predictor takes this long to learn a repeated input, and the other side's slice makes it forget.
+inline constexpr Seconds thorough_slice{0.025};
+
 /// What to do with a round, and with the case.
 struct Decision {
   enum class Action {

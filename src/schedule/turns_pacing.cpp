@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "schedule/pacing.hpp"
+#include "schedule/thread_slices.hpp"
 
 namespace tandem {
 namespace {
@@ -15,9 +16,6 @@ constexpr Seconds shortest_shared_sample{0.005};
 constexpr Seconds forced_shared_sample{0.03};
 /// In a shorter sample, or the fastest of several, the threads may hardly meet.
 constexpr Seconds shortest_threaded_sample{0.002};
-/// All the threads of a side stop and go on together, which takes longer than for one.
-constexpr Seconds threaded_slice{400e-6};
-constexpr Seconds sliced_sample{0.004};
 constexpr Seconds shortest_unsliced_check{0.01};
 constexpr int most_shared_checks = 2;
 /// A case that reports its own time may do any amount of work beside it. This much is worth avoiding.
@@ -33,7 +31,8 @@ class TurnsPacing : public Pacing {
         reason_(std::move(reason)),
         bare_(bare),
         timing_(first[0]->observation.timing),
-        quick_time_(timing_ == Timing::manual ? given.survey_sample_time : given.sample_time) {
+        quick_time_(timing_ == Timing::manual ? given.survey_sample_time : given.sample_time),
+        threads_(given, first[0]->observation) {
     may_share_ = given.why_no_sharing.empty() && given.traits.short_samples &&
                  value_of(first[0]->observation, "cpu-time") && !needs_wall_time(first[0]->observation) &&
                  (is_asked() || (given.starts_cheaply() && given.traits.prints_on_request &&
@@ -77,10 +76,8 @@ class TurnsPacing : public Pacing {
     }
     const bool alone = given_.solo || activity_ == Activity::suspect || shared || kind > RoundKind::check;
     pace.schedule = shared ? Schedule::shared : in_step_ ? Schedule::lockstep : Schedule::turns;
-    if (in_slices_ && kind == RoundKind::quick) {
-      pace.slice = threaded_slice;
-      pace.sample_time =
-          std::max(quick_time_, sliced_sample * (quick_rounds_ > rounds_to_see_slow_runs + 1 ? 2 : 1));
+    if (in_slices_) {
+      threads_.slice(pace, kind, quick_rounds_);
     }
     pace.company = alone ? Company::none : Company::any;
     return pace;
@@ -123,9 +120,8 @@ class TurnsPacing : public Pacing {
 
   std::string reason() const override {
     if (in_slices_) {
-      return fmt::format(
-          "it uses threads, so the sides alternate on all cores, {:g} us at a time if each thread has one",
-          threaded_slice.count() * 1e6);
+      return fmt::format("it uses threads, so the sides alternate on all cores, {:g} us at a time",
+                         threads_.quick_slice().count() * 1e6);
     }
     return in_step_ ? "it uses threads, so the sides alternate case by case, on wall time with all cores"
                     : reason_;
@@ -162,7 +158,7 @@ class TurnsPacing : public Pacing {
   }
 
   Decision observe_quick(Sightings sides, const Pace& used) {
-    if (is_cut_short(sides, used)) {
+    if (!used.iterations && is_cut_short(sides, used)) {
       // If that keeps happening, the case has a one-off cost that is longer than a repetition.
       constexpr int most_in_a_row = 3;
       if (++cut_short_ <= most_in_a_row) {
@@ -177,6 +173,9 @@ class TurnsPacing : public Pacing {
     }
     if (!std::exchange(has_rounds_, true)) {
       plan_check(sides);  // the survey's run was cold
+    }
+    if (in_slices_ && !used.iterations) {
+      threads_.learn(sides, *used.sample_time);
     }
     ++quick_rounds_;
     inflation_.add(sides, Depth::quick);
@@ -233,6 +232,7 @@ class TurnsPacing : public Pacing {
   bool bare_;
   Timing timing_;
   Seconds quick_time_;
+  ThreadSlices threads_;
   Seconds check_time_{};
   Activity activity_ = Activity::cpu_bound;
   Inflation inflation_;

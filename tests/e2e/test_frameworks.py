@@ -124,6 +124,12 @@ def test_catch2_runs_in_lockstep(catch2, tmp_path):
         "twins/spin #2": ("unchanged", "lockstep")}
 
 
+def test_catch2_is_told_a_faster_clock_but_its_results_are_true_times(catch2, tmp_path):
+    program = line(catch2, "[known]")
+    [row] = compare(tmp_path, "catch2", program, program, "--rounds=9", "--report-only").values()
+    assert row["schedule"] == "lockstep" and 4e4 < row["new_value"] < 3e5
+
+
 def test_google_benchmark_runs_in_lockstep(google_flags, tmp_path):
     program = tmp_path / "working"
     run("c++", "-std=c++20", "-O1", SOURCE / "tests/programs/working_benchmark.cpp", *google_flags, "-o", program)

@@ -88,6 +88,19 @@ def test_threads_take_slices_together_and_the_other_sides_time_is_left_out(tmp_p
     assert all("400 us at a time" in row["schedule_reason"] for row in rows.values())
 
 
+def test_more_threads_than_cores_take_slices_too(tmp_path):
+    old, new = (working(("crowded same", "spin", STEPS), ("crowded slower", "spin", n * STEPS)) for n in (2, 5))
+    rows = compare(tmp_path, old, new, status=1)
+    assert list(verdicts(rows).values()) == ["unchanged", "regressed"]
+    assert all("us at a time" in row["schedule_reason"] for row in rows.values())
+
+
+def test_the_time_for_which_a_crowd_of_threads_blocks_counts(tmp_path):
+    old, new = (working(("crowded a", kind, STEPS)) for kind in ("spin", "block"))
+    [row] = compare(tmp_path, old, new, "--rounds", 4, status=1).values()
+    assert row["schedule"] == "lockstep" and row["change"] > 10
+
+
 def test_no_thread_starts_before_its_side_has_the_turn(tmp_path):
     side = working(("threaded a", "in-turn", STEPS))
     rows = compare(tmp_path, side, side, "--rounds", 5, "--report-only")

@@ -4,9 +4,11 @@
 #include <fcntl.h>
 #include <sched.h>
 #include <sys/file.h>
+#include <sys/timerfd.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <condition_variable>
 #include <csignal>
 #include <cstdlib>
@@ -102,6 +104,17 @@ void spin_with_lock(State& state, std::int64_t steps) {
   ::close(file);
 }
 
+/// Unlike a sleep, this wait goes on after a signal.
+void block() {
+  const int timer = ::timerfd_create(CLOCK_MONOTONIC, 0);
+  const itimerspec millisecond{{}, {0, 1'000'000}};
+  std::uint64_t rings = 0;
+  if (::timerfd_settime(timer, 0, &millisecond, nullptr) != 0 || ::read(timer, &rings, sizeof rings) < 0) {
+    std::abort();
+  }
+  ::close(timer);
+}
+
 using Behaviour = void (*)(State&, std::int64_t);
 
 const std::map<std::string, Behaviour> behaviours{
@@ -147,6 +160,7 @@ const std::map<std::string, Behaviour> behaviours{
          std::abort();
        }
      }},
+    {"block", [](State& s, std::int64_t n) { spin_and(s, n, block); }},
     {"lock", spin_with_lock},
     {"allergic",
      [](State& s, std::int64_t n) { spin_and(s, n, [] { is_in_lockstep() ? std::abort() : void(); }); }},
@@ -189,6 +203,8 @@ int main(int argc, char** argv) {
         benchmark::RegisterBenchmark(words[i].c_str(), behaviours.at(words[i + 1]), std::stoll(words[i + 2]));
     if (words[i].starts_with("threaded")) {
       added->Threads(2);
+    } else if (words[i].starts_with("crowded")) {
+      added->Threads(std::min(4 * static_cast<int>(std::thread::hardware_concurrency()), 128));
     }
   }
   benchmark::RunSpecifiedBenchmarks();

@@ -9,6 +9,7 @@
 #endif
 
 #include <cstdlib>
+#include <ctime>
 #include <stdexcept>
 
 namespace {
@@ -37,6 +38,14 @@ TEST_CASE("twins", "[plain]") {
 }
 
 TEST_CASE("an ordinary test") { CHECK(spin(1) == 4); }
+
+TEST_CASE("known", "[.][known]") {
+  BENCHMARK("100 us of CPU time") {
+    const std::clock_t end = std::clock() + CLOCKS_PER_SEC / 10'000;
+    while (std::clock() < end) {
+    }
+  };
+}
 
 TEST_CASE("throws", "[.][broken]") {
   BENCHMARK("spin") { throw std::runtime_error("no input"); };
