@@ -78,6 +78,18 @@ void drop_slice_timer();
 /// Sets this thread's timer, or stops it if the time is 0.
 void end_slice_after(std::int64_t time);
 
+/// While it exists, this thread does not hear that a slice has ended.
+class HeldSlice {
+ public:
+  HeldSlice();
+  HeldSlice(const HeldSlice&) = delete;
+  HeldSlice& operator=(const HeldSlice&) = delete;
+  ~HeldSlice();
+
+ private:
+  sigset_t before_{};
+};
+
 /// Whether this thread has blocked the signal that ends a slice.
 bool blocks_slices();
 
@@ -105,9 +117,6 @@ void enlist(ThreadFunction& function, void*& argument);
 
 /// Handles the signal that ends a slice. The first thread to get it from its timer sends it to the others.
 void end_crews_slice(const siginfo_t& signal, const ucontext_t& context);
-
-/// Waits until it is this side's turn, and sets this thread's timer for the end of that.
-void sit_out();
 
 /// What a thread of the crew is told, or a negative time where it is to read the real clock. Its timed loop
 /// leaves out the time for which it sat out, and has an even share of the waits for a core.

@@ -1,6 +1,7 @@
 // The threads of a side stop and go on together, so that they still meet each other and never the other
 // side's.
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -34,6 +35,7 @@ struct Loop {
   int readings;
   std::int64_t told_start;
   Spent before;
+  std::int64_t cpu_at_end;
 };
 
 /// What it has spent on sitting out. A signal handler adds to these.
@@ -66,12 +68,26 @@ std::int64_t time_without_core() {
   return is_read ? std::strtoll(second_field, nullptr, 10) : 0;
 }
 
-Spent spent_so_far() {
+enum class Edge { start, end };
+
+/// The clocks are read nearest to the work that is timed, so that it takes in no other system call.
+Spent spent_at(Edge edge) {
   // A slice may end between the readings.
   for (;;) {
     const std::int64_t wall_out = out.wall;
-    const Spent spent{read_real(CLOCK_MONOTONIC) - time_without_core() - wall_out,
-                      read_real(CLOCK_THREAD_CPUTIME_ID) - out.cpu, waits() - out.waits};
+    Spent spent{-wall_out, -out.cpu, -out.waits};
+    const auto read_waits = [&] {
+      spent.wall -= time_without_core();
+      spent.waits += waits();
+    };
+    if (edge == Edge::start) {
+      read_waits();
+    }
+    spent.wall += read_real(CLOCK_MONOTONIC);
+    spent.cpu += read_real(CLOCK_THREAD_CPUTIME_ID);
+    if (edge == Edge::end) {
+      read_waits();
+    }
     if (out.wall == wall_out) {
       return spent;
     }
@@ -85,25 +101,34 @@ void stray_if_deaf() {
   }
 }
 
+/// Runs however a thread ends, as the destructor of its place among the members.
+void retire(void* place) {
+  is_sitting_out = true;  // it has nothing left to time
+  drop_slice_timer();
+  ::close(schedstat.value_or(-1));
+  *static_cast<std::atomic<pid_t>*>(place) = 0;
+}
+
+pthread_key_t membership;
+
+void sit_out();
+
 void* run_member(void* given) {
   const Start start = *static_cast<Start*>(given);
   std::free(given);
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  ::pthread_once(&once, [] { ::pthread_key_create(&membership, retire); });
   const pid_t id = thread_id();
   auto* const place = std::ranges::find_if(members, [&](std::atomic<pid_t>& member) {
     pid_t vacant = 0;
     return member.compare_exchange_strong(vacant, id);
   });
-  stray_if_deaf();
-  make_slice_timer();
-  sit_out();
-  void* const result = start.function(start.argument);
-  drop_slice_timer();
-  is_sitting_out = true;  // it has nothing left to time
-  ::close(schedstat.value_or(-1));
-  if (place != members.end()) {
-    *place = 0;
+  if (place == members.end() || ::pthread_setspecific(membership, place) != 0 || !make_slice_timer()) {
+    stray();
   }
-  return result;
+  stray_if_deaf();
+  sit_out();
+  return start.function(start.argument);
 }
 
 /// Whether the signal came in a system call that it thereby ended, such as a sleep.
@@ -157,19 +182,26 @@ void off_the_clocks(Work work) {
     return;
   }
   is_sitting_out = true;
-  const Spent before = spent_so_far();
+  const Spent before = spent_at(Edge::end);
   work();
-  const Spent after = spent_so_far();
+  const Spent after = spent_at(Edge::start);
   out.cpu += after.cpu - before.cpu;
   out.waits += after.waits - before.waits;
   out.wall += after.wall - before.wall;
   is_sitting_out = false;
 }
 
+/// Waits until it is this side's turn, and sets this thread's timer for the end of that.
+void sit_out() {
+  const HeldSlice held;
+  off_the_clocks(await_slice);
+}
+
 /// In a short run, chance decides how long each thread waits for a core. In a long one, threads that keep
 /// working share the cores evenly, and those that mostly sleep do not wait for one.
 std::int64_t length_of_loop(double crowding) {
-  const Spent now = spent_so_far();
+  const Spent now = spent_at(Edge::end);
+  loop.cpu_at_end = now.cpu;
   const auto working = static_cast<std::int64_t>(crowding * static_cast<double>(now.cpu - loop.before.cpu));
   return now.waits == loop.before.waits ? working : std::max(working, now.wall - loop.before.wall);
 }
@@ -201,22 +233,21 @@ void end_crews_slice(const siginfo_t& signal, const ucontext_t& context) {
   });
 }
 
-void sit_out() { off_the_clocks(await_slice); }
-
 std::int64_t crew_time(clockid_t clock) {
   if (clock == CLOCK_THREAD_CPUTIME_ID || clock == CLOCK_PROCESS_CPUTIME_ID) {
-    if (loop.is_timed) {
-      // The harness reads the steady clock first, so this reading is the case's own.
-      if (loop.readings == 0) {
-        stray();
-      }
-      stray_if_deaf();
-    } else {
-      loop.readings = 0;
-      loop.before = spent_so_far();
-    }
+    const bool is_own = clock == CLOCK_THREAD_CPUTIME_ID;
     loop.is_timed = !loop.is_timed;
-    return clock == CLOCK_THREAD_CPUTIME_ID ? read_without(clock, out.cpu) : -1;
+    if (loop.is_timed) {
+      loop.readings = 0;
+      loop.before = spent_at(Edge::start);
+      return is_own ? loop.before.cpu : -1;
+    }
+    // The harness reads the steady clock first, so this reading is the case's own.
+    if (loop.readings == 0) {
+      stray();
+    }
+    stray_if_deaf();
+    return is_own ? loop.cpu_at_end : -1;
   }
   if (clock != CLOCK_MONOTONIC) {
     return -1;

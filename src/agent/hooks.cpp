@@ -155,6 +155,7 @@ ssize_t write_parts(int descriptor, const iovec* parts, int count) __asm__("writ
 int flush_stream(FILE* stream) __asm__("fflush");
 FILE* open_stream(const char* path, const char* mode) __asm__("fopen");
 FILE* open_large_stream(const char* path, const char* mode) __asm__("fopen64");
+int sleep_for(const timespec* time, timespec* left) __asm__("nanosleep");
 int change_personality(unsigned long persona) __asm__("personality");
 int create_thread(pthread_t* thread, const pthread_attr_t* attributes, ThreadFunction function,
                   void* argument) __asm__("pthread_create");
@@ -206,6 +207,17 @@ int create_thread(pthread_t* thread, const pthread_attr_t* attributes, ThreadFun
     enlist(function, argument);
   }
   return next(real, "pthread_create")(thread, attributes, function, argument);
+}
+
+// A lock may back off with a sleep. The thread hears of the slice's end after that, so as not to cut it
+// short.
+int sleep_for(const timespec* time, timespec* left) {
+  static decltype(&sleep_for) real = nullptr;
+  if (!has_crew()) {
+    return next(real, "nanosleep")(time, left);
+  }
+  const HeldSlice held;
+  return next(real, "nanosleep")(time, left);
 }
 
 // The guard forbids opening any file for writing, so the result file is open already.

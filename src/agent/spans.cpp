@@ -156,6 +156,15 @@ void end_slice_after(std::int64_t time) {
   }
 }
 
+HeldSlice::HeldSlice() {
+  sigset_t slices;
+  ::sigemptyset(&slices);
+  ::sigaddset(&slices, slice_signal());
+  ::sigprocmask(SIG_BLOCK, &slices, &before_);
+}
+
+HeldSlice::~HeldSlice() { ::sigprocmask(SIG_SETMASK, &before_, nullptr); }
+
 pid_t thread_id() { return static_cast<pid_t>(::syscall(SYS_gettid)); }
 
 void stray() {

@@ -73,7 +73,7 @@ class LockstepPacing : public Pacing {
               .slice = quick ? gears[gear_].slice : thorough_slice,
               .pinned = true,
               .parallel = resident_bytes_.value_or(0) <= given_.shared_cache_bytes,
-              .fast_clock = quick,
+              .fast_clock = quick && !watches_clock_,
               .company = alone ? Company::none : Company::any,
               .sample_time = quick ? quick_time() : std::max(quick_time(), thorough_time)};
     // A harness repeats the set-up at each try for a number of iterations, unless it is given one.
@@ -101,6 +101,11 @@ class LockstepPacing : public Pacing {
     // What earlier cases of the launch left in memory counts too, so the least is the nearest.
     resident_bytes_ = std::min(resident_bytes_.value_or(resident), resident);
     inflation_.add(sides, kind == RoundKind::quick ? Depth::quick : Depth::thorough);
+    if (given_.traits.clocking == Clocking::wall_clock && !watches_clock_ && inflation_.is_deflated()) {
+      watches_clock_ = true;
+      inflation_.forget_quick_rounds();
+      return {Decision::Action::shift};
+    }
     const bool is_longer = kind == RoundKind::quick && !given_.policy.rounds && given_.traits.short_samples &&
                            natural_sample_ < quick_time() && lengthening_.add(sides);
     return shift_if_inflated() || is_longer ? Decision{Decision::Action::shift} : Decision();
@@ -179,6 +184,7 @@ class LockstepPacing : public Pacing {
   const Circumstances& given_;
   bool steered_;
   bool takes_iterations_;
+  bool watches_clock_ = false;  ///< It ends sooner if the clock runs faster.
   Lengthening lengthening_;
   std::size_t gear_ = 0;
   Seconds natural_sample_{};  ///< The shortest that the case can take.

@@ -86,6 +86,13 @@ double Inflation::certain() const {
   return worst;
 }
 
+bool Inflation::is_deflated() const {
+  return std::ranges::any_of(sides_, [](const Times& side) {
+    return side.quick.size() >= 2 && !side.thorough.empty() &&
+           2 * std::ranges::max(side.quick) < median(side.thorough);
+  });
+}
+
 double Inflation::worst() const {
   double worst = 1;
   for (std::size_t place = 0; place < sides_.size(); ++place) {

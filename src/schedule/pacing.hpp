@@ -83,6 +83,9 @@ class Inflation {
   /// As `worst`, for the fastest of three or more quick rounds. A machine's changing speed seldom fakes this.
   double certain() const;
 
+  /// Whether quick rounds take under half as long, which no cache explains.
+  bool is_deflated() const;
+
  private:
   struct Times {
     std::vector<double> quick;

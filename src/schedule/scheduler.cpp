@@ -13,8 +13,18 @@ constexpr double weight_of_worse = 8;
 /// For this many sweeps no launch holds all the cases, which shows those that depend on others.
 constexpr int mixed_sweeps = 4;
 
+/// A sweep is filled for no more kinds of launch than this, so that cheap cases still come first.
+constexpr int most_kinds = 16;
+
 /// If this many cases are refused lockstep before any has had a round in it, the cause is the program's.
 constexpr int refusals_of_whole_program = 8;
+
+/// Probes that run a case's predecessors wait until the suite could have taken this many times as long.
+constexpr double time_for_others_than_probes = 30;
+
+bool probes_predecessors(const Wish& wish) {
+  return wish.is_probe && wish.pace.company == Company::predecessors;
+}
 
 }  // namespace
 
@@ -46,6 +56,7 @@ void Scheduler::enqueue(std::size_t index) {
   time_left_ -= std::exchange(unit.time_left, {});
   Seconds cost{};
   bool worse = false;
+  bool probes = false;
   for (const std::size_t i : unit.tracks) {
     const Track& track = tracks_[i];
     failed_fast_ |= given_.policy.fail_fast && track.fails_the_run();
@@ -58,11 +69,15 @@ void Scheduler::enqueue(std::size_t index) {
       cost = std::max(cost, needs_all ? survey_cost_ : launched * track.quick_cost());
       unit.time_left = std::max(unit.time_left, track.time_left());
       worse |= track.looks_worse();
+      probes |= probes_predecessors(*wish);
     }
   }
   open_ += unit.open;
   time_left_ += unit.time_left;
   unit.rank = std::max(unit.spent + cost, least_rounds * cost) / (worse ? weight_of_worse : 1);
+  if (probes) {  // cases that never settle would otherwise use up the budget first
+    unit.rank = std::min(unit.rank, time_for_others_than_probes * (probe_time_ + cost) / given_.selectors);
+  }
   if (unit.open > 0 && unit.under_way == 0) {
     ready_.emplace(unit.rank, index);
   }
@@ -90,13 +105,13 @@ void Scheduler::sweep(Seconds highest_rank) {
   if (ready_.empty()) {
     return;
   }
-  // Dearer cases come along only until there is enough work to be worth a start-up.
+  // Dearer cases come along only until there is enough work to be worth a start-up for each kind of launch.
   const Seconds near = 2 * ready_.begin()->first;
   const Seconds slack = 20 * given_.startup;
   Seconds work{};
   std::vector<Bid> bids;
   while (!ready_.empty() &&
-         ready_.begin()->first <= std::min(work < slack ? near + slack : near, highest_rank)) {
+         ready_.begin()->first <= std::min(work < kinds_ * slack ? near + slack : near, highest_rank)) {
     const std::size_t unit = ready_.extract(ready_.begin()).value().second;
     for (Bid& bid : bids_of(unit)) {
       ++units_[unit].under_way;
@@ -105,7 +120,10 @@ void Scheduler::sweep(Seconds highest_rank) {
     }
   }
   const bool mix = ++sweeps_ <= mixed_sweeps;
-  std::ranges::move(bundle(std::move(bids), given_, mix, random_), std::back_inserter(waiting_));
+  std::vector<Bundle> bundles = bundle(std::move(bids), given_, mix, random_);
+  const auto is_shared = [](const Bundle& each) { return each.front().wish.pace.company == Company::any; };
+  kinds_ = std::clamp(static_cast<int>(std::ranges::count_if(bundles, is_shared)), 1, most_kinds);
+  std::ranges::move(bundles, std::back_inserter(waiting_));
 }
 
 /// A lane that has nothing else to do takes the next round of what another is running.
@@ -279,7 +297,7 @@ void Scheduler::absorb(Running done, Taken taken) {
   for (std::size_t place = 0; place < reached; ++place) {
     const Bid& bid = bids[place];
     const Seconds spent = taken.spent * ((bid.cost + Seconds(1e-9) / reached) / cost);
-    units_[bid.unit].spent += spent;
+    (probes_predecessors(bid.wish) ? probe_time_ : units_[bid.unit].spent) += spent;
     for (const auto& [index, wish] : bid.wishes) {
       Track& track = tracks_[index];
       track.charge(spent / std::ssize(bid.wishes));

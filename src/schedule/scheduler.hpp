@@ -87,7 +87,9 @@ class Scheduler {
   std::size_t open_ = 0;
   Seconds time_left_{};
   Seconds survey_cost_{};
+  Seconds probe_time_{};  ///< Of the probes that ran predecessors, which is no unit's own.
   int sweeps_ = 0;
+  int kinds_ = 1;  ///< Roughly, of the launches that cases shared in the last sweep.
   int lockstep_refusals_ = 0;
   bool lockstep_works_ = false;
   bool has_new_move_ = false;  ///< Circumstances::has_moves is due.

@@ -37,8 +37,9 @@ void ThreadSlices::slice(Pace& pace, RoundKind kind, int quick_rounds) const {
   if (quick) {
     sample = std::max(sample, sliced_sample * (quick_rounds > rounds_to_see_slow_runs + 1 ? 2 : 1));
   }
-  // Real time includes the waits for a core, which would leave a sample little work.
-  sample *= runs_by_real_time_ ? crowding_ : 1;
+  // Real time includes the waits for a core, which would leave a sample little work. Google Benchmark ends
+  // any sample whose real time is five times what it was asked for.
+  sample *= runs_by_real_time_ ? crowding_ : std::max(crowding_ / 5, 1.0);
   pace.sample_time = sample;
   pace.slice = quick ? quick_slice() : thorough_slice;
   pace.crowding = crowding_;

@@ -97,6 +97,7 @@ std::optional<Wish> Track::wish() const {
   } else if (found_.after_predecessors) {
     wish.pace.company = Company::predecessors;
     wish.pace.stretch = stretch;
+    wish.pace.iterations.reset();  // the others would have to run as many
   }
   return wish;
 }

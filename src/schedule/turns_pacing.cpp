@@ -197,6 +197,7 @@ class TurnsPacing : public Pacing {
     quick_time_ = std::min(std::max(8 * quick_time_, 2 * one_off), longest_quick_sample);
     repeats_ = false;
     has_rounds_ = false;
+    quick_rounds_ = 0;  // so that threads look for their iterations again
     inflation_ = {};
     return {Decision::Action::restart, "short samples were mostly warm-up, so longer ones were used"};
   }

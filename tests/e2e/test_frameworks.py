@@ -126,8 +126,11 @@ def test_catch2_runs_in_lockstep(catch2, tmp_path):
 
 def test_catch2_is_told_a_faster_clock_but_its_results_are_true_times(catch2, tmp_path):
     program = line(catch2, "[known]")
-    [row] = compare(tmp_path, "catch2", program, program, "--rounds=9", "--report-only").values()
-    assert row["schedule"] == "lockstep" and 4e4 < row["new_value"] < 3e5
+    rows = compare(tmp_path, "catch2", program, program, "--rounds=9", "--report-only")
+    assert len(rows) == 2
+    for row in rows.values():
+        # Times that were not divided again would look inflated, and get longer slices.
+        assert "200 us at a time" in row["schedule_reason"] and 4e4 < row["new_value"] < 3e5
 
 
 def test_google_benchmark_runs_in_lockstep(google_flags, tmp_path):

@@ -95,10 +95,11 @@ def test_more_threads_than_cores_take_slices_too(tmp_path):
     assert all("us at a time" in row["schedule_reason"] for row in rows.values())
 
 
-def test_the_time_for_which_a_crowd_of_threads_blocks_counts(tmp_path):
-    old, new = (working(("crowded a", kind, STEPS)) for kind in ("spin", "block"))
+@pytest.mark.parametrize("behaviour", ["block", "back-off"])
+def test_the_time_for_which_threads_in_slices_wait_counts(tmp_path, behaviour):
+    old, new = (working(("crowded a", kind, STEPS)) for kind in ("spin", behaviour))
     [row] = compare(tmp_path, old, new, "--rounds", 4, status=1).values()
-    assert row["schedule"] == "lockstep" and row["change"] > 10
+    assert "us at a time" in row["schedule_reason"] and row["change"] > 10
 
 
 def test_no_thread_starts_before_its_side_has_the_turn(tmp_path):
@@ -142,13 +143,14 @@ def test_two_copies_never_hold_one_lock(tmp_path):
     assert set(verdicts(rows).values()) == {"unchanged"}
 
 
+@pytest.mark.parametrize("name, case", [("odd", "odd"), ("threaded", "threaded/threads:2")])
 @pytest.mark.parametrize("behaviour, said", [("crash", "SIGABRT"), ("hang", "timed out")])
-def test_a_late_fault_is_an_error_of_its_own_case_and_side(tmp_path, behaviour, said):
-    old, new = (working(CALM, ("odd", kind, STEPS), ("last", "spin", STEPS), COUNTER=tmp_path / "counter")
+def test_a_late_fault_is_an_error_of_its_own_case_and_side(tmp_path, behaviour, said, name, case):
+    old, new = (working(CALM, (name, kind, STEPS), ("last", "spin", STEPS), COUNTER=tmp_path / "counter")
                 for kind in ("spin", behaviour))
     rows = compare(tmp_path, old, new, "--schedule", "lockstep", "--timeout", 3, status=3)
-    assert verdicts(rows) == {"calm": "unchanged", "odd": "error", "last": "unchanged"}
-    assert rows["odd"]["failure"]["message"].startswith("new") and said in rows["odd"]["failure"]["message"]
+    assert verdicts(rows) == {"calm": "unchanged", case: "error", "last": "unchanged"}
+    assert rows[case]["failure"]["message"].startswith("new") and said in rows[case]["failure"]["message"]
 
 
 @pytest.mark.parametrize("behaviour", ["look-up", "need"])

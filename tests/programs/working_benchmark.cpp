@@ -120,6 +120,10 @@ using Behaviour = void (*)(State&, std::int64_t);
 const std::map<std::string, Behaviour> behaviours{
     {"spin", only_spin},
     {"nap", [](State& s, std::int64_t n) { spin_and(s, n, [] { ::usleep(1000); }); }},
+    {"back-off",
+     [](State& s, std::int64_t n) {
+       spin_and(s, n, [] { std::this_thread::sleep_for(std::chrono::milliseconds(1)); });
+     }},
     {"deadline", [](State& s, std::int64_t n) { spin_and(s, n, wait_for_deadline); }},
     {"first-crash",
      [](State& s, std::int64_t n) {
@@ -172,7 +176,7 @@ const std::map<std::string, Behaviour> behaviours{
      [](State& s, std::int64_t n) {
        spin_and(s, n, [] {
          while (is_in_lockstep() && is_fourth_in_lockstep()) {
-           ::pause();
+           block();
          }
        });
      }},

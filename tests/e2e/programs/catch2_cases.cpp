@@ -8,6 +8,7 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include <chrono>
 #include <cstdlib>
 #include <ctime>
 #include <stdexcept>
@@ -43,6 +44,11 @@ TEST_CASE("known", "[.][known]") {
   BENCHMARK("100 us of CPU time") {
     const std::clock_t end = std::clock() + CLOCKS_PER_SEC / 10'000;
     while (std::clock() < end) {
+    }
+  };
+  BENCHMARK("100 us on the steady clock") {
+    const auto end = std::chrono::steady_clock::now() + std::chrono::microseconds(100);
+    while (std::chrono::steady_clock::now() < end) {
     }
   };
 }

@@ -309,12 +309,38 @@ BOOST_AUTO_TEST_CASE(a_slow_start_up_does_not_make_cheap_cases_wait_for_dear_one
   BOOST_TEST(batches_with(suite, 0).front() > batches_with(suite, 1999).front() + 10);
 }
 
+BOOST_AUTO_TEST_CASE(a_suspected_dependence_is_cleared_although_other_cases_use_up_the_budget) {
+  constexpr std::size_t count = 200;
+  // Half of the cases never settle, and the last reads too slow in the survey alone.
+  Suite suite(count, [calls = 0, wild = wild_first_case()](Run run) mutable {
+    if (run.index == count - 1) {
+      return ++calls <= 2 ? 5 * microsecond : microsecond;
+    }
+    run.index = run.index < count / 2 ? 0 : run.index;
+    return wild(run);
+  });
+  suite.rounds_left = 100 * count;
+  BOOST_TEST(verdict_of(suite.run(), count - 1) == "unchanged");
+}
+
 BOOST_AUTO_TEST_CASE(threads_that_read_five_times_apart_are_not_probed_for_dependence) {
   Suite suite(3, [calls = 0](const Run&) mutable { return ++calls > 6 ? microsecond : 5 * microsecond; });
   suite.amend = [](std::size_t, Sighting& seen) { seen.observation.timing = Timing::threads; };
   suite.run();
   BOOST_TEST(std::ranges::none_of(suite.batches,
                                   [](const Batch& b) { return b.pace.company == Company::predecessors; }));
+}
+
+BOOST_AUTO_TEST_CASE(the_iterations_of_a_threaded_case_are_not_forced_on_its_predecessors) {
+  for (const bool together : {false, true}) {
+    Suite suite(3, steady);
+    suite.given.traits.fixed_iterations = true;
+    suite.given.policy.together = together;
+    suite.amend = [](std::size_t, Sighting& seen) { seen.observation.timing = Timing::threads; };
+    suite.run();
+    const auto is_fixed = [](const Batch& batch) { return batch.pace.iterations.has_value(); };
+    BOOST_TEST(std::ranges::any_of(suite.batches, is_fixed) == !together);
+  }
 }
 
 BOOST_AUTO_TEST_CASE(contention_that_slices_hide_is_caught_however_short_an_iteration_is) {
