@@ -179,7 +179,8 @@ Estimate decide(std::vector<double> losses, const Rule& rule, Look look, Judgeme
   const Estimate gain{-robust.centre, robust.standard_error, robust.count};
   if (seen_enough && has_moved(losses, gain, better, -scale.loss(-rule.threshold / 2), rate, look)) {
     result.verdict = Verdict::improved;
-  } else if (seen_enough && robust.centre + width <= worse / rule.dilution && gain.centre + width <= better) {
+  } else if (seen_enough && robust.centre + width <= worse / rule.dilution &&
+             gain.centre + (rule.allows_gain ? 0 : width) <= better) {
     result.verdict = Verdict::unchanged;
   }
   return robust;

@@ -209,10 +209,23 @@ void LayoutTrial::size_next_block(const CaseRounds& rounds) {
   }
 }
 
-Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
+Rule LayoutTrial::rule_for(const Series& series) const {
   Rule rule = series.rule;
   rule.calm_rounds = layouts_to_clear;
   rule.dilution = kind_ == RoundKind::quick ? dilution_ : 1;
+  return rule;
+}
+
+/// A gate that is unchanged as built is screened only for a slowdown that its layout hid.
+bool LayoutTrial::hides_no_slowdown(const Series& series) const {
+  Rule rule = rule_for(series);
+  rule.allows_gain = true;
+  return purpose_ == Purpose::screen && series.judgement.verdict == Verdict::unchanged &&
+         judge(series.layouts, rule, Look::interim).verdict == Verdict::unchanged;
+}
+
+Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
+  Rule rule = rule_for(series);
   Judgement judged = judge(series.layouts, rule, look);
   const auto dissents = [&](const Round& block) {
     return (block.new_value - block.old_value) * judged.change.value_or(0) < 0;
@@ -247,7 +260,7 @@ Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
 
 bool LayoutTrial::is_decided(const Series& series) const {
   const Judgement judged = judge_layouts(series, Look::interim);
-  return judged.verdict != Verdict::inconclusive ||
+  return judged.verdict != Verdict::inconclusive || hides_no_slowdown(series) ||
          (purpose_ == Purpose::glance ? is_calm(series, judged)
                                       : gives_up_ && is_gain_near_threshold(series, judged));
 }
@@ -335,6 +348,10 @@ void LayoutTrial::close(CaseRounds& rounds) {
     } else if (!is_void_ && !series.layouts.empty() &&
                (in_question_[index] || is_move(series.judgement.verdict))) {
       const Judgement judged = judge_layouts(series, Look::interim);
+      if (judged.verdict == Verdict::inconclusive && hides_no_slowdown(series)) {
+        series.layouts.clear();
+        continue;
+      }
       verdicts.emplace_back(
           &series, judged.verdict == Verdict::inconclusive ? judge_layouts(series, Look::last) : judged);
       const Verdict verdict = verdicts.back().second.verdict;

@@ -70,6 +70,8 @@ class LayoutTrial {
   void size_next_block(const CaseRounds& rounds);
   bool looks_worse(const Series& series) const;
   void end_block(CaseRounds& rounds);
+  Rule rule_for(const Series& series) const;
+  bool hides_no_slowdown(const Series& series) const;
   Judgement judge_layouts(const Series& series, Look look) const;
   bool is_decided(const Series& series) const;
 

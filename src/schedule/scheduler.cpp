@@ -101,6 +101,19 @@ std::vector<Bid> Scheduler::bids_of(std::size_t index) const {
   return bids;
 }
 
+/// Cases can share a launch only in the same layout, so those that are ahead wait for the others.
+void Scheduler::hold_back_later_layouts(std::vector<Bid>& bids) {
+  const auto layout_of = [](const Bid& bid) { return bid.wish.pace.layout; };
+  const int earliest = bids.empty() ? 0 : layout_of(std::ranges::min(bids, {}, layout_of));
+  std::erase_if(bids, [&](const Bid& bid) {
+    const bool waits = layout_of(bid) > earliest && bid.wish.pace.company == Company::any;
+    if (waits) {
+      release(bid);
+    }
+    return waits;
+  });
+}
+
 void Scheduler::sweep(Seconds highest_rank) {
   if (ready_.empty()) {
     return;
@@ -119,6 +132,7 @@ void Scheduler::sweep(Seconds highest_rank) {
       bids.push_back(std::move(bid));
     }
   }
+  hold_back_later_layouts(bids);
   const bool mix = ++sweeps_ <= mixed_sweeps;
   std::vector<Bundle> bundles = bundle(std::move(bids), given_, mix, random_);
   const auto is_shared = [](const Bundle& each) { return each.front().wish.pace.company == Company::any; };

@@ -63,6 +63,7 @@ class Scheduler {
 
   void enqueue(std::size_t index);
   std::vector<Bid> bids_of(std::size_t index) const;
+  void hold_back_later_layouts(std::vector<Bid>& bids);
   void sweep(Seconds highest_rank);
   void repeat_running();
   void start_what_fits(Sampler& sampler, Seconds highest_rank);

@@ -135,6 +135,33 @@ BOOST_AUTO_TEST_CASE(a_small_sure_shift_is_followed_to_the_slowdown_that_it_hide
   BOOST_TEST((series.as_built.value_or(AsBuilt()).verdict == Verdict::unchanged));
 }
 
+BOOST_AUTO_TEST_CASE(a_screen_of_an_unchanged_case_need_only_rule_out_a_slowdown) {
+  const auto screened = [](double relinked) {
+    fake::Suite suite(1, [=, runs = 0](const fake::Run& run) mutable {
+      const double layout = relinked + run.pace.layout % 4 - 1.5;
+      return 0.01 * (++runs % 7) + (run.side == 0 ? 100 : run.pace.layout == 0 ? 102 : layout);
+    });
+    suite.given.layouts = default_layouts;
+    const Series series = suite.run().cases.at("0").series[0];
+    BOOST_TEST((series.judgement.verdict == Verdict::unchanged));
+    return layouts_linked(suite);
+  };
+  BOOST_TEST(screened(96.5) == 8);
+  BOOST_TEST(screened(103.2) > 8);
+}
+
+BOOST_AUTO_TEST_CASE(cases_that_reach_the_layouts_at_different_times_share_their_launches) {
+  fake::Suite suite(6, [runs = 0](const fake::Run& run) mutable {
+    const auto noise = static_cast<double>(run.index) * (++runs % 7 - 3) * 0.4;
+    return run.side == 0 ? 100 : 101.5 + noise;
+  });
+  suite.given.layouts = default_layouts;
+  suite.given.startup = Seconds(0.02);
+  suite.run();
+  const auto is_relinked = [](const Batch& batch) { return batch.pace.layout > 0; };
+  BOOST_TEST(std::ranges::count_if(suite.batches, is_relinked) < 70);  // apart, they take over 120
+}
+
 BOOST_AUTO_TEST_CASE(a_change_at_the_threshold_as_built_does_not_wait_for_a_verdict_there) {
   for (const double built : {95.0, 105.0}) {
     fake::Suite suite = suite_of(1, built, 100);
