@@ -2,10 +2,16 @@
 # or downloads it into the build folder. Where neither works, Tandem's functions do nothing, and the project
 # builds as before. Tandem_FOUND tells which. It is part of Tandem, and under the MIT licence.
 
-set(TANDEM_DOWNLOAD ON CACHE BOOL "Download Tandem if it is not installed")
-set(TANDEM_REQUIRED OFF CACHE BOOL "Stop if Tandem cannot be had, as a CI job should")
-set(TANDEM_URL "" CACHE STRING "Tandem's archive for this machine; empty for the release's")
-set(TANDEM_SHA256 "" CACHE STRING "The hashes that the archive may have, as a list; empty for any")
+# Declares a setting. Under older policies, a new cache entry would replace what the project has set.
+function(_tandem_setting name value type help)
+  if(NOT DEFINED ${name})
+    set(${name} "${value}" CACHE ${type} "${help}")
+  endif()
+endfunction()
+_tandem_setting(TANDEM_DOWNLOAD ON BOOL "Download Tandem if it is not installed")
+_tandem_setting(TANDEM_REQUIRED OFF BOOL "Stop if Tandem cannot be had, as a CI job should")
+_tandem_setting(TANDEM_URL "" STRING "Tandem's archive for this machine; empty for the release's")
+_tandem_setting(TANDEM_SHA256 "" STRING "The hashes that the archive may have, as a list; empty for any")
 
 # Unpacks the archive into <folder>, or sets <problem> to why it cannot.
 function(_tandem_download folder problem)
@@ -45,6 +51,11 @@ function(_tandem_download folder problem)
     set(${problem} "${url} is not an archive" PARENT_SCOPE)
   else()
     file(RENAME "${folder}/archive" "${folder}/${stamp}")
+    set(unchecked "")
+    if(NOT allowed)
+      set(unchecked "; its hash was not checked, since TANDEM_SHA256 is empty")
+    endif()
+    message(STATUS "Tandem: downloaded ${url}${unchecked}")
   endif()
 endfunction()
 

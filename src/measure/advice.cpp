@@ -23,6 +23,8 @@ struct Needs {
   std::size_t undecided = 0;
   std::size_t out_of_layouts = 0;  ///< Of those. More time would not help them.
   double layouts = 0;
+  std::vector<double>
+      gains;  ///< The sizes of the sure gains that lie too near the threshold, and fail nothing.
   double most_rounds = 2 * least_rounds;
   Seconds for_starved{};           ///< The gates whose few rounds say nothing about their noise.
   Seconds for_noisy{};             ///< The others.
@@ -39,7 +41,11 @@ Needs needs_of(const Measured& measured, std::span<const Comparison> rows) {
   for (const Comparison& row : rows) {
     const bool is_harmless = row.as_built && row.interval && is_gain(*row.interval, row.metric.better) &&
                              !measured.job.policy.fail_inconclusive;
-    if (!row.gated || row.verdict != Verdict::inconclusive || is_harmless) {
+    if (!row.gated || row.verdict != Verdict::inconclusive) {
+      continue;
+    }
+    if (is_harmless) {
+      needs.gains.push_back(std::abs(row.change.value_or(0)));
       continue;
     }
     ++needs.undecided;
@@ -68,12 +74,20 @@ Needs needs_of(const Measured& measured, std::span<const Comparison> rows) {
   return needs;
 }
 
+std::string advise_on_gains(std::span<const double> gains) {
+  const bool is_one = gains.size() == 1;
+  return fmt::format(
+      "{} real, but too near the threshold to call; a THRESHOLD (--threshold) of {:g}% should settle {}",
+      is_one ? "1 gain is" : fmt::format("{} gains are", gains.size()),
+      std::max(std::floor(1000 * std::ranges::min(gains) / 2), 1.0) / 10, is_one ? "it" : "them");
+}
+
 }  // namespace
 
 std::string advise_on_undecided(const Measured& measured, std::span<const Comparison> rows) {
   Needs needs = needs_of(measured, rows);
   if (needs.undecided == 0) {
-    return "";
+    return needs.gains.empty() ? "" : advise_on_gains(needs.gains);
   }
   const std::string count = needs.undecided == 1 ? "1 gate is" : fmt::format("{} gates are", needs.undecided);
   const char* them = needs.undecided == 1 ? "it" : "them";

@@ -87,6 +87,13 @@ std::pair<const Benchmark*, std::string> find_subject(const Plan& plan, const st
     return {&plan.benchmarks.front(), case_name};
   }
   const auto slash = name.find('/');
+  if (plan.benchmarks.size() == 1 && case_name.empty()) {
+    const Benchmark& only = plan.benchmarks.front();
+    const auto is_named = [&](const std::string& own) { return name == own || name.starts_with(own + '/'); };
+    if (!is_named(only.id()) && !is_named(job_name(plan, only))) {
+      return {&only, name};
+    }
+  }
   if (case_name.empty() && slash != std::string::npos &&
       std::ranges::count(plan.benchmarks, name, &Benchmark::id) == 0) {
     return {&find_benchmark(plan, name.substr(0, slash)), name.substr(slash + 1)};

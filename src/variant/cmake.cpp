@@ -68,7 +68,12 @@ std::string build_advice(const Project& project, const Build& build) {
 std::string variant_label(const Build& build) {
   const auto& recipe = build.recipe;
   const bool old_commit = recipe.is_commit() && !build.info.commit.empty();
-  return old_commit ? fmt::format("{} ({})", recipe.name, short_hash(build.info.commit)) : recipe.name;
+  if (!old_commit) {
+    return recipe.name;
+  }
+  // To a reader, "current" is the working tree.
+  const std::string commit = short_hash(build.info.commit);
+  return recipe.name == "current" ? "commit " + commit : fmt::format("{} ({})", recipe.name, commit);
 }
 
 void run_cmake(const Project& project, const Build& build, const std::string& step,

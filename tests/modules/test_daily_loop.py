@@ -150,13 +150,18 @@ def test_declared_steps_use_each_sides_own_tools(tmp_path):
     assert project.scores() == {"app": (107, 207)}
 
 
+def test_the_only_benchmark_need_not_be_named(tmp_path):
+    project = started(tmp_path, scores=(101,))
+    assert compared(project, "HEAD~1..", "score", command="history") == [("score", 100, 101)]
+
+
 def test_history_shows_creep_in_commit_order(tmp_path):
     project = started(tmp_path, scores=(102, 104, "broken", 106, 109))
     printed = project.tandem("history", "HEAD~5..", "--html", tmp_path / "page.html").stdout
     lines = re.findall(r"^  \w{12} Score (\w+) +\|(#*) +(.*)", printed, re.M)
     assert [score for score, _, _ in lines] == ["102", "104", "broken", "106", "109"]
     assert [len(bar) for _, bar, _ in lines] == [5, 11, 0, 16, 24]
-    assert "cannot build" in lines[2][2] and lines[4][2].endswith("regressed")
+    assert "cannot build commit " in lines[2][2] and lines[4][2].endswith("regressed")
     assert '"view":"history"' in (tmp_path / "page.html").read_text().replace(" ", "")
     assert compared(project, "HEAD~5..HEAD", "app", "--steps", 2, command="history") == [
         ("score", 100, 104), ("score", 100, 109)]

@@ -51,11 +51,20 @@ def test_the_archive_is_downloaded_once_and_checked(tmp_path):
     project = shared_project(tmp_path)
     source = ("-DCMAKE_PREFIX_PATH=", f"-DTANDEM_URL={archive.as_uri()}")
     assert "not in TANDEM_SHA256" in project.configure(*source, "-DTANDEM_SHA256=00").stdout
-    project.configure(*source, f"-DTANDEM_SHA256=00;{hashlib.sha256(archive.read_bytes()).hexdigest()}")
+    assert "hash was not checked" in project.configure(*source, "-DTANDEM_SHA256=").stdout
+    said = project.configure(*source, f"-DTANDEM_SHA256=00;{hashlib.sha256(archive.read_bytes()).hexdigest()}").stdout
+    assert f"downloaded {archive.as_uri()}\n" in said
     archive.unlink()
-    project.configure(*source)
+    assert "downloaded" not in project.configure(*source).stdout.replace(str(tmp_path), "")
     project.ctest(status=FAILED)
     assert project.scores() == {"app": (100, 150)}
+
+
+def test_a_hash_that_the_project_sets_is_checked_under_old_policies(tmp_path):
+    (tmp_path / "other").write_text("not the release")
+    project = shared_project(tmp_path, "set(TANDEM_SHA256 00)\ninclude(GetTandem.cmake)")
+    done = project.configure("-DCMAKE_PREFIX_PATH=", f"-DTANDEM_URL={(tmp_path / 'other').as_uri()}")
+    assert "not in TANDEM_SHA256" in done.stdout
 
 
 def test_cmake_3_22_is_enough_and_keeps_the_users_include(tmp_path):

@@ -72,4 +72,15 @@ BOOST_AUTO_TEST_CASE(a_case_that_has_had_all_its_layouts_is_not_given_more_time)
   BOOST_TEST(advice.find("LAYOUTS (--layouts) should settle it") != std::string::npos, advice);
 }
 
+BOOST_AUTO_TEST_CASE(a_gain_near_the_threshold_is_given_a_lower_one_unless_another_gate_is_open) {
+  Comparison gain = undecided(8, 1.1);
+  gain.as_built.emplace();
+  gain.change = -0.049;
+  gain.interval = {-0.074, -0.021};
+  BOOST_TEST(advice_for({gain}) ==
+             "1 gain is real, but too near the threshold to call; a THRESHOLD (--threshold) of 2.4% should "
+             "settle it");
+  BOOST_TEST(advice_for({gain, undecided(2, 9)}).starts_with("1 gate is undecided"));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
