@@ -139,11 +139,7 @@ std::string stamp_of(const fs::path& file) {
     return fs::read_symlink(file, missing).generic_string();
   }
   const auto size = fs::file_size(file, missing);
-  return missing
-             ? ""
-             : fmt::format(
-                   "{} {}", size,
-                   modification_stamp(file));
+  return missing ? "" : fmt::format("{} {}", size, modification_stamp(file));
 }
 
 std::string digest(std::string_view text) {
