@@ -1,13 +1,10 @@
 #pragma once
 
-#include <optional>
-#include <vector>
-
-#include "sampling/activity.hpp"
+#include "schedule/noise_gauge.hpp"
 
 namespace tandem {
 
-/// Tries longer samples for a very noisy case, and keeps them if they buy precision more cheaply. They do
+/// Tries longer samples for a very noisy case, and keeps them unless they buy precision more dearly. They pay
 /// where a short sample ends before the caches are warm, and not where each process has its own luck.
 class Lengthening {
  public:
@@ -22,10 +19,9 @@ class Lengthening {
  private:
   double threshold_;
   double factor_ = 1;
-  std::vector<double> ratios_;            ///< As logarithms, since the last look.
-  Seconds cost_{};                        ///< Of those rounds.
-  std::optional<Seconds> earlier_price_;  ///< Of precision, at the length before this one.
-  bool is_settled_ = false;
+  NoiseGauge gauge_;
+  std::optional<Seconds> earlier_price_;  ///< At the length before this one.
+  int failed_tries_ = 0;
 };
 
 }  // namespace tandem

@@ -28,7 +28,7 @@ constexpr double most_inflation = 1.4;
 constexpr double usual_inflation = 1.2;
 constexpr Seconds confirmation_time{0.018};
 constexpr Seconds dear_set_up{0.015};
-constexpr Seconds longest_sample_for_set_up{0.05};
+constexpr Seconds longest_sample_in_lockstep{0.05};
 
 /// Sides that differ by more than this cannot agree on a number of iterations.
 constexpr double most_steered_ratio = 3;
@@ -62,6 +62,7 @@ class LockstepPacing : public Pacing {
            natural_sample_ > 40 * gears[gear_ + 1].slice) {
       ++gear_;
     }
+    first_gear_ = gear_;
   }
 
   Pace pace(RoundKind kind) const override {
@@ -70,7 +71,7 @@ class LockstepPacing : public Pacing {
     const Seconds thorough_time = kind == RoundKind::confirmation ? confirmation_time : check_time_;
     Pace pace{.schedule = Schedule::lockstep,
               .steered = steered_,
-              .slice = quick ? gears[gear_].slice : thorough_slice,
+              .slice = quick ? gears[gear_].slice : slice_when_thorough(),
               .pinned = true,
               .parallel = resident_bytes_.value_or(0) <= given_.shared_cache_bytes,
               .fast_clock = quick && !watches_clock_,
@@ -106,9 +107,7 @@ class LockstepPacing : public Pacing {
       inflation_.forget_quick_rounds();
       return {Decision::Action::shift};
     }
-    const bool is_longer = kind == RoundKind::quick && !given_.policy.rounds && given_.traits.short_samples &&
-                           natural_sample_ < quick_time() && lengthening_.add(sides);
-    return shift_if_inflated() || is_longer ? Decision{Decision::Action::shift} : Decision();
+    return kind == RoundKind::quick ? observe_quick(sides) : observe_thorough(sides);
   }
 
   Decision suffer(Trouble trouble) override {
@@ -133,7 +132,8 @@ class LockstepPacing : public Pacing {
     return {.checks = 1,
             .confirmations = is_dear ? 3 : least_rounds,
             .most_confirmations = is_dear ? 3 : 12,
-            .dilution = std::max(inflation_.worst(), gear_ == 0 ? usual_inflation : 1)};
+            .dilution = std::max(is_noisy() ? inflation_.certain() : inflation_.worst(),
+                                 gear_ == 0 ? usual_inflation : 1)};
   }
 
   std::string reason() const override {
@@ -144,6 +144,31 @@ class LockstepPacing : public Pacing {
   double inflation() const override { return inflation_.of(0); }
 
  private:
+  Decision observe_quick(Sightings sides) {
+    if (!given_.policy.rounds && given_.traits.short_samples && natural_sample_ < quick_time() &&
+        lengthening_.add(sides)) {
+      // What looked like the cost of short slices may have been this noise, which long ones let in.
+      gear_ = first_gear_;
+      inflation_.forget_quick_rounds();
+      return {Decision::Action::shift};
+    }
+    return shift_if_inflated();
+  }
+
+  Decision observe_thorough(Sightings sides) {
+    const auto noise = thorough_noise_.add(sides, rounds_to_tell_noise);
+    is_unsteady_ |= noise && noise->is_intolerable(given_.policy.threshold);
+    return shift_if_inflated();
+  }
+
+  /// Its times vary too much for their medians to tell what slices add.
+  bool is_noisy() const { return lengthening_.factor() > 1; }
+
+  /// Noise that changes from one long slice to the next drowns whatever only such slices could show.
+  Seconds slice_when_thorough() const {
+    return is_unsteady_ ? gears[std::max(gear_, thorough_gear)].slice : thorough_slice;
+  }
+
   /// Its quick rounds are as thorough as any: long, alone and in long slices.
   bool is_slow() const {
     return gear_ >= thorough_gear && natural_sample_ >= check_time_ && natural_sample_ > given_.startup;
@@ -154,9 +179,9 @@ class LockstepPacing : public Pacing {
   Seconds quick_time() const {
     const bool needs_precision = rounds_ > rounds_to_see_slow_runs + 1 || given_.policy.threshold < 0.04;
     Seconds time = gears[gear_].sample * (needs_precision && gear_ < thorough_gear ? 2 : 1);
-    time = std::max(time, gears[0].sample * lengthening_.factor());
+    time = std::min(time * lengthening_.factor(), longest_sample_in_lockstep);
     // What looks like a set-up in a case that cannot be steered may be pauses, which grow with the sample.
-    while (steered_ && time < std::min(set_up_.value_or(Seconds(0)) / 10, longest_sample_for_set_up)) {
+    while (steered_ && time < std::min(set_up_.value_or(Seconds(0)) / 10, longest_sample_in_lockstep)) {
       time *= 2;
     }
     return std::max(time, given_.sample_time);
@@ -170,15 +195,16 @@ class LockstepPacing : public Pacing {
     check_time_ = check_time_for(given_, iteration);
   }
 
-  bool shift_if_inflated() {
+  Decision shift_if_inflated() {
     const double added = inflation_.certain() - 1;
-    if (added <= (gear_ < thorough_gear ? most_inflation - 1 : 1) || gear_ + 1 == gears.size()) {
-      return false;
+    if (is_noisy() || added <= (gear_ < thorough_gear ? most_inflation - 1 : 1) ||
+        gear_ + 1 == gears.size()) {
+      return {};
     }
     // What a slice adds is paid once a slice, so the next gear leaves a third of it.
     gear_ = gear_ == 0 && added / 3 > most_inflation - 1 ? 2 : gear_ + 1;
     inflation_.forget_quick_rounds();
-    return true;
+    return {Decision::Action::shift};
   }
 
   const Circumstances& given_;
@@ -186,7 +212,10 @@ class LockstepPacing : public Pacing {
   bool takes_iterations_;
   bool watches_clock_ = false;  ///< It ends sooner if the clock runs faster.
   Lengthening lengthening_;
+  NoiseGauge thorough_noise_;
+  bool is_unsteady_ = false;  ///< Its thorough rounds were intolerably noisy.
   std::size_t gear_ = 0;
+  std::size_t first_gear_ = 0;
   Seconds natural_sample_{};  ///< The shortest that the case can take.
   Seconds iteration_{};
   std::optional<Seconds> set_up_;  ///< Of one side, over all the tries of a round.

@@ -56,8 +56,12 @@ void Inflation::add(Sightings sides, Depth depth) {
   }
   for (std::size_t place = 0; place < sides.size(); ++place) {
     auto& times = depth == Depth::quick ? sides_[place].quick : sides_[place].thorough;
+    const double time = iteration_time(*sides[place]).count();
     if (times.size() < times_kept) {
-      times.push_back(iteration_time(*sides[place]).count());
+      times.push_back(time);
+    } else if (depth == Depth::quick) {  // a spell of noise may have spoilt all that are kept
+      double& fastest = *std::ranges::min_element(times);
+      fastest = std::min(fastest, time);
     }
   }
 }

@@ -409,8 +409,41 @@ BOOST_AUTO_TEST_CASE(a_very_noisy_case_gets_longer_samples_only_while_they_pay) 
     suite.rounds_left = 60;
     const Series series = suite.run().cases.at("0").series[0];
     BOOST_TEST((series.judgement.verdict == (pays ? Verdict::unchanged : Verdict::inconclusive)));
-    BOOST_TEST((suite.batches.back().pace.sample_time > Seconds(0.005)) == pays);
+    const auto is_long = [](const Batch& batch) { return batch.pace.sample_time > Seconds(0.005); };
+    BOOST_TEST((2 * std::ranges::count_if(suite.batches, is_long) > std::ssize(suite.batches)) == pays);
   }
+}
+
+BOOST_AUTO_TEST_CASE(longer_samples_are_tried_again_after_a_burst_of_noise_spoilt_them) {
+  fake::Suite suite(1, [runs = 0, long_runs = 0](const fake::Run& run) mutable {
+    const bool is_long = run.pace.sample_time >= Seconds(0.005);
+    const bool is_noisy = run.pace.slice < Seconds(0.001) && (!is_long || ++long_runs <= 16);
+    return (is_noisy && !run.is_second ? (is_long ? 30 : 60) : 100) + 0.01 * (++runs % 7);
+  });
+  suite.rounds_left = 120;
+  BOOST_TEST(verdict_of(suite.run(), 0) == "unchanged");
+}
+
+BOOST_AUTO_TEST_CASE(a_cold_cache_does_not_leave_a_noisy_case_in_long_slices) {
+  fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
+    const bool is_quick = run.pace.slice < Seconds(0.01);
+    const double cold = run.pace.sample_time < Seconds(0.005) ? 5 : 1;
+    const bool is_noisy = is_quick && run.pace.slice > Seconds(0.001) && !run.is_second;
+    return (is_quick ? cold : 1) * (is_noisy ? 70 : 100) + 0.01 * (++runs % 7);
+  });
+  suite.rounds_left = 60;
+  BOOST_TEST(verdict_of(suite.run(), 0) == "unchanged");
+  BOOST_TEST(suite.batches.back().pace.slice.count() == 200e-6);
+}
+
+BOOST_AUTO_TEST_CASE(thorough_rounds_that_are_all_noise_get_shorter_slices) {
+  fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
+    constexpr std::array luck{160, 110, 60, 130, 115};
+    const bool is_lucky = run.side == 1 && run.pace.slice > Seconds(0.01);
+    return is_lucky ? luck.at(runs++ % luck.size()) : 100 + 0.01 * (runs % 7);
+  });
+  suite.rounds_left = 60;
+  BOOST_TEST(verdict_of(suite.run(), 0) == "unchanged");
 }
 
 BOOST_AUTO_TEST_SUITE_END()
