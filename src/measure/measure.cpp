@@ -1,4 +1,5 @@
 #include "measure/measure.hpp"
+#include "measure/default_budget.hpp"
 
 #include <fmt/core.h>
 
@@ -17,9 +18,6 @@ namespace tandem {
 namespace {
 
 constexpr Seconds unlimited{1e8};
-constexpr double rounds_in_default_budget = 60;
-/// About the least that Google Benchmark takes to run a case once on each side.
-constexpr Seconds default_budget_of_case{1.4};
 
 /// One job on its way through the survey, the instruments' passes and the timed rounds.
 class Measurement {
@@ -30,6 +28,7 @@ class Measurement {
         budget_(job.policy.budget.value_or(
             job.policy.rounds ? unlimited : std::max(traits_of(job.harness).budget, longest_default_budget))),
         longest_budget_(budget_.total()),
+        granted_(budget_.total()),
         gating_(job.policy),
         instruments_(make_instruments(job)) {}
 
@@ -106,16 +105,16 @@ class Measurement {
   /// Without a budget from the user, large or slow suites get enough for a verdict, within reason.
   void survey_cases(const std::function<void()>& run) {
     const Seconds started = budget_.elapsed();
+    const Seconds added = budget_.total() - granted_;
     budget_.set_total(longest_budget_);
     run();
     std::ranges::move(survey_->take_cases(), std::back_inserter(cases_));
     inspect_sides();
-    survey_time_ += budget_.elapsed() - started;
     follow_changes();
+    survey_time_ += budget_.elapsed() - started;
     if (!job_.policy.budget && !job_.policy.rounds) {
-      const Seconds wanted = std::max({stage_->traits.budget, rounds_in_default_budget * survey_time_,
-                                       default_budget_of_case * survey_->selector_count()});
-      budget_.set_total(std::min(budget_.elapsed() + wanted, longest_budget_));
+      granted_ = default_budget(cases_, survey_->startup(), survey_time_, stage_->traits.budget);
+      budget_.set_total(std::min(granted_ + added, longest_budget_));
     }
   }
 
@@ -240,6 +239,7 @@ class Measurement {
   const OnProgress& on_progress_;
   Budget budget_;
   Seconds longest_budget_;
+  Seconds granted_;  ///< The part of a default budget that follows from the survey.
   Seconds survey_time_{};
   Gating gating_;
   std::vector<std::unique_ptr<Instrument>> instruments_;

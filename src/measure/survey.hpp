@@ -22,8 +22,6 @@ class Survey {
 
   void list();
 
-  std::size_t selector_count() const { return selectors_.size(); }
-
   /// This shard's part of all the selectors.
   double shard_share() const;
 
