@@ -67,6 +67,9 @@ void leave_for_good();
 
 pid_t thread_id();
 
+/// The second number in an open file of /proc, or 0.
+std::int64_t second_number_in(int file);
+
 /// How often this thread has slept or blocked.
 long waits();
 

@@ -61,11 +61,7 @@ std::int64_t time_without_core() {
   if (!schedstat) {
     schedstat = ::open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
   }
-  std::array<char, 96> text{};
-  const bool is_read = ::pread(*schedstat, text.data(), text.size() - 1, 0) > 0;
-  char* second_field = text.data();
-  std::strtoll(text.data(), &second_field, 10);
-  return is_read ? std::strtoll(second_field, nullptr, 10) : 0;
+  return second_number_in(*schedstat);
 }
 
 enum class Edge { start, end };
@@ -107,28 +103,6 @@ void retire(void* place) {
   drop_slice_timer();
   ::close(schedstat.value_or(-1));
   *static_cast<std::atomic<pid_t>*>(place) = 0;
-}
-
-pthread_key_t membership;
-
-void sit_out();
-
-void* run_member(void* given) {
-  const Start start = *static_cast<Start*>(given);
-  std::free(given);
-  static pthread_once_t once = PTHREAD_ONCE_INIT;
-  ::pthread_once(&once, [] { ::pthread_key_create(&membership, retire); });
-  const pid_t id = thread_id();
-  auto* const place = std::ranges::find_if(members, [&](std::atomic<pid_t>& member) {
-    pid_t vacant = 0;
-    return member.compare_exchange_strong(vacant, id);
-  });
-  if (place == members.end() || ::pthread_setspecific(membership, place) != 0 || !make_slice_timer()) {
-    stray();
-  }
-  stray_if_deaf();
-  sit_out();
-  return start.function(start.argument);
 }
 
 /// Whether the signal came in a system call that it thereby ended, such as a sleep.
@@ -195,6 +169,26 @@ void off_the_clocks(Work work) {
 void sit_out() {
   const HeldSlice held;
   off_the_clocks(await_slice);
+}
+
+pthread_key_t membership;
+
+void* run_member(void* given) {
+  const Start start = *static_cast<Start*>(given);
+  std::free(given);
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  ::pthread_once(&once, [] { ::pthread_key_create(&membership, retire); });
+  const pid_t id = thread_id();
+  auto* const place = std::ranges::find_if(members, [&](std::atomic<pid_t>& member) {
+    pid_t vacant = 0;
+    return member.compare_exchange_strong(vacant, id);
+  });
+  if (place == members.end() || ::pthread_setspecific(membership, place) != 0 || !make_slice_timer()) {
+    stray();
+  }
+  stray_if_deaf();
+  sit_out();
+  return start.function(start.argument);
 }
 
 /// In a short run, chance decides how long each thread waits for a core. In a long one, threads that keep

@@ -87,13 +87,10 @@ void begin_lockstep() {
 }
 
 std::int64_t resident_bytes() {
-  std::array<char, 64> text{};
   const int file = ::open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
-  const bool is_read = ::read(file, text.data(), text.size() - 1) > 0;
+  const std::int64_t pages = second_number_in(file);
   ::close(file);
-  char* second_field = text.data();
-  std::strtoll(text.data(), &second_field, 10);
-  return is_read ? std::strtoll(second_field, nullptr, 10) * ::getpagesize() : 0;
+  return pages * ::getpagesize();
 }
 
 /// What all sides are told about a span that is no sample, or 0 if it is one.
@@ -125,6 +122,14 @@ bool is_with_the_others(std::uint32_t position) {
 
 // Programs that want a real-time signal take the first or the last.
 int slice_signal() { return SIGRTMAX - 5; }
+
+std::int64_t second_number_in(int file) {
+  std::array<char, 96> text{};
+  const bool is_read = ::pread(file, text.data(), text.size() - 1, 0) > 0;
+  char* second = text.data();
+  std::strtoll(text.data(), &second, 10);
+  return is_read ? std::strtoll(second, nullptr, 10) : 0;
+}
 
 long waits() {
   rusage usage{};

@@ -64,18 +64,23 @@ Selected select_by(const std::string& wanted, const Plan& plan, bool with_opt_in
   throw UsageError(unknown_choice("benchmark or group", wanted, choices_like(wanted, plan.benchmarks)));
 }
 
-}  // namespace
-
-const Benchmark& find_benchmark(const Plan& plan, const std::string& name) {
+/// By its id, or else by the name of its results.
+const Benchmark* benchmark_called(const Plan& plan, const std::string& name) {
   auto found = std::ranges::find(plan.benchmarks, name, &Benchmark::id);
   if (found == plan.benchmarks.end()) {
     found =
         std::ranges::find(plan.benchmarks, name, [&](const Benchmark& one) { return job_name(plan, one); });
   }
-  if (found == plan.benchmarks.end()) {
-    throw UsageError(unknown_choice("benchmark", name, names_of(plan.benchmarks, &Benchmark::id)));
+  return found == plan.benchmarks.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+const Benchmark& find_benchmark(const Plan& plan, const std::string& name) {
+  if (const Benchmark* found = benchmark_called(plan, name)) {
+    return *found;
   }
-  return *found;
+  throw UsageError(unknown_choice("benchmark", name, names_of(plan.benchmarks, &Benchmark::id)));
 }
 
 std::pair<const Benchmark*, std::string> find_subject(const Plan& plan, const std::string& name,
@@ -86,19 +91,15 @@ std::pair<const Benchmark*, std::string> find_subject(const Plan& plan, const st
   if (name.empty()) {
     return {&plan.benchmarks.front(), case_name};
   }
-  const auto slash = name.find('/');
-  if (plan.benchmarks.size() == 1 && case_name.empty()) {
-    const Benchmark& only = plan.benchmarks.front();
-    const auto is_named = [&](const std::string& own) { return name == own || name.starts_with(own + '/'); };
-    if (!is_named(only.id()) && !is_named(job_name(plan, only))) {
-      return {&only, name};
-    }
+  if (!case_name.empty() || benchmark_called(plan, name) != nullptr) {
+    return {&find_benchmark(plan, name), case_name};
   }
-  if (case_name.empty() && slash != std::string::npos &&
-      std::ranges::count(plan.benchmarks, name, &Benchmark::id) == 0) {
-    return {&find_benchmark(plan, name.substr(0, slash)), name.substr(slash + 1)};
+  const std::string first_part = name.substr(0, name.find('/'));
+  if (plan.benchmarks.size() == 1 && benchmark_called(plan, first_part) == nullptr) {
+    return {&plan.benchmarks.front(), name};
   }
-  return {&find_benchmark(plan, name), case_name};
+  const Benchmark& named = find_benchmark(plan, first_part);
+  return {&named, name.substr(first_part.size() + 1)};
 }
 
 const StressRun& find_stress_run(const Plan& plan, const std::string& name) {

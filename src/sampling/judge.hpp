@@ -22,8 +22,8 @@ struct Rule {
   /// How many times smaller a real change may look in these rounds. `unchanged` is tightened by it.
   double dilution = 1;
   int calm_rounds = rounds_to_see_slow_runs;  ///< No fewer stop early on `unchanged` or `improved`.
-  bool allows_gain =
-      false;  ///< For `unchanged`, only the estimate need be short of a gain, not the interval.
+  /// For `unchanged`, only the estimate need be short of a gain, not the interval.
+  bool allows_gain = false;
   /// If set, neither stops early until the interval's half-width is this small, or small beside the change.
   std::optional<double> resolution;
 };

@@ -174,9 +174,10 @@ const std::map<std::string, Behaviour> behaviours{
      }},
     {"hang",
      [](State& s, std::int64_t n) {
-       spin_and(s, n, [] {
+       // The end of a slice would cut a thread's pause short, and the round would not count.
+       spin_and(s, n, [&] {
          while (is_in_lockstep() && is_fourth_in_lockstep()) {
-           block();
+           s.threads() > 1 ? block() : void(::pause());
          }
        });
      }},
