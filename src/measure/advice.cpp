@@ -23,8 +23,8 @@ struct Needs {
   std::size_t undecided = 0;
   std::size_t out_of_layouts = 0;  ///< Of those. More time would not help them.
   double layouts = 0;
-  std::vector<double>
-      gains;  ///< The sizes of the sure gains that lie too near the threshold, and fail nothing.
+  /// The sizes of the sure gains that are undecided, and fail nothing.
+  std::vector<double> gains;
   double most_rounds = 2 * least_rounds;
   Seconds for_starved{};           ///< The gates whose few rounds say nothing about their noise.
   Seconds for_noisy{};             ///< The others.
@@ -77,7 +77,7 @@ Needs needs_of(const Measured& measured, std::span<const Comparison> rows) {
 std::string advise_on_gains(std::span<const double> gains) {
   const bool is_one = gains.size() == 1;
   return fmt::format(
-      "{} real, but too near the threshold to call; a THRESHOLD (--threshold) of {:g}% should settle {}",
+      "{} real, but may be smaller than the threshold; a THRESHOLD (--threshold) of {:g}% should settle {}",
       is_one ? "1 gain is" : fmt::format("{} gains are", gains.size()),
       std::max(std::floor(1000 * std::ranges::min(gains) / 2), 1.0) / 10, is_one ? "it" : "them");
 }

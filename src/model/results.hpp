@@ -115,6 +115,9 @@ struct Comparison {
   CaseReach reach;  ///< It is not saved, but goes into `functions` when the row is explained.
 };
 
+/// How the reason of a variant begins if it is no commit, but what the user has checked out.
+inline constexpr std::string_view working_tree_reason = "the working tree";
+
 /// What one side of a benchmark was.
 struct VariantInfo {
   std::string name;

@@ -90,7 +90,7 @@ std::string markdown_figure(const std::string& text) {
 }
 
 std::string markdown_table(const Outline& outline, const Rows& rows, std::size_t budget) {
-  return "| Verdict | Benchmark | Case | Change | 95% interval | Old | New | Difference | Rounds |\n"
+  return "| Verdict | Benchmark | Case | Change | 95% interval | Old | New | Difference | Based on |\n"
          "|---|---|---|--:|---|--:|--:|--:|--:|\n" +
          as_many_as_fit(rows, budget, [&](const Comparison* row) {
            const auto figures = figures_of(*row);
@@ -100,9 +100,7 @@ std::string markdown_table(const Outline& outline, const Rows& rows, std::size_t
                               code_span(row->benchmark), code_span(outline.title(*row)), figures.change,
                               figures.interval, markdown_figure(figures.old_value),
                               markdown_figure(figures.new_value), markdown_figure(figures.difference),
-                              row->as_built         ? count_of(row->rounds.size(), "layout")
-                              : row->rounds.empty() ? ""
-                                                    : std::to_string(row->rounds.size())});
+                              figures.rounds});
          });
 }
 

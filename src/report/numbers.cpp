@@ -48,6 +48,10 @@ std::string format_value(double value, std::string_view unit) {
     ++rung;
   }
   const auto& name = ladder.names[rung];
+  // A count for each iteration is a quotient, and seldom quite whole.
+  if (unit == "count" && rung == 0 && std::abs(value - std::round(value)) < 0.002 * std::abs(value)) {
+    value = std::round(value);
+  }
   return three_digits(value, rung > 0) + (name.empty() ? "" : " " + name);
 }
 

@@ -93,6 +93,7 @@ json::object page_row(const Outline& outline, const Comparison& row) {
                      {"change", for_plot(row.change.value_or(NAN))},
                      {"value", row.new_value.value_or(row.old_value.value_or(NAN))},
                      {"rounds", row.rounds.size()},
+                     {"round", row.as_built ? "layout" : "round"},
                      {"figures", json::array{figures.change, figures.interval, figures.old_value,
                                              figures.new_value, figures.difference}},
                      {"remarks", remarks_on(outline, row)},

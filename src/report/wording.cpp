@@ -311,9 +311,12 @@ Lines describe_evidence(const Comparison& row, std::size_t most_output_lines) {
 std::string describe_variant(const VariantInfo& variant) {
   const bool is_hash = variant.commit.find_first_not_of("0123456789abcdef") == std::string::npos;
   const auto commit = is_hash ? variant.commit.substr(0, commit_digits) : variant.commit;
-  const auto source = commit.empty() || commit == variant.name
-                          ? variant.reason
-                          : join_parts({commit, in_brackets(variant.reason)}, " ");
+  std::string source = variant.reason;
+  if (!commit.empty() && commit != variant.name) {
+    // A working tree is not its commit, which may well be the other side.
+    source = source.starts_with(working_tree_reason) ? fmt::format("{} (HEAD is {})", source, commit)
+                                                     : join_parts({commit, in_brackets(source)}, " ");
+  }
   auto facts = join_parts({source, variant.compiler, variant.build_type}, ", ");
   if (facts.empty() && variant.command != variant.name) {
     facts = variant.command;

@@ -250,10 +250,12 @@ Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
   if (series.judgement.verdict == Verdict::improved) {
     rule.better = rule.better == Better::lower ? Better::higher : Better::lower;
   }
-  if (is_move(series.judgement.verdict) && judge(series.layouts, rule, Look::last).plain) {
+  // So plain a move ends at this count whatever its spread, so the count is as good as fixed.
+  const bool is_shown = second.interval && second.interval->low * second.interval->high > 0;
+  if (is_move(series.judgement.verdict) && (is_shown || series.judgement.verdict == Verdict::regressed) &&
+      judge(series.layouts, rule, Look::last).plain) {
     judged.verdict = series.judgement.verdict;
-    // So plain a move ends at this count whatever its spread, so the count is as good as fixed.
-    judged.interval = judged.interval ? judged.interval : second.interval;
+    judged.interval = second.interval;
   }
   return judged;
 }

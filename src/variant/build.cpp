@@ -76,7 +76,7 @@ void use_folder(const Project& project, Build& build) {
 }
 
 void use_working_tree(const Project& project, Build& build) {
-  build.info.reason = "the working tree";
+  build.info.reason = working_tree_reason;
   // The working tree needs no git; the commit is only for the report.
   if (const auto git = Git::try_containing(project.source_dir)) {
     build.info.commit = git->commit("HEAD").value_or("");

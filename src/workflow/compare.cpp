@@ -66,7 +66,7 @@ class Retargeted {
   void adapt(std::vector<std::string>& variants) {
     const auto is_baseline = [&](const std::string& name) { return variant_recipe(plan, name).at_baseline; };
     if ((versions_.old_ref || versions_.new_ref) && std::ranges::none_of(variants, is_baseline)) {
-      variants = {derive(variants.back(), "@old", {.at_baseline = true}), variants.back()};
+      variants = {derive(variants.back(), "old", {.at_baseline = true}), variants.back()};
     }
     for (std::string& name : variants) {
       name = is_baseline(name) ? name : at_new_commit(name);
@@ -74,7 +74,7 @@ class Retargeted {
   }
 
   std::string at_new_commit(const std::string& variant) {
-    return new_commit.empty() ? variant : derive(variant, "@new", {.git_ref = new_commit});
+    return new_commit.empty() ? variant : derive(variant, "new", {.git_ref = new_commit});
   }
 
   void give_reasons(Results& results) const {
@@ -93,8 +93,8 @@ class Retargeted {
   std::string new_commit;
 
  private:
-  std::string derive(const std::string& from, const char* suffix, Recipe changes) {
-    changes.name = from + suffix;
+  std::string derive(const std::string& from, const char* age, Recipe changes) {
+    changes.name = fmt::format("{} {}", age, from == "current" ? "commit" : from);
     return plan.variants.emplace_back(Variant{.changes = std::move(changes), .from = from}).changes.name;
   }
 

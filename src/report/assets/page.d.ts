@@ -14,6 +14,8 @@ interface Row {
   change: number | null;
   value: number | null;
   rounds: number;
+  /** What one of them is. */
+  round: 'round' | 'layout';
   interval?: [low: number, high: number];
   figures: [change: string, interval: string, before: string, after: string, difference: string];
   remarks: string;

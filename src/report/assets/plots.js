@@ -93,8 +93,8 @@ const drawing = ({width, height}, label, kind, shapes) =>
 /** @type {(frame: Frame, row: Row, label: string, shapes: SVGElement[]) => SVGElement} */
 const roundsChart = (frame, row, label, shapes) => drawing(frame, label, tone(row), [
   ...shapes,
-  shape('text', {x: frame.left, y: frame.height - 8}, ['round 1']),
-  shape('text', {x: frame.right, y: frame.height - 8, 'text-anchor': 'end'}, [`round ${row.rounds}`]),
+  shape('text', {x: frame.left, y: frame.height - 8}, [`${row.round} 1`]),
+  shape('text', {x: frame.right, y: frame.height - 8, 'text-anchor': 'end'}, [`${row.round} ${row.rounds}`]),
 ]);
 
 /**

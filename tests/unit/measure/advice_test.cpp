@@ -78,8 +78,8 @@ BOOST_AUTO_TEST_CASE(a_gain_near_the_threshold_is_given_a_lower_one_unless_anoth
   gain.change = -0.049;
   gain.interval = {-0.074, -0.021};
   BOOST_TEST(advice_for({gain}) ==
-             "1 gain is real, but too near the threshold to call; a THRESHOLD (--threshold) of 2.4% should "
-             "settle it");
+             "1 gain is real, but may be smaller than the threshold; a THRESHOLD (--threshold) of 2.4% "
+             "should settle it");
   BOOST_TEST(advice_for({gain, undecided(2, 9)}).starts_with("1 gate is undecided"));
 }
 
