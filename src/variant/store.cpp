@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <set>
+#include <span>
 #include <sstream>
 
 #include "model/host.hpp"
 #include "process/files.hpp"
 #include "process/system.hpp"
+#include "text/numbers.hpp"
 #include "variant/git.hpp"
 #include "variant/recipe.hpp"
 
@@ -42,6 +44,28 @@ bool expired(const fs::path& folder) {
   return fs::file_time_type::clock::now() - fs::last_write_time(beside(folder, ".used")) > kept_for;
 }
 
+/// What `Store::build_folder` wrote.
+struct Use {
+  std::string family;
+  fs::path sources;
+};
+
+Use use_of(const fs::path& folder) {
+  const auto record = read_bytes(beside(folder, ".used")).value_or("");
+  const auto family = record.substr(0, digest("").size());
+  return {family, record.substr(family.size())};
+}
+
+std::uintmax_t bytes_in(const fs::path& folder) {
+  std::uintmax_t bytes = 0;
+  std::error_code failed;
+  for (const auto& entry :
+       fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied, failed)) {
+    bytes += !entry.is_symlink() && entry.is_regular_file() ? entry.file_size() : 0;
+  }
+  return bytes;
+}
+
 void discard(const fs::path& folder) {
   // Renamed first, so that an interrupted removal cannot leave something that looks complete.
   std::error_code failed;
@@ -50,7 +74,8 @@ void discard(const fs::path& folder) {
   fs::rename(folder, doomed, failed);
   remove_tree(doomed, failed);
   if (!failed) {
-    for (const char* extension : {".copied", ".files", ".loans", ".lock", ".log", ".owner", ".used"}) {
+    for (const char* extension :
+         {".copied", ".files", ".history", ".loans", ".lock", ".log", ".owner", ".used"}) {
       fs::remove(beside(folder, extension), failed);
     }
   }
@@ -83,20 +108,33 @@ fs::path Store::build_folder(std::string_view family, std::string_view identity,
 
 std::vector<fs::path> Store::build_folders() const { return by_last_use(root_ / "builds"); }
 
-void Store::prune() const {
+void Store::mark_as_history(std::size_t count) const {
+  const auto folders = build_folders();
+  for (const fs::path& folder : std::span(folders).first(std::min(count, folders.size()))) {
+    if (!fs::exists(beside(folder, ".history"))) {
+      const auto bytes = bytes_in(folder) + bytes_in(use_of(folder).sources);
+      write_atomically(beside(folder, ".history"), std::to_string(bytes));
+    }
+  }
+}
+
+void Store::prune(std::uintmax_t history_bytes) const {
   const auto alone = fs::exists(root_) ? FileLock::try_exclusive(root_ / "in-use.lock") : std::nullopt;
   if (!alone) {
     return;
   }
   std::map<std::string, std::size_t> family_sizes;
   std::set<fs::path> needed;
+  std::uintmax_t of_histories = 0;
   for (const auto& folder : build_folders()) {
-    const auto record = read_bytes(beside(folder, ".used")).value_or("");
-    const auto family = record.substr(0, digest("").size());
-    if (++family_sizes[family] > kept_per_family || expired(folder)) {
+    const Use use = use_of(folder);
+    const auto bytes = parse_count(read_bytes(beside(folder, ".history")).value_or(""));
+    of_histories += static_cast<std::uintmax_t>(bytes.value_or(0));
+    const bool fits = bytes && of_histories <= history_bytes;
+    if ((!fits && ++family_sizes[use.family] > kept_per_family) || expired(folder)) {
       discard(folder);
     } else {
-      needed.insert(record.substr(family.size()));
+      needed.insert(use.sources);
     }
   }
   std::size_t seen = 0;

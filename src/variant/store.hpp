@@ -30,9 +30,12 @@ class Store {
   /// The most recently used first.
   std::vector<fs::path> build_folders() const;
 
-  /// Keeps the last three builds of each family, for thirty days after their last use, and their sources.
-  /// Does nothing while the store is in use.
-  void prune() const;
+  /// Marks the builds that were used last as steps of a history, which is often measured again.
+  void mark_as_history(std::size_t count) const;
+
+  /// Keeps the last three builds of each family and the last of histories that fit in `history_bytes`, for
+  /// thirty days after their last use, and their sources. Does nothing while the store is in use.
+  void prune(std::uintmax_t history_bytes = std::uintmax_t{2} << 30) const;
 
   const fs::path& root() const { return root_; }
 

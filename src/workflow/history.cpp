@@ -118,7 +118,9 @@ Results run_history(Workshop& workshop, const Plan& plan, const HistoryRequest& 
       } catch (const Error& error) {
         broken(error.what());
       }
-      Store(plan.project).prune();
+      const Store store(plan.project);
+      store.mark_as_history(2);
+      store.prune();
     }
   } catch (const Interrupted&) {
     chronicle.results.benchmarks.front().interrupted = true;

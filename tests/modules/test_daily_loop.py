@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 import shlex
 import shutil
 
@@ -157,12 +158,18 @@ def test_the_only_benchmark_need_not_be_named(tmp_path):
 
 def test_history_shows_creep_in_commit_order(tmp_path):
     project = started(tmp_path, scores=(102, 104, "broken", 106, 109))
-    printed = project.tandem("history", "HEAD~5..", "--html", tmp_path / "page.html").stdout
+    done = project.tandem("history", "HEAD~5..", "--html", tmp_path / "page.html")
+    printed = done.stdout + done.stderr
+    assert "not in the cache" in printed
     lines = re.findall(r"^  \w{12} Score (\w+) +\|(#*) +(.*)", printed, re.M)
     assert [score for score, _, _ in lines] == ["102", "104", "broken", "106", "109"]
     assert [len(bar) for _, bar, _ in lines] == [5, 11, 0, 16, 24]
     assert "cannot build commit " in lines[2][2] and lines[4][2].endswith("regressed")
     assert '"view":"history"' in (tmp_path / "page.html").read_text().replace(" ", "")
+    logs = re.findall(r"log is (\S+\.log)", printed)
+    assert logs and all(Path(log).exists() for log in logs)
+    again = project.tandem("history", "HEAD~5..HEAD~3")
+    assert "not in the cache" not in again.stdout + again.stderr
     assert compared(project, "HEAD~5..HEAD", "app", "--steps", 2, command="history") == [
         ("score", 100, 104), ("score", 100, 109)]
 
