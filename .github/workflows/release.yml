@@ -24,6 +24,7 @@ jobs:
           mkdir build/unpacked
           tar -xf "build/packages/tandem-${GITHUB_REF_NAME#v}-linux-x86_64.tar.gz" --strip-components=1 -C build/unpacked
           examples/quickstart/demo.sh build/unpacked
-      - run: gh release create "$GITHUB_REF_NAME" --generate-notes build/packages/tandem-*
+      - run: .ci/pin build/packages
+      - run: gh release create "$GITHUB_REF_NAME" --generate-notes build/packages/tandem-* build/packages/GetTandem.cmake
         env:
           GH_TOKEN: ${{ github.token }}

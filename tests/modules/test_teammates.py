@@ -3,8 +3,10 @@
 import hashlib
 import json
 import os
+import platform
 import re
 import shutil
+from pathlib import Path
 from pathlib import Path
 
 import pytest
@@ -58,6 +60,21 @@ def test_the_archive_is_downloaded_once_and_checked(tmp_path):
     assert "downloaded" not in project.configure(*source).stdout.replace(str(tmp_path), "")
     project.ctest(status=FAILED)
     assert project.scores() == {"app": (100, 150)}
+
+
+def test_the_copy_of_a_release_accepts_only_its_archives(tmp_path):
+    release = tmp_path / "release"
+    release.mkdir()
+    archive = Path(shutil.copy(package("TGZ", tmp_path), release / f"tandem-linux-{platform.machine()}.tar.gz"))
+    (release / "tandem-other.tar.gz").write_text("for another machine")
+    project = shared_project(tmp_path)
+    project.run(SOURCE / ".ci" / "pin", release)
+    project.write("GetTandem.cmake", re.sub(r'set\(release ".*"', f'set(release "{release.as_uri()}/tandem"',
+                                            (release / "GetTandem.cmake").read_text()))
+    assert f"downloaded {archive.as_uri()}\n" in project.configure("-DCMAKE_PREFIX_PATH=").stdout
+    shutil.rmtree(project.build)
+    archive.write_bytes(archive.read_bytes() + b"more")
+    assert "has the hash" in project.configure("-DCMAKE_PREFIX_PATH=").stdout
 
 
 def test_a_hash_that_the_project_sets_is_checked_under_old_policies(tmp_path):
