@@ -1,35 +1,28 @@
 #include "measure/default_budget.hpp"
 
 #include <algorithm>
-#include <unordered_set>
+
+#include "sampling/judge.hpp"
 
 namespace tandem {
 namespace {
 
-/// Any one case may need many rounds, but most of a suite's need far fewer.
-constexpr double rounds_of_dearest_case = 60;
-constexpr double rounds_of_all_cases = 30;
+/// Any one case may need this many rounds.
+constexpr double most_surveys = 60;
+
+/// A suite gets them for up to this many cases, since most cases need far fewer.
+constexpr double cases_with_most_surveys = 100;
 
 /// About the least that Google Benchmark takes to run a case once on each side.
 constexpr Seconds budget_of_case{1.4};
 
 }  // namespace
 
-Seconds default_budget(std::span<const Case> cases, Seconds startup, Seconds survey_time, Seconds least) {
-  std::unordered_set<std::string_view> selectors;
-  Seconds dearest{};
-  Seconds all{};
-  Seconds launches{};
-  for (const Case& subject : cases) {
-    if (selectors.insert(subject.selector).second) {
-      dearest = std::max(dearest, subject.first_cost());
-      all += subject.first_cost();
-      launches = std::max(launches, startup * std::ssize(subject.live_sides()));
-    }
-  }
-  const Seconds for_rounds = std::max(
-      {least, rounds_of_dearest_case * (launches + dearest), rounds_of_all_cases * (launches + all)});
-  return std::max(survey_time + for_rounds, budget_of_case * std::ssize(selectors));
+Seconds default_budget(std::size_t selectors, Seconds survey_time, Seconds least) {
+  const double count = std::max(static_cast<double>(selectors), 1.0);
+  const double surveys = std::clamp<double>(most_surveys * cases_with_most_surveys / count,
+                                            rounds_to_see_slow_runs, most_surveys);
+  return std::max(survey_time + std::max(least, surveys * survey_time), count * budget_of_case);
 }
 
 }  // namespace tandem

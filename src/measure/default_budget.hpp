@@ -1,13 +1,13 @@
 #pragma once
 
-#include <span>
+#include <cstddef>
 
-#include "sampling/case.hpp"
+#include "model/command.hpp"
 
 namespace tandem {
 
-/// The time that these cases get if the user names none, with the time that their survey took. At least
-/// `least` is left for rounds.
-Seconds default_budget(std::span<const Case> cases, Seconds startup, Seconds survey_time, Seconds least);
+/// The time that a suite gets for its survey and its rounds if the user names none. At least `least` is left
+/// for the rounds.
+Seconds default_budget(std::size_t selectors, Seconds survey_time, Seconds least);
 
 }  // namespace tandem

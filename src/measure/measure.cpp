@@ -28,7 +28,6 @@ class Measurement {
         budget_(job.policy.budget.value_or(
             job.policy.rounds ? unlimited : std::max(traits_of(job.harness).budget, longest_default_budget))),
         longest_budget_(budget_.total()),
-        granted_(budget_.total()),
         gating_(job.policy),
         instruments_(make_instruments(job)) {}
 
@@ -105,16 +104,18 @@ class Measurement {
   /// Without a budget from the user, large or slow suites get enough for a verdict, within reason.
   void survey_cases(const std::function<void()>& run) {
     const Seconds started = budget_.elapsed();
-    const Seconds added = budget_.total() - granted_;
+    // Listing the cases, their set-up, and links for layouts come on top of a default budget.
+    const Seconds added = granted_ > Seconds(0) ? budget_.total() - granted_ : started;
     budget_.set_total(longest_budget_);
     run();
     std::ranges::move(survey_->take_cases(), std::back_inserter(cases_));
     inspect_sides();
-    follow_changes();
     survey_time_ += budget_.elapsed() - started;
+    const Seconds surveyed_at = budget_.elapsed();
+    follow_changes();
     if (!job_.policy.budget && !job_.policy.rounds) {
-      granted_ = default_budget(cases_, survey_->startup(), survey_time_, stage_->traits.budget);
-      budget_.set_total(std::min(granted_ + added, longest_budget_));
+      granted_ = default_budget(survey_->selector_count(), survey_time_, stage_->traits.budget);
+      budget_.set_total(std::min(granted_ + added + budget_.elapsed() - surveyed_at, longest_budget_));
     }
   }
 
@@ -239,7 +240,7 @@ class Measurement {
   const OnProgress& on_progress_;
   Budget budget_;
   Seconds longest_budget_;
-  Seconds granted_;  ///< The part of a default budget that follows from the survey.
+  Seconds granted_{};  ///< The part of a default budget that follows from the survey.
   Seconds survey_time_{};
   Gating gating_;
   std::vector<std::unique_ptr<Instrument>> instruments_;

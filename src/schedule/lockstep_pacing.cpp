@@ -107,7 +107,7 @@ class LockstepPacing : public Pacing {
       inflation_.forget_quick_rounds();
       return {Decision::Action::shift};
     }
-    return kind == RoundKind::quick ? observe_quick(sides) : observe_thorough(sides);
+    return kind == RoundKind::quick ? observe_quick(sides, used) : observe_thorough(sides);
   }
 
   Decision suffer(Trouble trouble) override {
@@ -144,11 +144,12 @@ class LockstepPacing : public Pacing {
   double inflation() const override { return inflation_.of(0); }
 
  private:
-  Decision observe_quick(Sightings sides) {
+  Decision observe_quick(Sightings sides, const Pace& used) {
     if (!given_.policy.rounds && given_.traits.short_samples && natural_sample_ < quick_time() &&
         lengthening_.add(sides)) {
-      // What looked like the cost of short slices may have been this noise, which long ones let in.
-      gear_ = first_gear_;
+      // What looked like the cost of short slices may have been this noise, which long ones let in. A trial
+      // of layouts keeps its slices, because it allows only for the dilution that it began with.
+      gear_ = used.layout == 0 ? first_gear_ : gear_;
       inflation_.forget_quick_rounds();
       return {Decision::Action::shift};
     }
@@ -157,14 +158,15 @@ class LockstepPacing : public Pacing {
 
   Decision observe_thorough(Sightings sides) {
     const auto noise = thorough_noise_.add(sides, rounds_to_tell_noise);
-    is_unsteady_ |= noise && noise->is_intolerable(given_.policy.threshold);
+    const double threshold = given_.policy.threshold;
+    is_unsteady_ |= noise && noise->is_intolerable(threshold) && !noise->hints_at_slowdown(threshold);
     return shift_if_inflated();
   }
 
   /// Its times vary too much for their medians to tell what slices add.
   bool is_noisy() const { return lengthening_.factor() > 1; }
 
-  /// Noise that changes from one long slice to the next drowns whatever only such slices could show.
+  /// Noise that changes from one long slice to the next drowns what only such slices could show.
   Seconds slice_when_thorough() const {
     return is_unsteady_ ? gears[std::max(gear_, thorough_gear)].slice : thorough_slice;
   }

@@ -26,7 +26,8 @@ std::optional<Noise> NoiseGauge::add(Sightings sides, std::size_t rounds) {
   const auto count = static_cast<double>(ratios_.size());
   const Estimate estimate = trimmed_estimate(std::exchange(ratios_, {}));
   const double spread = estimate.standard_error * std::sqrt(count);
-  return Noise{estimate.centre, spread, spread * spread * std::exchange(cost_, {}) / count};
+  return Noise{estimate.centre, spread, estimate.standard_error,
+               spread * spread * std::exchange(cost_, {}) / count};
 }
 
 }  // namespace tandem

@@ -11,11 +11,14 @@ namespace tandem {
 struct Noise {
   double centre = 0;
   double spread = 0;  ///< Of one round.
+  double error = 0;   ///< Of the centre.
   Seconds price{};    ///< Of precision: a round's variance times its cost.
 
   /// Whether clearing the case would take a hundred rounds or more. A change that stands out from the noise
   /// will soon be decided anyway.
   bool is_intolerable(double threshold) const;
+
+  bool hints_at_slowdown(double threshold) const { return centre > threshold / 2 && centre > error; }
 };
 
 /// Collects rounds of one kind until they tell their noise.

@@ -85,3 +85,9 @@ def test_exit_statuses_replace_zero():
     tandem(*quick, "--exit-status", 1, "false", "true", status=3)
     tandem(*quick, "--exit-status", 0, "--exit-status", 1, "false", "true")
     tandem(*quick, "--exit-status", 256, "false", "true", status=2)
+
+
+def test_a_long_setup_leaves_the_default_budget_whole(tmp_path):
+    program = suite(("a", "ns", 100))
+    _, rows = compare(tmp_path, "--harness", "google-benchmark", "--setup", "sleep 31", program, program)
+    assert rows["a"]["verdict"] == "unchanged"

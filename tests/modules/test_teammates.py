@@ -7,7 +7,6 @@ import platform
 import re
 import shutil
 from pathlib import Path
-from pathlib import Path
 
 import pytest
 from driver import SOURCE

@@ -50,7 +50,8 @@ function evidence(row, all, width) {
     row.doubt && titled('Why it is undecided', element('p', {class: 'doubt'}, [row.doubt])),
     row.failure && titled('What failed', element('pre', {}, [row.failure.join('\n')])),
     element('div', {class: 'panels'}, [
-      row.plot && titled(`Each ${row.round}: \u25cb ${row.old}, \u25cf ${row.new}${sample}`, roundsPlot(frame, row, row.plot)),
+      row.plot &&
+        titled(`Each ${row.round}: \u25cb ${row.old}, \u25cf ${row.new}${sample}`, roundsPlot(frame, row, row.plot)),
       row.narrowing.length > 0 &&
         titled('The interval as it narrowed, against the threshold', narrowingPlot(frame, row)),
     ]),

@@ -436,14 +436,16 @@ BOOST_AUTO_TEST_CASE(a_cold_cache_does_not_leave_a_noisy_case_in_long_slices) {
   BOOST_TEST(suite.batches.back().pace.slice.count() == 200e-6);
 }
 
-BOOST_AUTO_TEST_CASE(thorough_rounds_that_are_all_noise_get_shorter_slices) {
-  fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
-    constexpr std::array luck{160, 110, 60, 130, 115};
-    const bool is_lucky = run.side == 1 && run.pace.slice > Seconds(0.01);
-    return is_lucky ? luck.at(runs++ % luck.size()) : 100 + 0.01 * (runs % 7);
-  });
-  suite.rounds_left = 60;
-  BOOST_TEST(verdict_of(suite.run(), 0) == "unchanged");
+BOOST_AUTO_TEST_CASE(noisy_thorough_rounds_get_shorter_slices_unless_they_hint_at_a_slowdown) {
+  for (const double slowdown : {1.0, 1.15}) {
+    fake::Suite suite(1, [=, runs = 0U](const fake::Run& run) mutable {
+      constexpr std::array luck{1.06, 1.2, 1.06, 0.8, 1.06, 1.25, 0.8, 0.85};
+      const bool is_long = run.side == 1 && run.pace.slice > Seconds(0.01);
+      return is_long ? 100 * slowdown * luck.at(runs++ % luck.size()) : 100 + 0.01 * (runs % 7);
+    });
+    suite.rounds_left = 60;
+    BOOST_TEST((verdict_of(suite.run(), 0) == "unchanged") == (slowdown == 1));
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()
