@@ -174,7 +174,7 @@ Explanation Explainer::explain(const Comparison& row) {
     explanation.notes.emplace_back(
         "to see files and lines, compile with -gdwarf-4 or install valgrind 3.20 or later");
   } else if (!functions.empty() && (named == functions.end() || named->file.empty())) {
-    explanation.notes.emplace_back("compile with -g, and do not strip, to see files and lines");
+    explanation.notes.emplace_back("compile with -g, and do not strip, to be sure of files and lines");
   }
   return explanation;
 }

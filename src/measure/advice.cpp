@@ -25,6 +25,7 @@ struct Needs {
   double layouts = 0;
   /// The sizes of the sure gains that are undecided, and fail nothing.
   std::vector<double> gains;
+  std::size_t hidden_gains = 0;  ///< These fail nothing either, but may be no gains.
   double most_rounds = 2 * least_rounds;
   Seconds for_starved{};           ///< The gates whose few rounds say nothing about their noise.
   Seconds for_noisy{};             ///< The others.
@@ -39,9 +40,14 @@ Needs needs_of(const Measured& measured, std::span<const Comparison> rows) {
   Needs needs;
   bool has_unknown_cost = false;
   for (const Comparison& row : rows) {
-    const bool is_harmless = row.as_built && row.interval && is_gain(*row.interval, row.metric.better) &&
-                             !measured.job.policy.fail_inconclusive;
+    const bool is_harmless = row.as_built && row.interval && !measured.job.policy.fail_inconclusive &&
+                             worst_end(*row.interval, row.metric.better) < row.threshold &&
+                             (row.change < 0) == (row.metric.better == Better::lower);
     if (!row.gated || row.verdict != Verdict::inconclusive) {
+      continue;
+    }
+    if (is_harmless && !is_gain(*row.interval, row.metric.better)) {
+      ++needs.hidden_gains;
       continue;
     }
     if (is_harmless) {
@@ -86,10 +92,18 @@ std::string advise_on_gains(std::span<const double> gains) {
 
 std::string advise_on_undecided(const Measured& measured, std::span<const Comparison> rows) {
   Needs needs = needs_of(measured, rows);
+  if (needs.undecided == 0 && needs.hidden_gains > needs.gains.size()) {
+    return fmt::format(
+        "{} no regression, but where the code lies hides any gain; LAYOUTS OFF (--layouts off) judges the "
+        "programs as built",
+        needs.hidden_gains == 1 ? "1 undecided case has"
+                                : fmt::format("{} undecided cases have", needs.hidden_gains));
+  }
   if (needs.undecided == 0) {
     return needs.gains.empty() ? "" : advise_on_gains(needs.gains);
   }
-  const std::string count = needs.undecided == 1 ? "1 gate is" : fmt::format("{} gates are", needs.undecided);
+  const std::string count =
+      needs.undecided == 1 ? "1 comparison is" : fmt::format("{} comparisons are", needs.undecided);
   const char* them = needs.undecided == 1 ? "it" : "them";
   if (measured.failed_fast) {
     return fmt::format("{} undecided because FAIL_FAST (--fail-fast) stopped at the first regression", count);

@@ -103,8 +103,8 @@ std::string describe_unwanted(const Job& job, const std::vector<std::string>& ca
   if (!job.narrowing.case_name.empty()) {
     const std::string& filter = job.harness.filter;
     throw UsageError(
-        unknown_choice("case", job.narrowing.case_name, cases) +
-        (filter.empty() ? "" : fmt::format("; FILTER is '{}', which --filter replaces", filter)));
+        (filter.empty() ? "" : fmt::format("FILTER is '{}', which --filter replaces; ", filter)) +
+        unknown_choice("case", job.narrowing.case_name, cases));
   }
   return fmt::format("no case matches TANDEM_FILTER, '{}'; it is searched in names such as {}/{}",
                      job.narrowing.pattern, job.name, cases.front());

@@ -32,10 +32,13 @@ struct Interval {
   double high = 0;
 };
 
-/// Whether all of it lies on the better side of zero.
-inline bool is_gain(const Interval& interval, Better better) {
-  return better == Better::lower ? interval.high < 0 : interval.low > 0;
+/// The most that it allows a metric to be worse by; negative for a sure gain.
+inline double worst_end(const Interval& interval, Better better) {
+  return better == Better::lower ? interval.high : -interval.low;
 }
+
+/// Whether all of it lies on the better side of zero.
+inline bool is_gain(const Interval& interval, Better better) { return worst_end(interval, better) < 0; }
 
 /// The interval as it stood after some number of rounds.
 struct IntervalStep {

@@ -146,13 +146,21 @@ std::string markdown_context(const Outline& outline) {
   for (const auto& summary : results.pgo) {
     notes.push_back(describe_pgo(summary));
   }
-  std::set<std::string_view> seen;
+  std::map<std::string_view, std::vector<const Comparison*>> rows_with;
+  std::vector<std::string_view> in_order;
   for (const auto* row : outline.by_importance()) {
     for (const auto& note : row->notes) {
-      if (!row->fails && outline.is_notable(*row) && seen.insert(note).second) {
-        notes.push_back(printable(row->benchmark + " " + outline.title(*row) + ": " + note));
+      if (!row->fails && outline.is_notable(*row)) {
+        in_order.insert(in_order.end(), rows_with.contains(note) ? 0 : 1, note);
+        rows_with[note].push_back(row);
       }
     }
+  }
+  for (const std::string_view note : in_order) {
+    const auto& rows = rows_with[note];
+    notes.push_back(
+        printable(fmt::format("{} {}{}: {}", rows[0]->benchmark, outline.title(*rows[0]),
+                              rows.size() > 1 ? fmt::format(" and {} more", rows.size() - 1) : "", note)));
   }
   const auto text = keep_start(join_parts(notes, "\n"), context_budget);
   Lines ladders;

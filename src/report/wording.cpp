@@ -209,12 +209,13 @@ std::string describe_as_built(const Comparison& row) {
                                  row.as_built->interval ? format_interval(*row.as_built->interval) : ""},
                                 " ");
   const bool same_way = row.change && *row.change * *row.as_built->change > 0;
-  if (same_way && is_move(row.verdict) &&
-      (is_move(row.as_built->verdict) || std::abs(*row.as_built->change) >= row.threshold)) {
-    return fmt::format("as built {}, which other layouts of the same code bore out", shown);
-  }
   if (same_way && is_move(row.verdict)) {
-    return fmt::format("as built {}, but other layouts of the same code showed more", shown);
+    constexpr double most_disagreement = 1.5;
+    const double share = *row.as_built->change / *row.change;
+    return share < most_disagreement && share * most_disagreement > 1
+               ? fmt::format("as built {}, which other layouts of the same code bore out", shown)
+               : fmt::format("as built {}; the row averages other layouts of the same code, which showed {}",
+                             shown, share < 1 ? "more" : "less");
   }
   if (same_way && row.interval && is_gain(*row.interval, row.metric.better) &&
       row.verdict == Verdict::inconclusive) {

@@ -88,6 +88,15 @@ bool is_gain_near_threshold(const Series& series, const Judgement& over_layouts)
          rounds_needed(series.layouts, series.rule) > std::max(1.5 * taken, 1.0 * rounds_to_see_slow_runs);
 }
 
+/// It is surely not worse by the threshold, and all the layouts that it may have would not tell `improved`
+/// from `unchanged`.
+bool is_gain_beyond_reach(const Series& series, const Judgement& over_layouts, const Rule& rule, int limit) {
+  return std::ssize(series.layouts) >= layouts_to_clear && over_layouts.interval &&
+         worsening(series.layouts, rule) < 0 &&
+         worst_end(*over_layouts.interval, rule.better) < rule.threshold / rule.dilution &&
+         rounds_needed(series.layouts, rule) > limit;
+}
+
 /// Whether a screen has shown it to be better.
 bool has_seen_gain(const Series& series) {
   return !series.unconfirmed_layouts.empty() && worsening(series.unconfirmed_layouts, series.rule) < 0;
@@ -262,9 +271,14 @@ Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
 
 bool LayoutTrial::is_decided(const Series& series) const {
   const Judgement judged = judge_layouts(series, Look::interim);
-  return judged.verdict != Verdict::inconclusive || hides_no_slowdown(series) ||
-         (purpose_ == Purpose::glance ? is_calm(series, judged)
-                                      : gives_up_ && is_gain_near_threshold(series, judged));
+  if (judged.verdict != Verdict::inconclusive || hides_no_slowdown(series)) {
+    return true;
+  }
+  if (purpose_ == Purpose::glance) {
+    return is_calm(series, judged);
+  }
+  return gives_up_ && (is_gain_near_threshold(series, judged) ||
+                       is_gain_beyond_reach(series, judged, rule_for(series), default_layouts));
 }
 
 bool LayoutTrial::looks_worse(const Series& series) const {
@@ -279,9 +293,14 @@ bool LayoutTrial::has_cleared(const CaseRounds& rounds) const {
   });
 }
 
-int LayoutTrial::rounds_left() const {
-  return block_size_ *
-         std::max((purpose_ == Purpose::peek ? layouts_to_peek : 2 * layouts_to_clear) - finished_, 1);
+int LayoutTrial::rounds_left(const CaseRounds& rounds) const {
+  double needed = purpose_ == Purpose::peek ? layouts_to_peek : 2 * layouts_to_clear;
+  for (const Series& series : rounds.series) {
+    if (series.gated && std::ssize(series.layouts) >= layouts_to_clear) {
+      needed = std::max({needed, rounds_needed(series.layouts, rule_for(series)), 1.25 * finished_});
+    }
+  }
+  return block_size_ * std::max(static_cast<int>(std::min<double>(needed, most_layouts_)) - finished_, 1);
 }
 
 void LayoutTrial::take(CaseRounds& rounds, int layout, Sightings sightings, const Order& live,

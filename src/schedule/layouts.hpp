@@ -57,7 +57,7 @@ class LayoutTrial {
   int rounds_left_in_block() const { return block_size_ - block_rounds_; }
 
   /// Roughly how many more rounds it needs.
-  int rounds_left() const;
+  int rounds_left(const CaseRounds& rounds) const;
 
   /// Takes a round of the `live` sides, in the layout that it asked for or a later one. Once it is no longer
   /// open, the series have their last verdicts.

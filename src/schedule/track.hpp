@@ -44,7 +44,7 @@ class Track {
   Seconds cost() const;
 
   Seconds quick_cost() const { return quick_cost_; }
-  Seconds time_left() const { return wish() ? rounds_left_ * quick_cost_ : Seconds(0); }
+  Seconds time_left() const;
   bool looks_worse() const { return looks_worse_; }
   bool fails_the_run() const;
 
@@ -115,6 +115,7 @@ class Track {
   CaseFindings found_;
   std::optional<RoundKind> next_;
   Seconds quick_cost_{};
+  Seconds spent_before_layouts_{};
   double rounds_left_ = rounds_to_see_slow_runs;
   int epoch_ = 0;
   int failures_in_a_row_ = 0;    ///< Of the first side.

@@ -58,7 +58,7 @@ def test_what_stays_undecided_gets_one_piece_of_advice(tmp_path):
     old = suite(("a", "ns", 9000), ("b", "ns", 9000))
     new = suite(("a", "noisy", 8600), ("b", "noisy", 8600), COUNTER=tmp_path / "counter")
     done, _ = compare(tmp_path, "--harness", "google-benchmark", "--together", "--rounds", 40, old, new)
-    assert len(re.findall(r"2 gates are undecided; about \d+ ROUNDS", done.stdout)) == 1
+    assert len(re.findall(r"2 comparisons are undecided; about \d+ ROUNDS", done.stdout)) == 1
 
 
 def test_an_undecided_row_says_which_way_it_leans(tmp_path):

@@ -39,7 +39,7 @@ BOOST_AUTO_TEST_SUITE(advice)
 
 BOOST_AUTO_TEST_CASE(cases_with_few_rounds_are_given_time_however_wild_they_look) {
   BOOST_TEST(advice_for({undecided(2, 9), undecided(4, 9)}) ==
-             "2 gates are undecided; a BUDGET (--budget) of about 1100 s should settle them");
+             "2 comparisons are undecided; a BUDGET (--budget) of about 1100 s should settle them");
 }
 
 BOOST_AUTO_TEST_CASE(cases_with_few_rounds_do_not_raise_the_advised_threshold) {
@@ -52,17 +52,17 @@ BOOST_AUTO_TEST_CASE(cases_with_few_rounds_do_not_raise_the_advised_threshold) {
 BOOST_AUTO_TEST_CASE(a_case_without_a_round_costs_what_it_did_in_the_survey) {
   const SideState side{.presence = Presence::present, .first = Sighting{.cost = Seconds{30}}};
   BOOST_TEST(advice_for({undecided(0, 1)}, {{.sides = {side, side}}}) ==
-             "1 gate is undecided; a BUDGET (--budget) of about 1600 s should settle it");
+             "1 comparison is undecided; a BUDGET (--budget) of about 1600 s should settle it");
 }
 
 BOOST_AUTO_TEST_CASE(one_noisy_case_does_not_choose_the_advice_for_many_that_lacked_time) {
   BOOST_TEST(advice_for({undecided(400, 3), undecided(1, 1), undecided(1, 1)}) ==
-             "3 gates are undecided; a BUDGET (--budget) of about 1100 s should settle most of them");
+             "3 comparisons are undecided; a BUDGET (--budget) of about 1100 s should settle most of them");
 }
 
 BOOST_AUTO_TEST_CASE(too_few_fixed_rounds_are_raised_well_above_the_least) {
   BOOST_TEST(advice_for({undecided(4, 2)}, {}, 4) ==
-             "1 gate is undecided; about 10 ROUNDS (--rounds) should settle it");
+             "1 comparison is undecided; about 10 ROUNDS (--rounds) should settle it");
 }
 
 BOOST_AUTO_TEST_CASE(a_case_that_has_had_all_its_layouts_is_not_given_more_time) {
@@ -80,7 +80,15 @@ BOOST_AUTO_TEST_CASE(a_gain_near_the_threshold_is_given_a_lower_one_unless_anoth
   BOOST_TEST(advice_for({gain}) ==
              "1 gain is real, but may be smaller than the threshold; a THRESHOLD (--threshold) of 2.4% "
              "should settle it");
-  BOOST_TEST(advice_for({gain, undecided(2, 9)}).starts_with("1 gate is undecided"));
+  BOOST_TEST(advice_for({gain, undecided(2, 9)}).starts_with("1 comparison is undecided"));
+}
+
+BOOST_AUTO_TEST_CASE(a_gain_that_layouts_hide_is_not_given_more_of_them) {
+  Comparison gain = undecided(default_layouts, 1.1);
+  gain.as_built.emplace();
+  gain.change = -0.042;
+  gain.interval = {-0.083, 0.002};
+  BOOST_TEST(advice_for({gain}).ends_with("(--layouts off) judges the programs as built"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

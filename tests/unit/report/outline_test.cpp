@@ -99,6 +99,8 @@ BOOST_AUTO_TEST_CASE(the_reading_as_built_says_what_other_layouts_made_of_it) {
   };
   BOOST_TEST(said(Verdict::regressed, 0.1, Verdict::regressed, 0.1).ends_with("bore out"));
   BOOST_TEST(said(Verdict::regressed, 0.1, Verdict::unchanged, 0.01).ends_with("showed more"));
+  BOOST_TEST(said(Verdict::improved, -0.34, Verdict::improved, -0.1).ends_with("showed more"));
+  BOOST_TEST(said(Verdict::improved, -0.1, Verdict::improved, -0.34).ends_with("showed less"));
   BOOST_TEST(said(Verdict::regressed, 0.1, Verdict::improved, -0.1).ends_with("showed otherwise"));
   BOOST_TEST(
       said(Verdict::inconclusive, -0.045, Verdict::improved, -0.1).ends_with("one layout of the code"));

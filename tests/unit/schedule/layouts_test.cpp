@@ -249,6 +249,17 @@ BOOST_AUTO_TEST_CASE(only_a_gain_is_left_undecided_near_the_threshold_and_only_a
   BOOST_TEST(layouts_for(104.8, false) == default_layouts);
 }
 
+BOOST_AUTO_TEST_CASE(a_small_gain_that_layouts_drown_is_left_once_a_regression_is_ruled_out) {
+  for (const double relinked : {95.5, 104.5}) {
+    fake::Suite suite(1, [=, runs = 0](const fake::Run& run) mutable {
+      return 0.01 * (++runs % 7) + (run.side == 0 ? 100 : relinked + 6 * (run.pace.layout % 5 - 2));
+    });
+    suite.given.layouts = default_layouts;
+    BOOST_TEST((suite.run().cases.at("0").series[0].judgement.verdict == Verdict::inconclusive));
+    BOOST_TEST((layouts_linked(suite) < default_layouts / 2) == (relinked < 100));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_plain_move_has_an_interval_after_three_layouts) {
   const Series series = suite_of(1, 500, 500).run().cases.at("0").series[0];
   BOOST_TEST(series.layouts.size() == 3U);
