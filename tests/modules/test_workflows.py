@@ -154,7 +154,8 @@ def test_the_action_on_a_push_and_then_on_pull_requests(tmp_path, origin, archiv
     restored = runner.work / "build/tandem/variants"
     assert objects
     assert {path.relative_to(restored): path.stat().st_mtime_ns for path in restored.rglob("*.c.o")} == objects
-    assert "**regressed**" in (runner.temp / "summary").read_text()
+    summary = (runner.temp / "summary").read_text()
+    assert "**regressed**" in summary and re.search(r"compare -B \w", summary)
     check_report(tmp_path / "benchmarks", origin)
 
     assert runner.job("merge", {"merge_group": {"base_sha": origin.git("rev-parse", "topic")}}) == []
