@@ -241,7 +241,9 @@ std::int64_t hurry_for(const Pace& pace, const Traits& traits) {
 
 agent::Orders lockstep_orders(const Batch& batch, const Traits& traits, Seconds timeout) {
   const Pace& pace = batch.pace;
-  const Seconds patience = std::min(Seconds(1) + 10 * batch.expected.value_or(Seconds(0)), timeout / 2);
+  // Google Benchmark lets threads that mostly wait run for up to fifty times the length of a sample.
+  const int slack = pace.pinned ? 10 : 60;
+  const Seconds patience = std::min(Seconds(1) + slack * batch.expected.value_or(Seconds(0)), timeout / 2);
   return {.seats = static_cast<std::int32_t>(batch.sides.size()),
           .spans = pace.steered ? agent::Spans::cpu_clock : agent::Spans::reports,
           .slice = in_nanoseconds(pace.slice),

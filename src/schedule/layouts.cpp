@@ -88,13 +88,13 @@ bool is_gain_near_threshold(const Series& series, const Judgement& over_layouts)
          rounds_needed(series.layouts, series.rule) > std::max(1.5 * taken, 1.0 * rounds_to_see_slow_runs);
 }
 
-/// It is surely not worse by the threshold, and all the layouts that it may have would not tell `improved`
-/// from `unchanged`.
+/// It looks better and is surely not worse by the threshold, and twice the layouts that it may have would not
+/// tell `improved` from `unchanged`.
 bool is_gain_beyond_reach(const Series& series, const Judgement& over_layouts, const Rule& rule, int limit) {
   return std::ssize(series.layouts) >= layouts_to_clear && over_layouts.interval &&
-         worsening(series.layouts, rule) < 0 &&
+         worsening(series.layouts, rule) < -0.5 &&
          worst_end(*over_layouts.interval, rule.better) < rule.threshold / rule.dilution &&
-         rounds_needed(series.layouts, rule) > limit;
+         rounds_needed(series.layouts, rule) > 2 * limit;
 }
 
 /// Whether a screen has shown it to be better.
