@@ -43,6 +43,9 @@ constexpr double suspect_loss = 0.3;
 /// In thresholds. Quick rounds cannot be trusted to clear a loss of this size.
 constexpr double serious_loss = 0.75;
 
+/// In thresholds. Layouts alone seldom fake a gain of this size.
+constexpr double likely_gain = 0.65;
+
 /// In thresholds. The interval of a gain that is left undecided is no wider.
 constexpr double widest_gain = 1.5;
 
@@ -88,11 +91,11 @@ bool is_gain_near_threshold(const Series& series, const Judgement& over_layouts)
          rounds_needed(series.layouts, series.rule) > std::max(1.5 * taken, 1.0 * rounds_to_see_slow_runs);
 }
 
-/// It looks better and is surely not worse by the threshold, and twice the layouts that it may have would not
-/// tell `improved` from `unchanged`.
+/// It looks better, as built and over layouts, and is surely not worse by the threshold. Twice the layouts
+/// that it may have would not tell `improved` from `unchanged`.
 bool is_gain_beyond_reach(const Series& series, const Judgement& over_layouts, const Rule& rule, int limit) {
   return std::ssize(series.layouts) >= layouts_to_clear && over_layouts.interval &&
-         worsening(series.layouts, rule) < -0.5 &&
+         worsening(series.quick, rule) <= -1 && worsening(series.layouts, rule) < -likely_gain &&
          worst_end(*over_layouts.interval, rule.better) < rule.threshold / rule.dilution &&
          rounds_needed(series.layouts, rule) > 2 * limit;
 }
