@@ -79,6 +79,7 @@ Circumstances circumstances_of(const Stage& stage, const Survey& survey, const L
                       .why_no_sharing = why_no_sharing(stage, solo),
                       .memory_bytes = available_memory_bytes().value_or(0),
                       .shared_cache_bytes = shared_cache_bytes().value_or(0)};
+  given.has_same_code = std::ranges::all_of(std::span(stage.job.sides).subspan(1), &Side::identical);
   given.traits.short_samples |= stage.traits.hurries && launcher.has_agent();
   given.traits.fixed_iterations = std::ranges::all_of(
       stage.runners, [](const auto& runner) { return !runner || runner->traits().fixed_iterations; });

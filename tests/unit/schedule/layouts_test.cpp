@@ -260,6 +260,15 @@ BOOST_AUTO_TEST_CASE(a_small_gain_that_layouts_drown_is_left_once_a_regression_i
   }
 }
 
+BOOST_AUTO_TEST_CASE(the_same_code_on_both_sides_can_hide_no_move) {
+  for (const bool has_same_code : {false, true}) {
+    fake::Suite suite = suite_of(1, 100, 100);
+    suite.given.has_same_code = has_same_code;
+    suite.run();
+    BOOST_TEST((layouts_linked(suite) == 0) == has_same_code);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_plain_move_has_an_interval_after_three_layouts) {
   const Series series = suite_of(1, 500, 500).run().cases.at("0").series[0];
   BOOST_TEST(series.layouts.size() == 3U);
