@@ -6,8 +6,8 @@
 #include "process/system.hpp"
 #include "report/html.hpp"
 #include "report/junit.hpp"
+#include "report/progress.hpp"
 #include "report/terminal.hpp"
-#include "report/wording.hpp"
 #include "schema/results_json.hpp"
 #include "text/escape.hpp"
 #include "text/strings.hpp"
@@ -19,17 +19,13 @@ bool is_capable_terminal(int descriptor) {
   return terminal_width(descriptor) && environment_variable("TERM") != "dumb";
 }
 
-/// One line on stderr that rewrites itself, and is gone when the work is done.
-class StatusLine {
+/// A few lines on stderr that rewrite themselves, and are gone when the work is done.
+class StatusLines {
  public:
-  explicit StatusLine(std::string name) : name_(std::move(name)) {}
-  StatusLine(const StatusLine&) = delete;
-  StatusLine& operator=(const StatusLine&) = delete;
-  ~StatusLine() {
-    if (shown_at_) {
-      std::fputs("\r\033[K", stderr);
-    }
-  }
+  explicit StatusLines(std::string name) : name_(std::move(name)) {}
+  StatusLines(const StatusLines&) = delete;
+  StatusLines& operator=(const StatusLines&) = delete;
+  ~StatusLines() { std::fputs(eraser_.c_str(), stderr); }
 
   void show(const Progress& progress) {
     // Each redraw wakes the terminal, which disturbs the benchmark.
@@ -37,13 +33,16 @@ class StatusLine {
       return;
     }
     shown_at_ = progress.elapsed;
-    const std::string line = join_parts({describe_progress(progress), name_}, "  ");
     const auto width = static_cast<std::size_t>(terminal_width(standard_error).value_or(80));
-    std::cerr << '\r' + line.substr(0, width - 1) + "\033[K";
+    // Two columns are left for the echo of Ctrl-C.
+    const Lines lines = describe_progress(progress, name_, std::max<std::size_t>(width, 4) - 3);
+    std::cerr << eraser_ + join_parts(lines, "\n");
+    eraser_ = (lines.size() > 1 ? "\r\033[" + std::to_string(lines.size() - 1) + "A" : "\r") + "\033[J";
   }
 
  private:
   std::string name_;
+  std::string eraser_;  ///< Takes away what was drawn last.
   std::optional<Seconds> shown_at_;
 };
 
@@ -79,8 +78,9 @@ std::unique_ptr<Workshop> open_workshop(const Arguments& arguments) {
     return make_workshop(std::cout, {}, [](const std::string& line) { std::cerr << line << '\n'; });
   }
   return make_workshop(std::cout, [](const Job& job) {
-    return
-        [line = std::make_shared<StatusLine>(job.name)](const Progress& progress) { line->show(progress); };
+    return [lines = std::make_shared<StatusLines>(job.name)](const Progress& progress) {
+      lines->show(progress);
+    };
   });
 }
 

@@ -15,16 +15,22 @@ struct OutOfTime {};
 /// The time that one benchmark may take, counted from construction.
 class Budget {
  public:
-  explicit Budget(Seconds total) : total_(total) {}
+  explicit Budget(Seconds granted) : granted_(granted) {}
 
   Seconds elapsed() const { return std::chrono::steady_clock::now() - started_; }
-  Seconds total() const { return total_; }
-  Seconds remaining() const { return std::max(total_ - elapsed(), Seconds(0)); }
-  void set_total(Seconds total) { total_ = total; }
+  Seconds total() const { return granted_ + added_; }
+  Seconds remaining() const { return std::max(total() - elapsed(), Seconds(0)); }
+
+  /// Replaces the first figure, and keeps what has been added.
+  void grant(Seconds time) { granted_ = time; }
+
+  /// For work that the grant was not sized for.
+  void add(Seconds time) { added_ += time; }
 
  private:
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
-  Seconds total_;
+  Seconds granted_;
+  Seconds added_{};
 };
 
 }  // namespace tandem

@@ -189,7 +189,7 @@ std::string Launcher::link_layout(const Batch& batch) {
   // The default budget is sized for the rounds as built.
   const bool grows = !stage_.job.policy.budget && budget_.total() < longest_default_budget;
   const Seconds round = grows ? batch.expected.value_or(Seconds(0)) * std::ssize(batch.sides) : Seconds(0);
-  budget_.set_total(budget_.total() + budget_.elapsed() - started + round);
+  budget_.add(budget_.elapsed() - started + round);
   return obstacle;
 }
 

@@ -41,7 +41,7 @@ Needs needs_of(const Measured& measured, std::span<const Comparison> rows) {
   bool has_unknown_cost = false;
   for (const Comparison& row : rows) {
     const bool is_harmless = row.as_built && row.interval && !measured.job.policy.fail_inconclusive &&
-                             worst_end(*row.interval, row.metric.better) < row.threshold &&
+                             rules_out_regression(*row.interval, row.metric.better, row.threshold) &&
                              (row.change < 0) == (row.metric.better == Better::lower);
     if (!row.gated || row.verdict != Verdict::inconclusive) {
       continue;

@@ -1,5 +1,4 @@
 #include "measure/measure.hpp"
-#include "measure/default_budget.hpp"
 
 #include <fmt/core.h>
 
@@ -9,6 +8,7 @@
 #include "binary/change/change.hpp"
 #include "measure/advice.hpp"
 #include "measure/circumstances.hpp"
+#include "measure/default_budget.hpp"
 #include "measure/reach.hpp"
 #include "measure/rows.hpp"
 #include "metrics/instrument.hpp"
@@ -44,7 +44,7 @@ class Measurement {
       witness_.emplace(*job_.inspector, job_.sides.size());
     }
     survey_.emplace(*stage_, *launcher_, budget_, on_progress_, witness_ ? &*witness_ : nullptr);
-    survey_->list();
+    beside_rounds([&] { survey_->list(); });
     if (witness_) {
       witness_->turn_to(std::nullopt);
     }
@@ -104,18 +104,24 @@ class Measurement {
   /// Without a budget from the user, large or slow suites get enough for a verdict, within reason.
   void survey_cases(const std::function<void()>& run) {
     const Seconds started = budget_.elapsed();
-    // Listing the cases, their set-up, and links for layouts come on top of a default budget.
-    const Seconds added = granted_ > Seconds(0) ? budget_.total() - granted_ : started;
-    budget_.set_total(longest_budget_);
+    budget_.grant(longest_budget_);
     run();
     std::ranges::move(survey_->take_cases(), std::back_inserter(cases_));
     inspect_sides();
     survey_time_ += budget_.elapsed() - started;
-    const Seconds surveyed_at = budget_.elapsed();
-    follow_changes();
+    beside_rounds([&] { follow_changes(); });
     if (!job_.policy.budget && !job_.policy.rounds) {
-      granted_ = default_budget(survey_->selector_count(), survey_time_, stage_->traits.budget);
-      budget_.set_total(std::min(granted_ + added + budget_.elapsed() - surveyed_at, longest_budget_));
+      budget_.grant(std::min(default_budget(survey_->selector_count(), survey_time_, stage_->traits.budget),
+                             longest_budget_));
+    }
+  }
+
+  /// A default budget is sized for the survey and the timed rounds, so other work comes on top.
+  void beside_rounds(const std::function<void()>& work) {
+    const Seconds started = budget_.elapsed();
+    work();
+    if (!job_.policy.budget) {
+      budget_.add(budget_.elapsed() - started);
     }
   }
 
@@ -191,16 +197,13 @@ class Measurement {
       }
     }
     for (const auto& instrument : instruments_) {
-      const Seconds started = budget_.elapsed();
-      try {
-        instrument->run_own_pass(surveyed(any_identical ? differing : cases_));
-      } catch (const OutOfTime&) {
-        note_once(notes_, "the budget ran out before every metric was measured");
-      }
-      // The default budget is sized for the timed rounds.
-      if (!job_.policy.budget) {
-        budget_.set_total(budget_.total() + budget_.elapsed() - started);
-      }
+      beside_rounds([&] {
+        try {
+          instrument->run_own_pass(surveyed(any_identical ? differing : cases_));
+        } catch (const OutOfTime&) {
+          note_once(notes_, "the budget ran out before every metric was measured");
+        }
+      });
     }
   }
 
@@ -240,7 +243,6 @@ class Measurement {
   const OnProgress& on_progress_;
   Budget budget_;
   Seconds longest_budget_;
-  Seconds granted_{};  ///< The part of a default budget that follows from the survey.
   Seconds survey_time_{};
   Gating gating_;
   std::vector<std::unique_ptr<Instrument>> instruments_;

@@ -2,6 +2,7 @@
 
 #include "executor/executor.hpp"
 #include "model/job.hpp"
+#include "model/progress.hpp"
 #include "model/results.hpp"
 #include "sampling/findings.hpp"
 

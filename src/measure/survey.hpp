@@ -5,6 +5,7 @@
 #include "launch/launcher.hpp"
 #include "measure/share.hpp"
 #include "measure/witness.hpp"
+#include "model/progress.hpp"
 #include "sampling/findings.hpp"
 
 namespace tandem {

@@ -6,6 +6,7 @@
 
 #include "launch/budget.hpp"
 #include "launch/stage.hpp"
+#include "model/progress.hpp"
 #include "sampling/findings.hpp"
 #include "sampling/gating.hpp"
 

@@ -40,6 +40,13 @@ inline double worst_end(const Interval& interval, Better better) {
 /// Whether all of it lies on the better side of zero.
 inline bool is_gain(const Interval& interval, Better better) { return worst_end(interval, better) < 0; }
 
+inline bool excludes_zero(const Interval& interval) { return interval.low * interval.high > 0; }
+
+/// Whether even its worse end is short of the threshold.
+inline bool rules_out_regression(const Interval& interval, Better better, double threshold) {
+  return worst_end(interval, better) < threshold;
+}
+
 /// The interval as it stood after some number of rounds.
 struct IntervalStep {
   int rounds = 0;

@@ -112,6 +112,18 @@ void remove_tree(const fs::path& path) {
   }
 }
 
+Bulk bulk_of(const fs::path& path, Bulk most) {
+  std::error_code error;
+  Bulk found{fs::is_regular_file(path, error) ? fs::file_size(path, error) : 0};
+  for (fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error),
+       end;
+       entry != end && !found.exceeds(most); entry.increment(error)) {
+    ++found.files;
+    found.bytes += fs::is_regular_file(entry->symlink_status(error)) ? entry->file_size(error) : 0;
+  }
+  return found;
+}
+
 void require_writable(const fs::path& path) {
   if (is_stream(path)) {
     return;

@@ -44,6 +44,16 @@ void write_atomically(const fs::path& path, std::string_view content);
 void remove_tree(const fs::path& path);
 void remove_tree(const fs::path& path, std::error_code& error);
 
+struct Bulk {
+  std::uintmax_t bytes = 0;
+  std::uintmax_t files = 0;
+
+  bool exceeds(const Bulk& most) const { return bytes > most.bytes || files > most.files; }
+};
+
+/// Of a file or a folder, without what links point to. Counting ends once it exceeds `most`.
+Bulk bulk_of(const fs::path& path, Bulk most = {UINTMAX_MAX, UINTMAX_MAX});
+
 /// Throws UsageError unless write_atomically could create the file; call it before long work.
 void require_writable(const fs::path& path);
 

@@ -94,6 +94,7 @@ json::object page_row(const Outline& outline, const Comparison& row) {
                      {"value", row.new_value.value_or(row.old_value.value_or(NAN))},
                      {"rounds", row.rounds.size()},
                      {"round", row.as_built ? "layout" : "round"},
+                     {"count", figures.rounds},
                      {"figures", json::array{figures.change, figures.interval, figures.old_value,
                                              figures.new_value, figures.difference}},
                      {"remarks", remarks_on(outline, row)},

@@ -217,7 +217,7 @@ std::string describe_as_built(const Comparison& row) {
                : fmt::format("as built {}; the row averages other layouts of the same code, which showed {}",
                              shown, share < 1 ? "more" : "less");
   }
-  if (same_way && row.interval && worst_end(*row.interval, row.metric.better) < row.threshold &&
+  if (same_way && row.interval && rules_out_regression(*row.interval, row.metric.better, row.threshold) &&
       row.verdict == Verdict::inconclusive) {
     return fmt::format("as built {}, which is only one layout of the code", shown);
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 
 #include "sampling/series.hpp"
@@ -28,18 +27,5 @@ struct Findings {
   /// Adds what an instrument found. The schedules stay as they are.
   void add(Findings&& more);
 };
-
-struct Progress {
-  std::size_t cases = 0;
-  std::size_t decided = 0;
-  Seconds elapsed{};
-  std::optional<Seconds> left;   ///< A guess, from what the undecided cases cost and how noisy they are.
-  std::optional<double> change;  ///< What the rounds read so far, if there is only one case.
-};
-
-/// For example "1 s  0 of 1 decided  -18% so far  about 1 s left". Empty until the cases are known.
-std::string describe_progress(const Progress& progress);
-
-using OnProgress = std::function<void(const Progress&)>;
 
 }  // namespace tandem

@@ -69,7 +69,7 @@ bool is_open_gate(const Series& series) {
 
 bool has_surely_shifted(const Series& series) {
   const Judgement& built = series.judgement;
-  return built.interval && built.interval->low * built.interval->high > 0 &&
+  return built.interval && excludes_zero(*built.interval) &&
          std::abs(built.change.value_or(0)) >= least_shift * series.rule.threshold;
 }
 
@@ -93,11 +93,11 @@ bool is_gain_near_threshold(const Series& series, const Judgement& over_layouts)
 
 /// It looks better, as built and over layouts, and is surely not worse by the threshold. Twice the layouts
 /// that it may have would not tell `improved` from `unchanged`.
-bool is_gain_beyond_reach(const Series& series, const Judgement& over_layouts, const Rule& rule, int limit) {
+bool is_gain_beyond_reach(const Series& series, const Judgement& over_layouts, const Rule& rule) {
   return std::ssize(series.layouts) >= layouts_to_clear && over_layouts.interval &&
          worsening(series.quick, rule) <= -1 && worsening(series.layouts, rule) < -likely_gain &&
-         worst_end(*over_layouts.interval, rule.better) < rule.threshold / rule.dilution &&
-         rounds_needed(series.layouts, rule) > 2 * limit;
+         rules_out_regression(*over_layouts.interval, rule.better, rule.threshold / rule.dilution) &&
+         rounds_needed(series.layouts, rule) > 2 * default_layouts;
 }
 
 /// Whether a screen has shown it to be better.
@@ -197,6 +197,7 @@ LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, c
 
 /// The quick rounds as built tell the noise at first. The trial's own are often longer, and so calmer.
 void LayoutTrial::size_next_block(const CaseRounds& rounds) {
+  blocks_left_ = blocks_left(rounds);
   block_size_ = 1;
   for (std::size_t index = 0; index < all_rounds_.size(); ++index) {
     const Series& series = rounds.series[index];
@@ -263,7 +264,7 @@ Judgement LayoutTrial::judge_layouts(const Series& series, Look look) const {
     rule.better = rule.better == Better::lower ? Better::higher : Better::lower;
   }
   // So plain a move ends at this count whatever its spread, so the count is as good as fixed.
-  const bool is_shown = second.interval && second.interval->low * second.interval->high > 0;
+  const bool is_shown = second.interval && excludes_zero(*second.interval);
   if (is_move(series.judgement.verdict) && (is_shown || series.judgement.verdict == Verdict::regressed) &&
       judge(series.layouts, rule, Look::last).plain) {
     judged.verdict = series.judgement.verdict;
@@ -280,8 +281,8 @@ bool LayoutTrial::is_decided(const Series& series) const {
   if (purpose_ == Purpose::glance) {
     return is_calm(series, judged);
   }
-  return gives_up_ && (is_gain_near_threshold(series, judged) ||
-                       is_gain_beyond_reach(series, judged, rule_for(series), default_layouts));
+  return gives_up_ &&
+         (is_gain_near_threshold(series, judged) || is_gain_beyond_reach(series, judged, rule_for(series)));
 }
 
 bool LayoutTrial::looks_worse(const Series& series) const {
@@ -296,14 +297,14 @@ bool LayoutTrial::has_cleared(const CaseRounds& rounds) const {
   });
 }
 
-int LayoutTrial::rounds_left(const CaseRounds& rounds) const {
+int LayoutTrial::blocks_left(const CaseRounds& rounds) const {
   double needed = purpose_ == Purpose::peek ? layouts_to_peek : 2 * layouts_to_clear;
   for (const Series& series : rounds.series) {
     if (series.gated && std::ssize(series.layouts) >= layouts_to_clear) {
       needed = std::max({needed, rounds_needed(series.layouts, rule_for(series)), 1.25 * finished_});
     }
   }
-  return block_size_ * std::max(static_cast<int>(std::min<double>(needed, most_layouts_)) - finished_, 1);
+  return std::max(static_cast<int>(std::min<double>(needed, most_layouts_)) - finished_, 1);
 }
 
 void LayoutTrial::take(CaseRounds& rounds, int layout, Sightings sightings, const Order& live,

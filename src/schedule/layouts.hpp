@@ -57,7 +57,7 @@ class LayoutTrial {
   int rounds_left_in_block() const { return block_size_ - block_rounds_; }
 
   /// Roughly how many more rounds it needs.
-  int rounds_left(const CaseRounds& rounds) const;
+  int rounds_left() const { return block_size_ * blocks_left_ - block_rounds_; }
 
   /// Takes a round of the `live` sides, in the layout that it asked for or a later one. Once it is no longer
   /// open, the series have their last verdicts.
@@ -68,6 +68,7 @@ class LayoutTrial {
 
  private:
   void size_next_block(const CaseRounds& rounds);
+  int blocks_left(const CaseRounds& rounds) const;
   bool looks_worse(const Series& series) const;
   void end_block(CaseRounds& rounds);
   Rule rule_for(const Series& series) const;
@@ -81,6 +82,7 @@ class LayoutTrial {
   std::vector<bool> in_question_;  ///< By series.
   int most_layouts_;
   int block_size_ = 1;
+  int blocks_left_ = 1;  ///< A guess, which counts the open one.
   RoundKind kind_;
   int finished_ = 0;
   int layout_ = 0;  ///< Of the last round.

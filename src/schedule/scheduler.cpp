@@ -61,6 +61,9 @@ void Scheduler::enqueue(std::size_t index) {
     const Track& track = tracks_[i];
     failed_fast_ |= given_.policy.fail_fast && track.fails_the_run();
     has_new_move_ |= track.has_moved_as_built();
+    if (const auto move = track.settled_move()) {
+      moved_.emplace(move != Verdict::regressed, i);
+    }
     if (const auto wish = track.wish()) {
       ++unit.open;
       // Cases that need their predecessors wait for each other, and then share those launches.
@@ -369,10 +372,22 @@ void Scheduler::weigh_lockstep(bool worked, std::optional<Trouble> trouble) {
 
 Progress Scheduler::progress() const {
   const double lanes = lockstep_works_ ? static_cast<double>(given_.lanes) : 1;
-  return {.cases = tracks_.size(),
-          .decided = tracks_.size() - open_,
-          .left = std::max(time_left_ / lanes, {}),
-          .change = tracks_.size() == 1 ? tracks_.front().change_so_far() : std::nullopt};
+  Progress progress{
+      .cases = tracks_.size(), .decided = tracks_.size() - open_, .left = std::max(time_left_ / lanes, {})};
+  const auto show = [&](const Track& track) {
+    if (auto standing = track.standing()) {
+      progress.standings.push_back(std::move(*standing));
+    }
+  };
+  if (tracks_.size() <= most_standings) {
+    std::ranges::for_each(tracks_, show);
+    return progress;
+  }
+  for (auto move = moved_.begin(); move != moved_.end() && progress.standings.size() < most_standings;
+       ++move) {
+    show(tracks_[move->second]);
+  }
+  return progress;
 }
 
 std::pair<std::vector<Case>, Findings> Scheduler::finish() {

@@ -81,6 +81,7 @@ class Scheduler {
   std::deque<Track> tracks_;
   std::vector<Unit> units_;
   std::set<std::pair<Seconds, std::size_t>> ready_;  ///< Units by rank.
+  std::set<std::pair<bool, std::size_t>> moved_;     ///< Tracks, by whether that is a gain.
   std::deque<Bundle> waiting_;
   std::map<std::size_t, Running> running_;             ///< By lane.
   std::vector<std::pair<Bundle, Taken>> unexplained_;  ///< Launches that failed, while their parts have not.

@@ -113,25 +113,10 @@ Seconds Track::cost() const {
   return std::max(quick_cost_, 1.7 * sides * sample);
 }
 
-Seconds Track::time_left() const {
-  const int in_layouts = is_trying_layouts() ? layouts_->rounds_taken() : 0;
-  const Seconds round = in_layouts > 0 ? (found_.spent - spent_before_layouts_) / in_layouts : quick_cost_;
-  return wish() ? rounds_left_ * round : Seconds(0);
-}
-
 bool Track::fails_the_run() const {
   return !wish() && std::ranges::any_of(rounds_.series, [&](const Series& series) {
     return gating_.fails(given_.benchmark, subject_, series);
   });
-}
-
-std::optional<double> Track::change_so_far() const {
-  const auto gate = std::ranges::find_if(rounds_.series, &Series::gated);
-  if (gate == rounds_.series.end() || std::ssize(gate->quick) < least_rounds) {
-    return std::nullopt;
-  }
-  const bool has_layouts = std::ssize(gate->layouts) >= least_layouts;
-  return judge(has_layouts ? gate->layouts : gate->quick, gate->rule, Look::interim).change;
 }
 
 /// The case's measurements on the sides that are still live after this round.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/progress.hpp"
 #include "sampling/findings.hpp"
 #include "sampling/gating.hpp"
 #include "schedule/dependence.hpp"
@@ -48,8 +49,11 @@ class Track {
   bool looks_worse() const { return looks_worse_; }
   bool fails_the_run() const;
 
-  /// Of its first gate, once a few rounds are in. It is no verdict.
-  std::optional<double> change_so_far() const;
+  /// By the gate that stands out most. Absent if it has none, or several sides to be compared on.
+  std::optional<Standing> standing() const;
+
+  /// Set if it needs no more rounds, and has moved.
+  std::optional<Verdict> settled_move() const;
 
   /// Takes a round that was made as wished, in this batch.
   void take(const Wish& wished, Taken& taken, const Batch& batch);
@@ -97,6 +101,7 @@ class Track {
   void end_layouts();
   void lose_layout_round();
   void abandon_layouts();
+  const Series* main_gate() const;
   bool has_had_brief_look() const;
   bool plan_first_look();
   void plan_next_round();

@@ -45,7 +45,7 @@ void Track::begin_layouts(LayoutTrial::Purpose purpose) {
   layouts_.emplace(rounds_, purpose, given_.layouts, terms());
   spent_before_layouts_ = found_.spent;
   next_ = layouts_->kind();
-  rounds_left_ = layouts_->rounds_left(rounds_);
+  rounds_left_ = layouts_->rounds_left();
   ++epoch_;
   if (!given_.why_no_layouts.empty()) {
     give_up_layouts(given_.why_no_layouts);
@@ -79,7 +79,7 @@ void Track::take_layout_round(const Wish& wished, Taken& taken, const Batch& bat
     lost_layout_rounds_ = 0;
     layouts_->take(rounds_, batch.pace.layout, sightings, subject_.live_sides(), batch.sides);
   }
-  rounds_left_ = layouts_->rounds_left(rounds_);
+  rounds_left_ = layouts_->rounds_left();
   if (!layouts_->is_open()) {
     end_layouts();
   }

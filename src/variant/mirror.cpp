@@ -5,6 +5,7 @@
 
 #include "model/error.hpp"
 #include "model/host.hpp"
+#include "process/files.hpp"
 #include "process/signals.hpp"
 #include "text/strings.hpp"
 #include "variant/checkout.hpp"
@@ -15,25 +16,11 @@
 namespace tandem {
 namespace {
 
-struct Bulk {
-  std::uintmax_t bytes = 0;
-  std::size_t files = 0;
-};
-
 /// What is not in git and goes past this is taken to be data, until a build fails without it.
 constexpr Bulk most_copied{std::uintmax_t{256} << 20, 5000};
 constexpr Bulk most_copied_for_build{std::uintmax_t{8} << 30, 500'000};
 
-bool exceeds(const fs::path& path, Bulk most) {
-  std::error_code error;
-  Bulk found{fs::is_regular_file(path, error) ? fs::file_size(path, error) : 0};
-  for (fs::recursive_directory_iterator entry(path, fs::directory_options::skip_permission_denied, error),
-       end;
-       entry != end && found.bytes <= most.bytes && ++found.files <= most.files; entry.increment(error)) {
-    found.bytes += entry->is_regular_file(error) ? entry->file_size(error) : 0;
-  }
-  return found.bytes > most.bytes || found.files > most.files;
-}
+bool exceeds(const fs::path& path, Bulk most) { return bulk_of(path, most).exceeds(most); }
 
 /// A folder stands for all that it holds.
 std::set<fs::path> untracked_in(const Git& git, bool only_ignored) {

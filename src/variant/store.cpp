@@ -56,16 +56,6 @@ Use use_of(const fs::path& folder) {
   return {family, record.substr(family.size())};
 }
 
-std::uintmax_t bytes_in(const fs::path& folder) {
-  std::uintmax_t bytes = 0;
-  std::error_code failed;
-  for (const auto& entry :
-       fs::recursive_directory_iterator(folder, fs::directory_options::skip_permission_denied, failed)) {
-    bytes += !entry.is_symlink() && entry.is_regular_file() ? entry.file_size() : 0;
-  }
-  return bytes;
-}
-
 void discard(const fs::path& folder) {
   // Renamed first, so that an interrupted removal cannot leave something that looks complete.
   std::error_code failed;
@@ -112,7 +102,7 @@ void Store::mark_as_history(std::size_t count) const {
   const auto folders = build_folders();
   for (const fs::path& folder : std::span(folders).first(std::min(count, folders.size()))) {
     if (!fs::exists(beside(folder, ".history"))) {
-      const auto bytes = bytes_in(folder) + bytes_in(use_of(folder).sources);
+      const auto bytes = bulk_of(folder).bytes + bulk_of(use_of(folder).sources).bytes;
       write_atomically(beside(folder, ".history"), std::to_string(bytes));
     }
   }

@@ -7,9 +7,9 @@
 #include <span>
 
 #include "executor/executor.hpp"
+#include "model/progress.hpp"
 #include "process/file_lock.hpp"
 #include "project/plan.hpp"
-#include "sampling/findings.hpp"
 #include "variant/build.hpp"
 
 namespace tandem {

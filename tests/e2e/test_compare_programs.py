@@ -1,7 +1,9 @@
 """`tandem compare` on whole programs. Every planted change is several times the size of any noise."""
 
+import contextlib
 import os
 import pty
+import re
 import signal
 import subprocess
 import time
@@ -133,6 +135,26 @@ def test_colour_and_progress_appear_only_on_a_terminal():
     assert "\x1b[0m" not in on_terminal(NO_COLOR="1")
     plain = tandem("compare", "true", "false", status=3)
     assert "\x1b" not in plain.stdout + plain.stderr and plain.stdout.startswith("error")
+
+
+def test_a_terminal_shows_a_verdict_at_once_and_ctrl_c_puts_the_table_in_its_place(tmp_path):
+    sides = [suite(("done", "ns", 9000), ("open", "ns", 9000)),
+             suite(("done", "ns", 18000), ("open", "noisy", 9000), COUNTER=tmp_path / "counter")]
+    main, terminal = pty.openpty()
+    driver = subprocess.Popen([TANDEM, "compare", "--harness", "google-benchmark", "--budget", "600",
+                               "--case-threshold", "open=0.001%", *sides],
+                              stdout=terminal, stderr=terminal, env=environment(TERM="xterm", NO_COLOR="1"))
+    os.close(terminal)
+    shown = b""
+    while not re.search(rb"regressed +\+100.0% +done.*\nmeasuring .* so far +open.*\n.*1 of 2 decided", shown):
+        shown += os.read(main, 65536)
+    driver.send_signal(signal.SIGINT)
+    with contextlib.suppress(OSError):
+        while more := os.read(main, 65536):
+            shown += more
+    assert driver.wait() == -signal.SIGINT
+    table = shown.rsplit(b"\r\x1b[2A\x1b[J", 1)[1]
+    assert table.startswith(b"regressed") and b"interrupted" in table and b"measuring  " not in table
 
 
 @pytest.mark.skipif(SANITIZED, reason="a sanitizer multiplies memory")

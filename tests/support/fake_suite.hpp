@@ -38,12 +38,13 @@ class Suite : public Sampler {
   std::function<std::optional<Trouble>(std::size_t index, const Pace&)> trouble;
   std::function<void(std::size_t index, Sighting&)> amend;
   bool names_culprits = true;
+  bool is_watched = false;
   std::set<std::size_t> untouched;  ///< The cases that meet no change.
 
   std::vector<Batch> batches;
   std::vector<std::size_t> running_at_start;  ///< For each batch, how many others were under way.
   std::vector<Case> cases;                    ///< As the scheduler left them.
-  Progress progress;                          ///< At the end.
+  std::vector<Progress> progress;             ///< After each batch, if it is watched.
 
   Suite(std::size_t count, Times times) : count_(count), times_(std::move(times)) { given.selectors = count; }
 
@@ -52,8 +53,12 @@ class Suite : public Sampler {
     gating.share_false_alarms(given.policy.false_alarm_rate, count_);
     Scheduler scheduler(given, gating);
     scheduler.add(survey());
-    scheduler.run(*this);
-    progress = scheduler.progress();
+    scheduler.run(*this, {}, [&] {
+      if (is_watched) {
+        progress.push_back(scheduler.progress());
+        progress.back().elapsed = spent_;
+      }
+    });
     auto [finished, findings] = scheduler.finish();
     cases = std::move(finished);
     return std::move(findings);
@@ -68,6 +73,7 @@ class Suite : public Sampler {
   std::pair<std::size_t, Taken> await() override {
     auto first = std::move(under_way_.front());
     under_way_.pop_front();
+    spent_ += first.second.spent;
     return first;
   }
 
@@ -134,6 +140,7 @@ class Suite : public Sampler {
 
   std::size_t count_;
   Times times_;
+  Seconds spent_{};
   std::deque<std::pair<std::size_t, Taken>> under_way_;
 };
 

@@ -14,6 +14,7 @@ interface Row {
   change: number | null;
   value: number | null;
   rounds: number;
+  count: string;
   /** What one of them is. */
   round: 'round' | 'layout';
   interval?: [low: number, high: number];

@@ -177,8 +177,7 @@ class ComparisonTable {
       element('td', {class: 'wide muted'}, [interval]),
       element('td', {class: 'number wide'}, [before]),
       element('td', {class: 'number wide'}, [after]),
-      element('td', {class: 'number wide muted'},
-        [row.rounds > 0 && `${row.rounds}\u00a0${row.round}${row.rounds > 1 ? 's' : ''}`]),
+      element('td', {class: 'number wide muted'}, [row.count]),
     ]);
     const details = open &&
       element('tr', {class: 'details'}, [element('td', {colspan: 8}, evidence(row, this.data.rows, this.width))]);

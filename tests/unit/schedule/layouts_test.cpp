@@ -120,13 +120,33 @@ BOOST_AUTO_TEST_CASE(a_gain_that_quick_layouts_showed_needs_few_thorough_ones_bu
   }
 }
 
-BOOST_AUTO_TEST_CASE(progress_shows_what_a_single_case_reads_over_its_layouts) {
-  for (const std::size_t cases : {1, 2}) {
-    fake::Suite suite = suite_of(cases, 80, 100);
-    suite.run();
-    const std::string line = describe_progress(suite.progress);
-    BOOST_TEST((line.find("0.0% so far") != std::string::npos) == (cases == 1), line);
+BOOST_AUTO_TEST_CASE(a_trial_keeps_its_slices_when_its_samples_get_longer) {
+  fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
+    const double inflation = run.pace.slice < Seconds(500e-6) ? 1.6 : 1;
+    const double noise = run.pace.layout > 0 && !run.is_second ? 0.7 : 1;
+    return inflation * noise * (run.side == 0 ? 100 : 102) + 0.01 * (++runs % 7);
+  });
+  suite.given.layouts = default_layouts;
+  suite.rounds_left = 80;
+  suite.run();
+  std::set<Seconds> slices;
+  std::set<std::optional<Seconds>> samples;
+  for (const Batch& batch : suite.batches) {
+    if (batch.pace.layout > 0 && batch.pace.slice < Seconds(0.01)) {
+      slices.insert(batch.pace.slice);
+      samples.insert(batch.pace.sample_time);
+    }
   }
+  BOOST_TEST((samples.size() > 1 && slices == std::set{Seconds(600e-6)}));
+}
+
+BOOST_AUTO_TEST_CASE(a_large_gain_that_varies_widely_gets_layouts_until_its_interval_excludes_zero) {
+  fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
+    return 0.01 * (++runs % 7) + (run.side == 0 ? 100 : run.pace.layout % 2 == 0 ? 4 : 25);
+  });
+  suite.given.layouts = default_layouts;
+  const Judgement judged = suite.run().cases.at("0").series[0].judgement;
+  BOOST_TEST((judged.verdict == Verdict::improved && judged.interval && judged.interval->high < 0));
 }
 
 BOOST_AUTO_TEST_CASE(a_small_sure_shift_is_followed_to_the_slowdown_that_it_hides) {

@@ -1,0 +1,35 @@
+#include "report/progress.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "report/numbers.hpp"
+#include "text/escape.hpp"
+#include "text/strings.hpp"
+
+namespace tandem {
+
+Lines describe_progress(const Progress& progress, std::string_view benchmark, std::size_t width) {
+  Lines lines;
+  for (const Standing& standing : progress.standings) {
+    lines.push_back(fmt::format(
+        "{:12} {:>7} {:6}  {}", standing.verdict ? to_string(*standing.verdict) : "measuring",
+        standing.change ? format_change(*standing.change) : "",
+        standing.change && !standing.verdict ? "so far" : "", printable_line(standing.case_name)));
+  }
+  const std::string count =
+      fmt::format("{:.0f} s  {} of {} decided", progress.elapsed.count(), progress.decided, progress.cases);
+  lines.push_back(
+      join_parts({progress.cases > 0 ? count : "",
+                  progress.left ? fmt::format("about {:.0f} s left", std::ceil(progress.left->count())) : "",
+                  printable_line(benchmark)},
+                 "  "));
+  // No character takes more columns than bytes.
+  for (std::string& line : lines) {
+    line = valid_utf8(line.substr(0, width));
+  }
+  return lines;
+}
+
+}  // namespace tandem

@@ -1,0 +1,27 @@
+#include "report/progress.hpp"
+
+#include <boost/test/unit_test.hpp>
+
+#include "text/strings.hpp"
+
+using namespace tandem;
+
+BOOST_AUTO_TEST_SUITE(progress_lines)
+
+BOOST_AUTO_TEST_CASE(verdicts_stand_above_the_count) {
+  const Progress progress{
+      3, 1, Seconds(2), Seconds(4.2), {{"a", Verdict::improved, -0.342}, {"b", {}, 0.01}, {"c\n\x1b[2J"}}};
+  const Lines lines = describe_progress(progress, "parser", 79);
+  BOOST_REQUIRE(lines.size() == 4U);
+  BOOST_TEST(lines[0] == "improved      -34.2%         a");
+  BOOST_TEST(lines[1] == "measuring      +1.0% so far  b");
+  BOOST_TEST(lines[2].find_first_of("\n\x1b") == std::string::npos);
+  BOOST_TEST(lines[3] == "2 s  1 of 3 decided  about 5 s left  parser");
+}
+
+BOOST_AUTO_TEST_CASE(a_narrow_line_ends_in_a_whole_character) {
+  const std::string line = describe_progress({}, "gr\u00f6\u00dfer", 3).at(0);
+  BOOST_TEST((line.starts_with("gr") && line == valid_utf8(line) && !contains(line, "e")));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
