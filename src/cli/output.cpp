@@ -25,24 +25,31 @@ class StatusLines {
   explicit StatusLines(std::string name) : name_(std::move(name)) {}
   StatusLines(const StatusLines&) = delete;
   StatusLines& operator=(const StatusLines&) = delete;
-  ~StatusLines() { std::fputs(eraser_.c_str(), stderr); }
+  ~StatusLines() {
+    if (shown_at_) {
+      std::fputs(erase_below, stderr);
+    }
+  }
 
   void show(const Progress& progress) {
     // Each redraw wakes the terminal, which disturbs the benchmark.
-    if (shown_at_ && progress.elapsed - *shown_at_ < Seconds(0.2)) {
+    if (shown_at_ && progress.elapsed - *shown_at_ < Seconds(0.2) && progress.decided == decided_) {
       return;
     }
     shown_at_ = progress.elapsed;
+    decided_ = progress.decided;
     const auto width = static_cast<std::size_t>(terminal_width(standard_error).value_or(80));
-    // Two columns are left for the echo of Ctrl-C.
-    const Lines lines = describe_progress(progress, name_, std::max<std::size_t>(width, 4) - 3);
-    std::cerr << eraser_ + join_parts(lines, "\n");
-    eraser_ = (lines.size() > 1 ? "\r\033[" + std::to_string(lines.size() - 1) + "A" : "\r") + "\033[J";
+    const Lines lines = describe_progress(progress, name_, width - 1);
+    // The cursor waits in the first line, so that nothing above is erased if the user moves it.
+    std::cerr << erase_below + join_parts(lines, "\n") +
+                     (lines.size() > 1 ? "\r\033[" + std::to_string(lines.size() - 1) + "A" : "\r");
   }
 
  private:
+  static constexpr const char* erase_below = "\r\033[J";
+
   std::string name_;
-  std::string eraser_;  ///< Takes away what was drawn last.
+  std::size_t decided_ = 0;
   std::optional<Seconds> shown_at_;
 };
 

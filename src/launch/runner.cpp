@@ -61,6 +61,7 @@ Output Runner::execute(const Launch& launch, const std::function<void()>& look) 
     steps_.after_interrupt();
     throw;
   }
+  timed_out_ += output.ending == Ending::timed_out ? output.usage.wall : Seconds(0);
   if (look) {
     look();
   }

@@ -80,6 +80,9 @@ class Runner {
   /// See `result_places` of a harness.
   std::vector<std::size_t> result_places(const fs::path& output, const Observation& cases) const;
 
+  /// What has been spent on SETUP and on launches that timed out, which no round will cost again.
+  Seconds one_off_time() const { return steps_.setup_time() + timed_out_; }
+
   /// Runs the launch and finishes it.
   Trial run(const Launch& launch, const std::function<void()>& look = {}) {
     return finish(launch, execute(launch, look));
@@ -105,6 +108,7 @@ class Runner {
   bool listed_nothing_ = false;
   bool started_ = false;
   Seconds startup_{};
+  Seconds timed_out_{};
 };
 
 }  // namespace tandem

@@ -13,7 +13,7 @@
 namespace tandem {
 
 std::optional<Failure> StepRunner::run(const std::vector<std::string>& words, const char* keyword,
-                                       std::optional<Seconds> limit) const {
+                                       std::optional<Seconds> limit) {
   if (words.empty()) {
     return std::nullopt;
   }
@@ -21,6 +21,7 @@ std::optional<Failure> StepRunner::run(const std::vector<std::string>& words, co
   command.argv = words;
   const Seconds timeout = limit.value_or(std::max(longest_step, job_.policy.timeout.value_or(Seconds(0))));
   const Output output = executor_.run({.command = command, .timeout = timeout});
+  last_time_ = output.usage.wall;
   if (output.succeeded()) {
     return std::nullopt;
   }
@@ -34,6 +35,7 @@ std::optional<Failure> StepRunner::run(const std::vector<std::string>& words, co
 std::optional<Failure> StepRunner::before_launch() {
   if (!std::exchange(has_set_up_, true)) {
     setup_failure_ = run(side_.steps.setup, "SETUP");
+    setup_time_ = last_time_;
   }
   if (auto failure = setup_failure_ ? setup_failure_ : run(side_.steps.prepare, "PREPARE")) {
     return failure;
@@ -49,9 +51,9 @@ std::optional<Failure> StepRunner::before_launch() {
   return std::nullopt;
 }
 
-std::optional<Failure> StepRunner::after_launch() const { return run(side_.steps.cleanup, "CLEANUP"); }
+std::optional<Failure> StepRunner::after_launch() { return run(side_.steps.cleanup, "CLEANUP"); }
 
-void StepRunner::after_interrupt() const {
+void StepRunner::after_interrupt() {
   constexpr Seconds patience(5);
   const Uninterruptible finishing;
   if (job_.device.empty()) {

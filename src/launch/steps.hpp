@@ -19,19 +19,23 @@ class StepRunner {
   /// SETUP, unless it has run already, and then PREPARE. It also sees that the input is there.
   std::optional<Failure> before_launch();
 
-  std::optional<Failure> after_launch() const;
+  std::optional<Failure> after_launch();
+
+  Seconds setup_time() const { return setup_time_; }
 
   /// As `after_launch`, but brief, and in spite of the interrupt.
-  void after_interrupt() const;
+  void after_interrupt();
 
  private:
   std::optional<Failure> run(const std::vector<std::string>& words, const char* keyword,
-                             std::optional<Seconds> limit = std::nullopt) const;
+                             std::optional<Seconds> limit = std::nullopt);
 
   const Job& job_;
   const Side& side_;
   Executor& executor_;
   bool has_set_up_ = false;
+  Seconds last_time_{};  ///< Of the step that ran last.
+  Seconds setup_time_{};
   std::optional<Failure> setup_failure_;
 };
 

@@ -46,12 +46,12 @@ Needs needs_of(const Measured& measured, std::span<const Comparison> rows) {
     if (!row.gated || row.verdict != Verdict::inconclusive) {
       continue;
     }
-    if (is_harmless && !is_gain(*row.interval, row.metric.better)) {
-      ++needs.hidden_gains;
+    if (is_harmless && is_gain(*row.interval, row.metric.better)) {
+      needs.gains.push_back(std::abs(row.change.value_or(0)));
       continue;
     }
-    if (is_harmless) {
-      needs.gains.push_back(std::abs(row.change.value_or(0)));
+    if (is_harmless && row.as_built->change.value_or(0) * row.change.value_or(0) > 0) {
+      ++needs.hidden_gains;
       continue;
     }
     ++needs.undecided;
@@ -94,10 +94,10 @@ std::string advise_on_undecided(const Measured& measured, std::span<const Compar
   Needs needs = needs_of(measured, rows);
   if (needs.undecided == 0 && needs.hidden_gains > needs.gains.size()) {
     return fmt::format(
-        "{} no regression, but where the code lies hides any gain; LAYOUTS OFF (--layouts off) judges the "
+        "{} better as built, but where the code lies hides any gain; LAYOUTS OFF (--layouts off) judges the "
         "programs as built",
-        needs.hidden_gains == 1 ? "1 undecided case has"
-                                : fmt::format("{} undecided cases have", needs.hidden_gains));
+        needs.hidden_gains == 1 ? "1 undecided case looks"
+                                : fmt::format("{} undecided cases look", needs.hidden_gains));
   }
   if (needs.undecided == 0) {
     return needs.gains.empty() ? "" : advise_on_gains(needs.gains);

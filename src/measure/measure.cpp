@@ -43,7 +43,7 @@ class Measurement {
     if (job_.inspector) {
       witness_.emplace(*job_.inspector, job_.sides.size());
     }
-    survey_.emplace(*stage_, *launcher_, budget_, on_progress_, witness_ ? &*witness_ : nullptr);
+    survey_.emplace(*stage_, *launcher_, budget_, on_survey_, witness_ ? &*witness_ : nullptr);
     beside_rounds([&] { survey_->list(); });
     if (witness_) {
       witness_->turn_to(std::nullopt);
@@ -98,22 +98,42 @@ class Measurement {
 
  private:
   Surveyed surveyed(std::span<const Case> cases) const {
-    return {job_, *stage_, cases, gating_, budget_, on_progress_};
+    return {job_, *stage_, cases, gating_, budget_, on_pass_};
   }
 
   /// Without a budget from the user, large or slow suites get enough for a verdict, within reason.
   void survey_cases(const std::function<void()>& run) {
     const Seconds started = budget_.elapsed();
+    const Seconds one_off_before = one_off_time();
     budget_.grant(longest_budget_);
     run();
     std::ranges::move(survey_->take_cases(), std::back_inserter(cases_));
     inspect_sides();
-    survey_time_ += budget_.elapsed() - started;
+    const Seconds one_off = one_off_time() - one_off_before;
+    survey_time_ += budget_.elapsed() - started - one_off;
     beside_rounds([&] { follow_changes(); });
     if (!job_.policy.budget && !job_.policy.rounds) {
-      budget_.grant(std::min(default_budget(survey_->selector_count(), survey_time_, stage_->traits.budget),
-                             longest_budget_));
+      budget_.grant(
+          std::min(default_budget(selector_count(), survey_time_, stage_->traits.budget), longest_budget_));
+      budget_.add(one_off);
     }
+  }
+
+  Seconds one_off_time() const {
+    Seconds time{};
+    for (const auto& runner : stage_->runners) {
+      time += runner ? runner->one_off_time() : Seconds(0);
+    }
+    return time;
+  }
+
+  /// A harness that cannot list tells its selectors only in the survey.
+  std::size_t selector_count() const {
+    std::set<std::string_view> selectors;
+    for (const Case& subject : cases_) {
+      selectors.insert(subject.selector);
+    }
+    return std::max<std::size_t>(selectors.size() + survey_->deferred_count(), 1);
   }
 
   /// A default budget is sized for the survey and the timed rounds, so other work comes on top.
@@ -170,11 +190,8 @@ class Measurement {
 
   Circumstances circumstances(bool solo) const {
     Circumstances given = circumstances_of(*stage_, *survey_, *launcher_, solo, why_no_agent_);
-    std::set<std::string_view> selectors;
-    for (const Case& subject : cases_) {
-      selectors.insert(subject.selector);
-    }
-    given.selectors = std::max<std::size_t>(selectors.size() + survey_->deferred_count(), 1);
+    given.selectors = selector_count();
+    given.has_same_code &= inspection_.other_data.empty();
     return given;
   }
 
@@ -227,6 +244,16 @@ class Measurement {
     launcher_->set_riders({});
   }
 
+  /// The verdicts so far stay in view while slow cases are surveyed, or an instrument has its pass.
+  void show_other_work(Progress progress, bool is_survey) const {
+    if (scheduler_ && is_survey) {
+      show_progress();
+    } else if (on_progress_) {
+      progress.standings = scheduler_ ? scheduler_->progress().standings : progress.standings;
+      on_progress_(progress);
+    }
+  }
+
   void show_progress() const {
     if (on_progress_) {
       Progress progress = scheduler_->progress();
@@ -241,6 +268,8 @@ class Measurement {
 
   const Job& job_;
   const OnProgress& on_progress_;
+  OnProgress on_survey_ = [this](const Progress& progress) { show_other_work(progress, true); };
+  OnProgress on_pass_ = [this](const Progress& progress) { show_other_work(progress, false); };
   Budget budget_;
   Seconds longest_budget_;
   Seconds survey_time_{};

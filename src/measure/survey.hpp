@@ -23,8 +23,6 @@ class Survey {
 
   void list();
 
-  std::size_t selector_count() const { return selectors_.size(); }
-
   /// This shard's part of all the selectors.
   double shard_share() const;
 

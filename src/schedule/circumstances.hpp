@@ -20,7 +20,7 @@ struct Circumstances {
   std::size_t lanes = 1;        ///< Pairs that can be measured at once.
   int layouts = 0;              ///< The most that a side can be run in; 0 if it cannot be linked again.
   std::string why_no_layouts;   ///< Set once linking has failed.
-  bool has_same_code = false;   ///< On all sides, so that no side can be luckier in its layout.
+  bool has_same_code = false;   ///< And data, on all sides, so that none can be luckier in its layout.
   bool has_moves = false;       ///< Some case has moved as built, so a layout may hide a move in another.
   bool solo = false;            ///< A metric needs each launch to run one selector, with its core to itself.
   std::string why_no_sharing;   ///< Empty if two sides may run on one core at the same time.

@@ -49,7 +49,7 @@ class Track {
   bool looks_worse() const { return looks_worse_; }
   bool fails_the_run() const;
 
-  /// By the gate that stands out most. Absent if it has none, or several sides to be compared on.
+  /// By the gate that stands out most. Absent if it has ended and only its rows can tell its verdict.
   std::optional<Standing> standing() const;
 
   /// Set if it needs no more rounds, and has moved.

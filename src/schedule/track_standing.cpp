@@ -4,6 +4,19 @@
 #include <algorithm>
 
 namespace tandem {
+namespace {
+
+/// This is asked after every launch, so a long series is read only at its end.
+std::optional<double> change_so_far(const Series& gate) {
+  constexpr std::size_t most_read = 256;
+  if (std::ssize(gate.quick) < least_rounds) {
+    return std::nullopt;
+  }
+  const std::span rounds(std::ssize(gate.layouts) >= least_layouts ? gate.layouts : gate.quick);
+  return judge(rounds.last(std::min(rounds.size(), most_read)), gate.rule, Look::interim).change;
+}
+
+}  // namespace
 
 Seconds Track::time_left() const {
   const int in_layouts = is_trying_layouts() ? layouts_->rounds_taken() : 0;
@@ -30,20 +43,26 @@ std::optional<Verdict> Track::settled_move() const {
 
 std::optional<Standing> Track::standing() const {
   const Series* gate = main_gate();
-  if (gate == nullptr || gate->quick.empty()) {
-    return wish() ? std::optional(Standing{subject_.name}) : std::nullopt;
+  if (wish()) {
+    return Standing{.case_name = subject_.name,
+                    .change = gate != nullptr ? change_so_far(*gate) : std::nullopt};
+  }
+  if (subject_.sides.back().presence == Presence::failed) {
+    return Standing{subject_.name, Verdict::error};
   }
   // With fixed rounds, or none left in the budget, the verdict comes only with the last look.
-  if (!wish() && !out_of_time_ && !given_.policy.rounds) {
-    const Verdict verdict = gate->judgement.verdict;
-    const bool is_cleared = subject_.meets_no_change() && !is_move(verdict) && looks_unchanged(*gate);
-    return Standing{subject_.name, is_cleared ? Verdict::unchanged : verdict, gate->judgement.change};
+  if (gate == nullptr || gate->quick.empty() || out_of_time_ || given_.policy.rounds) {
+    return std::nullopt;
   }
-  const auto& rounds = std::ssize(gate->layouts) >= least_layouts ? gate->layouts : gate->quick;
-  return Standing{.case_name = subject_.name,
-                  .change = std::ssize(gate->quick) >= least_rounds
-                                ? judge(rounds, gate->rule, Look::interim).change
-                                : std::nullopt};
+  const Verdict verdict = gate->judgement.verdict;
+  const bool is_cleared = subject_.meets_no_change() && !is_move(verdict) && looks_unchanged(*gate);
+  // An instrument's own pass may have failed a gate that is not timed.
+  const bool knows_all_gates =
+      std::ranges::count_if(rounds_.series, &Series::gated) == std::ssize(gating_.gates(subject_));
+  if (!knows_all_gates && verdict != Verdict::regressed) {
+    return std::nullopt;
+  }
+  return Standing{subject_.name, is_cleared ? Verdict::unchanged : verdict, gate->judgement.change};
 }
 
 }  // namespace tandem

@@ -153,7 +153,7 @@ def test_a_terminal_shows_a_verdict_at_once_and_ctrl_c_puts_the_table_in_its_pla
         while more := os.read(main, 65536):
             shown += more
     assert driver.wait() == -signal.SIGINT
-    table = shown.rsplit(b"\r\x1b[2A\x1b[J", 1)[1]
+    table = shown.rsplit(b"\x1b[J", 1)[1]
     assert table.startswith(b"regressed") and b"interrupted" in table and b"measuring  " not in table
 
 

@@ -97,6 +97,17 @@ def test_a_relinked_program_finds_its_data_and_the_baselines_links_are_kept(tmp_
     assert len(times[0]) == 6 and times[0] == times[1]
 
 
+def test_the_same_program_is_linked_again_if_its_data_has_changed(tmp_path):
+    project = unlucky_project(tmp_path, keywords="WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} ALL_CASES THRESHOLD 50%")
+    project.write("main.c", MAIN.replace("int main(void) {", 'int main(void) { fgetc(fopen("data", "r"));'))
+    project.write("data", "old")
+    project.commit()
+    for data, is_linked in [("old", False), ("new", True)]:
+        project.write("data", data)
+        project.ctest()
+        assert any(project.build.glob("tandem/variants/builds/*/*/tandem/layouts/*/*/*")) == is_linked
+
+
 @pytest.mark.parametrize("section", ["hot", "startup", "unlikely"])
 def test_code_that_the_linker_gathers_ahead_of_the_rest_moves_too(tmp_path, section):
     def in_section(gap):

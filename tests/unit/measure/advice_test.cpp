@@ -85,10 +85,12 @@ BOOST_AUTO_TEST_CASE(a_gain_near_the_threshold_is_given_a_lower_one_unless_anoth
 
 BOOST_AUTO_TEST_CASE(a_gain_that_layouts_hide_is_not_given_more_of_them) {
   Comparison gain = undecided(default_layouts, 1.1);
-  gain.as_built.emplace();
+  gain.as_built.emplace().change = -0.08;
   gain.change = -0.042;
   gain.interval = {-0.083, 0.002};
   BOOST_TEST(advice_for({gain}).ends_with("(--layouts off) judges the programs as built"));
+  gain.as_built.emplace().change = 0.08;  // that advice would turn the run red
+  BOOST_TEST(advice_for({gain}).ends_with("LAYOUTS (--layouts) should settle it"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -52,7 +52,21 @@ BOOST_AUTO_TEST_CASE(a_case_that_the_budget_ended_shows_no_verdict) {
   fake::Suite suite = watched(2, {60});
   suite.rounds_left = 6;
   suite.run();
-  BOOST_TEST(!suite.progress.back().standings.at(0).verdict);
+  BOOST_TEST(suite.progress.back().standings.empty());
+}
+
+BOOST_AUTO_TEST_CASE(only_a_regression_shows_if_another_gate_is_not_timed) {
+  fake::Suite suite = watched(3, {100, 150});
+  suite.given.policy.gates = {{"time"}, {"instructions"}};
+  suite.run();
+  BOOST_REQUIRE(suite.progress.back().standings.size() == 1U);
+  BOOST_TEST((suite.progress.back().standings[0].verdict == Verdict::regressed));
+}
+
+BOOST_AUTO_TEST_CASE(a_case_that_fails_shows_as_an_error) {
+  fake::Suite suite = watched(2, {-1});
+  suite.run();
+  BOOST_TEST((suite.progress.back().standings.at(0).verdict == Verdict::error));
 }
 
 BOOST_AUTO_TEST_CASE(the_time_left_counts_the_layouts) {
