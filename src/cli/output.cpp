@@ -74,7 +74,8 @@ void check_outputs(const Arguments& arguments) {
 TerminalStyle terminal_style(const Arguments& arguments) {
   return {.colour = is_capable_terminal(standard_output) && !environment_variable("NO_COLOR"),
           .verbose = arguments.has("--verbose"),
-          .quiet = arguments.has("--quiet")};
+          .quiet = arguments.has("--quiet"),
+          .width = terminal_width(standard_output)};
 }
 
 std::unique_ptr<Workshop> open_workshop(const Arguments& arguments) {

@@ -8,6 +8,7 @@
 #include "binary/change/change.hpp"
 #include "measure/advice.hpp"
 #include "measure/circumstances.hpp"
+#include "measure/countdown.hpp"
 #include "measure/default_budget.hpp"
 #include "measure/reach.hpp"
 #include "measure/rows.hpp"
@@ -240,12 +241,16 @@ class Measurement {
     scheduler_->set_budget(budget_.total());
     scheduler_->add({cases_.begin() + static_cast<std::ptrdiff_t>(std::exchange(scheduled_, cases_.size())),
                      cases_.end()});
-    scheduler_->run(*launcher_, extent, [&] { show_progress(); });
+    const Seconds origin = budget_.elapsed() - time_in_rounds_;
+    scheduler_->run(*launcher_, extent, [&] {
+      time_in_rounds_ = budget_.elapsed() - origin;
+      show_progress();
+    });
     launcher_->set_riders({});
   }
 
   /// The verdicts so far stay in view while slow cases are surveyed, or an instrument has its pass.
-  void show_other_work(Progress progress, bool is_survey) const {
+  void show_other_work(Progress progress, bool is_survey) {
     if (scheduler_ && is_survey) {
       show_progress();
     } else if (on_progress_) {
@@ -254,14 +259,14 @@ class Measurement {
     }
   }
 
-  void show_progress() const {
+  void show_progress() {
     if (on_progress_) {
       Progress progress = scheduler_->progress();
+      const Seconds left = countdown_.left(time_in_rounds_, progress.elapsed, *progress.left);
       progress.cases += survey_->deferred_count();
       progress.elapsed = budget_.elapsed();
-      progress.left =
-          std::min(*progress.left + 2 * least_rounds * survey_->patience() * survey_->deferred_count(),
-                   budget_.remaining());
+      progress.left = std::min(left + 2 * least_rounds * survey_->patience() * survey_->deferred_count(),
+                               budget_.remaining());
       on_progress_(progress);
     }
   }
@@ -273,6 +278,8 @@ class Measurement {
   Budget budget_;
   Seconds longest_budget_;
   Seconds survey_time_{};
+  Seconds time_in_rounds_{};
+  Countdown countdown_;
   Gating gating_;
   std::vector<std::unique_ptr<Instrument>> instruments_;
   std::optional<Stage> stage_;

@@ -323,6 +323,17 @@ class RowMaker {
       notes.push_back(
           fmt::format("judged on {}, which showed more than {} did", thorough_rounds(), quick_rounds()));
     }
+    if (const auto& interval = series.judgement.interval;
+        series.judgement.verdict == Verdict::improved && !series.unconfirmed_layouts.empty() && interval &&
+        worst_end(*interval, series.rule.better) > -series.rule.threshold / 2) {
+      notes.emplace_back(
+          "the interval is that of its last layouts alone, and earlier ones had shown the gain too");
+    }
+    if (const auto& interval = series.judgement.interval;
+        series.judgement.verdict == Verdict::inconclusive && series.basis == Depth::quick &&
+        !series.thorough.empty() && interval && excludes_zero(*interval)) {
+      notes.push_back(fmt::format("its figures are from {}, which can understate a change", quick_rounds()));
+    }
     if (series.judgement.verdict == Verdict::unchanged && !series.rule.exact &&
         series.basis == Depth::quick && std::ssize(series.quick) < rounds_to_see_slow_runs) {
       notes.push_back(

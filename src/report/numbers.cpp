@@ -29,6 +29,9 @@ UnitLadder ladder_for(std::string_view unit) {
 
 std::string three_digits(double number, bool scaled) {
   const double size = std::abs(number);
+  if (size >= 1e-7 && size < 1e-4) {
+    return fmt::format("{:.{}f}", number, static_cast<int>(-std::floor(std::log10(size))));
+  }
   if (size >= 1e6 || (size < 0.9995 && !scaled)) {
     return fmt::format("{:.3g}", number);
   }

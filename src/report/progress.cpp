@@ -13,10 +13,14 @@ namespace tandem {
 Lines describe_progress(const Progress& progress, std::string_view benchmark, std::size_t width) {
   Lines lines;
   for (const Standing& standing : progress.standings) {
-    lines.push_back(fmt::format(
-        "{:12} {:>7} {:6}  {}", standing.verdict ? to_string(*standing.verdict) : "measuring",
-        standing.change ? format_change(*standing.change) : "",
-        standing.change && !standing.verdict ? "so far" : "", printable_line(standing.case_name)));
+    const std::string state =
+        fmt::format("{:12} {:>7} {:6}  ", standing.verdict ? to_string(*standing.verdict) : "measuring",
+                    standing.change ? format_change(*standing.change) : "",
+                    standing.change && !standing.verdict ? "so far" : "");
+    // Cases differ at the ends of their names.
+    const std::string name = printable_line(standing.case_name);
+    const std::size_t room = width - std::min(width, state.size());
+    lines.push_back(state + name.substr(name.size() - std::min(name.size(), room)));
   }
   const std::string count =
       fmt::format("{:.0f} s  {} of {} decided", progress.elapsed.count(), progress.decided, progress.cases);

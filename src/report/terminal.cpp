@@ -36,24 +36,29 @@ constexpr std::size_t widest_column = 56;
 struct TerminalColumn {
   std::string_view gap;
   bool right_aligned = false;
+  int dropped = 0;  ///< In this turn, if the table is too wide.
 };
 
 constexpr std::array<TerminalColumn, 13> terminal_columns{{
-    {""},          // verdict
-    {"  "},        // benchmark
-    {"  "},        // case
-    {"  "},        // variants
-    {"  "},        // metric
-    {"  ", true},  // change
-    {" "},         // interval
-    {"  ", true},  // old value
-    {" "},         // arrow
-    {" ", true},   // new value
-    {" "},         // difference
-    {"  ", true},  // rounds
-    {"  "},        // remarks and footnote marks
+    {""},              // verdict
+    {"  ", false, 2},  // benchmark
+    {"  "},            // case
+    {"  "},            // variants
+    {"  "},            // metric
+    {"  ", true},      // change
+    {" "},             // interval
+    {"  ", true, 5},   // old value
+    {" ", false, 5},   // arrow
+    {" ", true, 5},    // new value
+    {" ", false, 1},   // difference
+    {"  ", true, 3},   // rounds
+    {"  ", false, 4},  // remarks and footnote marks
 }};
 
+constexpr int dropping_turns = 5;
+constexpr std::size_t benchmark_column = 1;
+
+using ColumnWidths = std::array<std::size_t, terminal_columns.size()>;
 using TerminalCells = std::array<std::string, terminal_columns.size()>;
 
 std::size_t width_of(std::string_view text) {
@@ -210,24 +215,46 @@ class TerminalReport {
             join_parts(remarks, " ")};
   }
 
+  void drop_columns_to_fit(ColumnWidths& widths, std::size_t room) const {
+    const bool needs_benchmark = !names_cases_ || outline_.results().benchmarks.size() > 1;
+    for (int turn = 1; turn <= dropping_turns; ++turn) {
+      std::size_t whole = 0;
+      for (std::size_t column = 0; column < widths.size(); ++column) {
+        whole += widths[column] == 0 ? 0 : terminal_columns[column].gap.size() + widths[column];
+      }
+      for (std::size_t column = 0; column < widths.size() && whole > room; ++column) {
+        const bool stays =
+            terminal_columns[column].dropped != turn || (column == benchmark_column && needs_benchmark);
+        widths[column] = stays ? widths[column] : 0;
+      }
+    }
+  }
+
   void write_table() {
-    std::array<std::size_t, terminal_columns.size()> widths{};
+    ColumnWidths widths{};
     for (const auto* row : rows_) {
       const auto cells = cells_of(*row);
       for (std::size_t column = 0; column < cells.size(); ++column) {
         widths[column] = std::max(widths[column], std::min(width_of(cells[column]), widest_column));
       }
     }
+    if (style_.width && !style_.verbose) {
+      drop_columns_to_fit(widths, *style_.width);
+    }
     for (const auto* row : rows_) {
       const auto cells = cells_of(*row);
       std::string line;
       for (std::size_t column = 0; column < cells.size(); ++column) {
-        const auto& [gap, right_aligned] = terminal_columns[column];
+        const auto& [gap, right_aligned, dropped] = terminal_columns[column];
+        if (widths[column] == 0) {
+          continue;
+        }
         const std::string padding(widths[column] - std::min(widths[column], width_of(cells[column])), ' ');
         const auto cell = column == 0 ? paint(cells[column], colour_of(*row)) : cells[column];
-        line.append(widths[column] == 0 ? "" : gap).append(right_aligned ? padding + cell : cell + padding);
+        line.append(gap).append(right_aligned ? padding + cell : cell + padding);
       }
       out_ << line.substr(0, line.find_last_not_of(' ') + 1) << '\n';
+      write_indented("    ", widths.back() == 0 ? cells.back() : "");
       write_details(*row);
     }
   }

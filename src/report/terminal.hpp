@@ -12,6 +12,7 @@ struct TerminalStyle {
   bool quiet = false;    ///< Only the rows that fail the run; a run that passes prints nothing.
   bool shortens = true;  ///< Unless verbose, a long table keeps only the rows that need attention.
   std::string way_to_more = "--verbose";
+  std::optional<std::size_t> width;  ///< Unless verbose, a wider table loses the columns that say least.
 };
 
 /// One line for each comparison, verdict first and worst first, with its evidence indented below it. Then

@@ -352,7 +352,7 @@ Lines describe_benchmark_notes(const Results& results) {
       own.push_back("warning: not compared: " + part);
     }
     if (run.interrupted) {
-      own.emplace_back("interrupted; only what had finished is reported");
+      own.emplace_back("interrupted; each case is judged on the rounds that it had");
     }
     for (const auto& note : own) {
       append_once(notes, note);

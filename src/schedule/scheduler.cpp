@@ -272,6 +272,7 @@ void Scheduler::run(Sampler& sampler, Extent extent, const std::function<void()>
     }
     auto [lane, taken] = sampler.await();
     extent.time -= taken.spent;
+    spent_ += taken.spent;
     absorb(std::move(running_.extract(lane).mapped()), std::move(taken));
     if (has_new_move_ && !std::exchange(given_.has_moves, true)) {
       std::ranges::for_each(tracks_, &Track::reconsider);
@@ -371,9 +372,10 @@ void Scheduler::weigh_lockstep(bool worked, std::optional<Trouble> trouble) {
 }
 
 Progress Scheduler::progress() const {
-  const double lanes = lockstep_works_ ? static_cast<double>(given_.lanes) : 1;
-  Progress progress{
-      .cases = tracks_.size(), .decided = tracks_.size() - open_, .left = std::max(time_left_ / lanes, {})};
+  Progress progress{.cases = tracks_.size(),
+                    .decided = tracks_.size() - open_,
+                    .elapsed = spent_,
+                    .left = std::max(time_left_, {})};
   const auto show = [&](const Track& track) {
     if (auto standing = track.standing()) {
       progress.standings.push_back(std::move(*standing));

@@ -37,7 +37,7 @@ class Scheduler {
   /// Whether it has stopped at a regression, as Policy::fail_fast asks.
   bool has_failed_fast() const { return failed_fast_; }
 
-  /// Without the time elapsed.
+  /// Its times are those of all lanes together.
   Progress progress() const;
 
   /// Judges what there is, also after `run` has thrown, and returns the cases as they now stand.
@@ -87,6 +87,7 @@ class Scheduler {
   std::vector<std::pair<Bundle, Taken>> unexplained_;  ///< Launches that failed, while their parts have not.
   std::mt19937_64 random_;
   std::size_t open_ = 0;
+  Seconds spent_{};
   Seconds time_left_{};
   Seconds survey_cost_{};
   Seconds probe_time_{};  ///< Of the probes that ran predecessors, which is no unit's own.

@@ -96,6 +96,7 @@ class Track {
   void follow(const Decision& decision);
   bool is_trying_layouts() const { return layouts_ && layouts_->is_open(); }
   void take_layout_round(const Wish& wished, Taken& taken, const Batch& batch);
+  bool may_need_layouts() const;
   void consider_layouts(const Terms& now);
   void begin_layouts(LayoutTrial::Purpose purpose);
   void end_layouts();

@@ -8,10 +8,15 @@ constexpr int most_lost_layout_rounds = 4;
 
 }  // namespace
 
+/// Even if it has not moved.
+bool Track::may_need_layouts() const {
+  const bool can_link = !given_.policy.rounds && given_.why_no_layouts.empty();
+  return can_link && !subject_.meets_no_change() && !given_.has_same_code;
+}
+
 /// Goes on to other layouts if the case needs them. Once that is sure, more rounds as built are of no use.
 void Track::consider_layouts(const Terms& now) {
-  const bool can_link = !given_.policy.rounds && given_.why_no_layouts.empty();
-  const bool may_hide_move = can_link && !subject_.meets_no_change() && !given_.has_same_code;
+  const bool may_hide_move = may_need_layouts();
   if (given_.layouts == 0 || stays_as_built_ ||
       (next_ && !(may_hide_move && LayoutTrial::is_due(rounds_, now, given_.has_moves)))) {
     return;

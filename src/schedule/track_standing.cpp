@@ -18,10 +18,27 @@ std::optional<double> change_so_far(const Series& gate) {
 
 }  // namespace
 
+/// Layouts that it has not begun yet are often the larger part.
 Seconds Track::time_left() const {
+  constexpr int usual_trial_rounds = 24;
+  constexpr int usual_peek_rounds = 2;
+  if (!wish()) {
+    return {};
+  }
   const int in_layouts = is_trying_layouts() ? layouts_->rounds_taken() : 0;
-  const Seconds round = in_layouts > 0 ? (found_.spent - spent_before_layouts_) / in_layouts : quick_cost_;
-  return wish() ? rounds_left_ * round : Seconds(0);
+  if (layouts_) {
+    return rounds_left_ * (in_layouts > 0 ? (found_.spent - spent_before_layouts_) / in_layouts : cost());
+  }
+  const int taken = rounds_.quick + rounds_.thorough;
+  const Seconds round = taken > 0 ? found_.spent / taken : quick_cost_;
+  if (given_.layouts == 0 || stays_as_built_ || !may_need_layouts()) {
+    return rounds_left_ * round;
+  }
+  const Series* gate = main_gate();
+  const bool stays = gate != nullptr && looks_unchanged(*gate, 0.5) && !given_.has_moves;
+  const Seconds thorough = 3.4 * pacing_->pace(RoundKind::confirmation).sample_time.value_or(Seconds(0));
+  return rounds_left_ * round +
+         (stays ? usual_peek_rounds * round : usual_trial_rounds * std::max(round, thorough));
 }
 
 const Series* Track::main_gate() const {

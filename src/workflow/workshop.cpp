@@ -23,7 +23,10 @@ class RealWorkshop : public Workshop {
       : progress_(progress), watch_(std::move(watch)), announce_(std::move(announce)) {}
 
   Build build(const Plan& plan, const Program& program, const Recipe& recipe) override {
-    const OnProgress shown = watch_ ? watch_({.name = "building " + recipe.name}) : OnProgress();
+    const OnProgress shown =
+        watch_ ? watch_({.name = recipe.is_commit() && recipe.name == "current" ? "building a commit"
+                                                                                : "building " + recipe.name})
+               : OnProgress();
     if (shown) {
       shown({});
     }

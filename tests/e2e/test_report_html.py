@@ -262,7 +262,7 @@ def test_the_chips_count_what_the_headline_does(page, tmp_path):
 
 def test_an_interrupted_run_says_so_first_and_has_no_mean(page, tmp_path):
     page.open(three_regressions(tmp_path, benchmarks=[benchmark(interrupted=True)]))
-    assert "only what had finished" in page.find("header").text and page.each("#means") == []
+    assert "the rounds that it had" in page.find("header").text and page.each("#means") == []
 
 
 def test_on_a_phone_names_stay_whole_and_labels_legible(page, tmp_path):

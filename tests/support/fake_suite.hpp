@@ -56,7 +56,6 @@ class Suite : public Sampler {
     scheduler.run(*this, {}, [&] {
       if (is_watched) {
         progress.push_back(scheduler.progress());
-        progress.back().elapsed = spent_;
       }
     });
     auto [finished, findings] = scheduler.finish();
@@ -73,7 +72,6 @@ class Suite : public Sampler {
   std::pair<std::size_t, Taken> await() override {
     auto first = std::move(under_way_.front());
     under_way_.pop_front();
-    spent_ += first.second.spent;
     return first;
   }
 
@@ -140,7 +138,6 @@ class Suite : public Sampler {
 
   std::size_t count_;
   Times times_;
-  Seconds spent_{};
   std::deque<std::pair<std::size_t, Taken>> under_way_;
 };
 

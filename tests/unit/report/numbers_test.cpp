@@ -14,4 +14,8 @@ BOOST_AUTO_TEST_CASE(only_a_count_that_is_nearly_whole_is_shown_as_whole) {
   BOOST_TEST(format_value(12.001, "ns") == "12.0 ns");
 }
 
+BOOST_AUTO_TEST_CASE(a_tiny_difference_has_no_exponent) {
+  BOOST_TEST(format_difference(5.99e-5, "ns") == "+0.00006 ns");
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -108,4 +108,24 @@ BOOST_AUTO_TEST_CASE(the_reading_as_built_says_what_other_layouts_made_of_it) {
   BOOST_TEST(said(Verdict::unchanged, 0, Verdict::unchanged, 0.01) == "");
 }
 
+BOOST_AUTO_TEST_CASE(a_narrow_terminal_loses_the_columns_that_say_least) {
+  Comparison row = moved_row("parse/large", Verdict::regressed, 0.2);
+  row.old_value = 100;
+  row.new_value = 120;
+  const auto first_line = [&](std::size_t width) {
+    std::ostringstream out;
+    write_terminal(out, {.benchmarks = {{.name = "b"}}, .comparisons = {row}}, {.width = width});
+    return out.str().substr(0, out.str().find('\n'));
+  };
+  const std::string whole = first_line(200);
+  BOOST_TEST((first_line(whole.size()) == whole && contains(whole, "(+20")), whole);
+  const std::string shorter = first_line(whole.size() - 1);
+  BOOST_TEST((contains(shorter, "->") && !contains(shorter, "(+20")), shorter);
+  BOOST_TEST(first_line(10).starts_with("regressed  parse/large  +20.0%"));
+  BOOST_TEST(!contains(first_line(10), "->"));
+  std::ostringstream out;
+  write_terminal(out, {.benchmarks = {{.name = "b"}}, .comparisons = {row}}, {.width = 10});
+  BOOST_TEST(contains(out.str(), "\n    limit "), out.str());
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -19,6 +19,10 @@ BOOST_AUTO_TEST_CASE(verdicts_stand_above_the_count) {
   BOOST_TEST(lines[3] == "2 s  1 of 3 decided  about 5 s left  parser");
 }
 
+BOOST_AUTO_TEST_CASE(a_narrow_line_keeps_the_end_of_a_name) {
+  BOOST_TEST(describe_progress({.standings = {{"compare256/c/64"}}}, "", 35).at(0).ends_with(" 6/c/64"));
+}
+
 BOOST_AUTO_TEST_CASE(a_narrow_line_ends_in_a_whole_character) {
   const std::string line = describe_progress({}, "gr\u00f6\u00dfer", 3).at(0);
   BOOST_TEST((line.starts_with("gr") && line == valid_utf8(line) && !contains(line, "e")));
