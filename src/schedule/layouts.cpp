@@ -160,9 +160,13 @@ bool LayoutTrial::is_due(const CaseRounds& rounds, const Terms& terms, bool othe
     }
     const bool is_checked =
         series.thorough.empty() || supports(series.thorough, series.rule, Verdict::unchanged);
-    return series.awaits == RoundKind::confirmation ||
-           (rounds.quick >= terms.calm_rounds &&
-            (is_seriously_worse(series) || (is_checked && (others_moved || has_surely_shifted(series)))));
+    if (series.awaits == RoundKind::confirmation || is_seriously_worse(series)) {
+      return series.awaits || rounds.quick >= terms.calm_rounds;
+    }
+    // The rounds of a screen see a slow run as well as those that they replace.
+    const int replaced = terms.screens_early ? layouts_to_clear : 0;
+    return rounds.quick >= std::max(terms.calm_rounds - replaced, least_rounds) && is_checked &&
+           (others_moved || has_surely_shifted(series));
   };
   return rounds.thorough >= terms.checks && std::ranges::any_of(rounds.series, is_open_gate) &&
          std::ranges::all_of(rounds.series,
@@ -374,6 +378,7 @@ void LayoutTrial::close(CaseRounds& rounds) {
                (in_question_[index] || is_move(series.judgement.verdict))) {
       const Judgement judged = judge_layouts(series, Look::interim);
       if (judged.verdict == Verdict::inconclusive && hides_no_slowdown(series)) {
+        series.screened_rounds = rounds_taken_;
         series.layouts.clear();
         continue;
       }

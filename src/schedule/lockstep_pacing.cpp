@@ -133,7 +133,8 @@ class LockstepPacing : public Pacing {
             .confirmations = is_dear ? 3 : least_rounds,
             .most_confirmations = is_dear ? 3 : 12,
             .dilution = std::max(is_noisy() ? inflation_.certain() : inflation_.worst(),
-                                 gear_ == 0 ? usual_inflation : 1)};
+                                 gear_ == 0 ? usual_inflation : 1),
+            .screens_early = true};
   }
 
   std::string reason() const override {
