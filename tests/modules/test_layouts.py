@@ -104,7 +104,7 @@ def test_the_same_program_is_linked_again_if_its_data_has_changed(tmp_path):
     project.commit()
     for data, is_linked in [("old", False), ("new", True)]:
         project.write("data", data)
-        project.ctest()
+        project.ctest(env={"TANDEM_BASELINE": "HEAD"})
         assert any(project.build.glob("tandem/variants/builds/*/*/tandem/layouts/*/*/*")) == is_linked
 
 

@@ -3,8 +3,10 @@
 
 #include "harness/harness.hpp"
 #include "measure/measure.hpp"
+#include "measure/rows.hpp"
 #include "measure/saved_runs.hpp"
 #include "support/fake_executor.hpp"
+#include "text/strings.hpp"
 
 using namespace tandem;
 
@@ -52,6 +54,19 @@ CaseObservation with_metrics(const std::vector<Metric>& metrics) {
   return observed;
 }
 
+/// The notes of a case that has only this gate, as one text.
+std::string notes_on(Series series) {
+  series.metric = {"time", "ns"};
+  series.gated = true;
+  series.quick.assign(8, {100, 100});
+  const Job job = two_sides();
+  const Gating gating(job.policy);
+  const SideState side{.presence = Presence::present};
+  Measured measured{.job = job, .gating = gating, .cases = {{.name = "a", .sides = {side, side}}}};
+  measured.findings.cases["a"].series = {series};
+  return join_parts(to_rows(measured, {}).at(0).notes, "; ");
+}
+
 }  // namespace
 
 BOOST_AUTO_TEST_SUITE(rows)
@@ -67,6 +82,24 @@ BOOST_AUTO_TEST_CASE(live_and_saved_runs_give_the_same_verdicts) {
   BOOST_TEST((gate_verdicts(Live().run(two_sides(), {before}, {after})) == expected));
   BOOST_TEST((gate_verdicts(compare_saved_runs(two_sides(), parsed_twice(before), parsed_twice(after))) ==
               expected));
+}
+
+BOOST_AUTO_TEST_CASE(a_row_says_when_its_figures_tell_less_than_its_rounds_did) {
+  const std::vector<Round> some{{100, 90}};
+  const auto gain = [&](double near_end) {
+    return notes_on(
+        {.unconfirmed_layouts = some, .judgement = {Verdict::improved, -0.12, {{-0.22, near_end}}}});
+  };
+  BOOST_TEST((contains(gain(-0.002), "last layouts alone") && gain(-0.06).empty()));
+  const auto open = [&](double low) {
+    return notes_on({.thorough = some, .judgement = {Verdict::inconclusive, 0.09, {{low, 0.2}}}});
+  };
+  BOOST_TEST((contains(open(0.001), "can understate") && !contains(open(-0.01), "can understate")));
+}
+
+BOOST_AUTO_TEST_CASE(the_rounds_of_a_screen_count_among_those_that_see_a_slow_run) {
+  BOOST_TEST(contains(notes_on({.judgement = {Verdict::unchanged}}), "fewer than 16 rounds"));
+  BOOST_TEST(notes_on({.screened_rounds = 8, .judgement = {Verdict::unchanged}}).empty());
 }
 
 BOOST_AUTO_TEST_CASE(each_round_runs_both_sides_in_the_reverse_order_of_the_last) {
