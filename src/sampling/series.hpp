@@ -57,8 +57,8 @@ struct Terms {
   double dilution = 1;         ///< See Rule.
   int calm_rounds = rounds_to_see_slow_runs;  ///< See Rule.
   bool gives_up = false;  ///< A change that is known closely and lies at the threshold is left undecided.
-  /// Quick rounds in other layouts count among the calm ones. In turns, that leaves more cases undecided.
-  bool screens_early = false;
+  /// Quick rounds in other layouts count among the calm ones, and may clear a slight loss.
+  bool trusts_screens = false;
 };
 
 /// All the rounds of one case.

@@ -134,7 +134,7 @@ class LockstepPacing : public Pacing {
             .most_confirmations = is_dear ? 3 : 12,
             .dilution = std::max(is_noisy() ? inflation_.certain() : inflation_.worst(),
                                  gear_ == 0 ? usual_inflation : 1),
-            .screens_early = true};
+            .trusts_screens = true};
   }
 
   std::string reason() const override {

@@ -5,6 +5,7 @@
 #include "measure/measure.hpp"
 #include "measure/rows.hpp"
 #include "measure/saved_runs.hpp"
+#include "report/wording.hpp"
 #include "support/fake_executor.hpp"
 #include "text/strings.hpp"
 
