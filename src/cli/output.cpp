@@ -1,5 +1,6 @@
 #include "cli/output.hpp"
 
+#include <algorithm>
 #include <iostream>
 
 #include "process/files.hpp"
@@ -32,12 +33,14 @@ class StatusLines {
   }
 
   void show(const Progress& progress) {
+    const auto verdicts = std::ranges::count_if(
+        progress.standings, [](const Standing& standing) { return standing.verdict.has_value(); });
     // Each redraw wakes the terminal, which disturbs the benchmark.
-    if (shown_at_ && progress.elapsed - *shown_at_ < Seconds(0.2) && progress.decided == decided_) {
+    if (shown_at_ && progress.elapsed - *shown_at_ < Seconds(0.2) && verdicts == verdicts_) {
       return;
     }
     shown_at_ = progress.elapsed;
-    decided_ = progress.decided;
+    verdicts_ = verdicts;
     const auto width = static_cast<std::size_t>(terminal_width(standard_error).value_or(80));
     const Lines lines = describe_progress(progress, name_, width - 1);
     // The cursor waits in the first line, so that nothing above is erased if the user moves it.
@@ -49,7 +52,7 @@ class StatusLines {
   static constexpr const char* erase_below = "\r\033[J";
 
   std::string name_;
-  std::size_t decided_ = 0;
+  std::ptrdiff_t verdicts_ = 0;
   std::optional<Seconds> shown_at_;
 };
 

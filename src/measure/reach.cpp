@@ -14,8 +14,6 @@ namespace {
 /// Shared data that is built on first use moves to another case in each pass, so the passes must end.
 constexpr int most_passes = 4;
 
-constexpr double share_beside_tries = 0.75;
-
 constexpr Seconds longest_traced_launch{10};
 
 void add_changes(std::vector<std::uint32_t>& changes, std::span<const trace::Hit> hits) {
@@ -63,9 +61,8 @@ std::string Reach::trace(std::span<Case> cases, bool wants_untouched) {
   }
   std::ranges::stable_sort(units, {}, [](const Unit& unit) { return unit.front()->place; });
   try {
-    const int passes = wants_untouched ? most_passes : 1;
-    for (int pass = 0; pass < passes && !units.empty(); ++pass) {
-      units = run_pass(std::move(units), pass == 0, pass + 1 == passes);
+    for (int pass = 0; pass < (wants_untouched ? most_passes : 1) && !units.empty(); ++pass) {
+      units = run_pass(std::move(units), pass == 0);
     }
   } catch (const OutOfTime&) {
     return "the budget had no room to see what each case runs";
@@ -95,16 +92,13 @@ Seconds Reach::time_to_prove(const Unit& unit) const {
     const Seconds check =
         std::min(check_time_for(given_, iteration_time(first)), check_time_for(given_, Seconds(1)));
     const bool obeys = first.observation.timing != Timing::own_length && iteration_time(first) < check;
-    // A check of fewer iterations aims at no count, so the harness's shorter tries make up part of its time.
-    const bool counts_tries =
-        given_.traits.clocking == Clocking::cpu_clock && check < iterations_of_check * iteration_time(first);
-    time = std::max(time, !obeys ? Seconds(0) : counts_tries ? check * share_beside_tries : check);
+    time = std::max(time, obeys ? check : Seconds(0));
   }
   return time;
 }
 
 /// Returns the units that have entered no changed function, and are not yet known to be untouched.
-std::vector<Reach::Unit> Reach::run_pass(std::vector<Unit> units, bool is_first, bool is_last) {
+std::vector<Reach::Unit> Reach::run_pass(std::vector<Unit> units, bool is_first) {
   std::vector<Unit> doubtful;
   if (change_.functions.empty()) {
     for (const Unit& unit : units) {
@@ -112,11 +106,9 @@ std::vector<Reach::Unit> Reach::run_pass(std::vector<Unit> units, bool is_first,
     }
     return doubtful;
   }
-  // A first pass that others follow only weeds out the cases that plainly meet the change.
-  const double first_share = !is_last && given_.traits.clocking == Clocking::cpu_clock ? 0.1 : 1;
   const auto time_for = [&](const Unit& unit) {
-    return is_first && units.size() > 1 ? given_.survey_sample_time * first_share
-                                        : std::max(time_to_prove(unit), given_.survey_sample_time);
+    return std::max(is_first && units.size() > 1 ? Seconds(0) : time_to_prove(unit),
+                    given_.survey_sample_time);
   };
   // Cases whose times are alike share a launch, and all do if a start-up is dear.
   const auto class_of = [&](const Unit& unit) {

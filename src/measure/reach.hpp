@@ -27,7 +27,7 @@ class Reach {
   using Unit = std::vector<Case*>;
 
   Seconds time_to_prove(const Unit& unit) const;
-  std::vector<Unit> run_pass(std::vector<Unit> units, bool is_first, bool is_last);
+  std::vector<Unit> run_pass(std::vector<Unit> units, bool is_first);
   bool can_share_machine(const Unit& unit) const;
   void sort_out(std::span<Unit> units, const Traced& traced, Seconds sample_time,
                 std::vector<Unit>& doubtful);

@@ -217,7 +217,10 @@ class TerminalReport {
 
   void drop_columns_to_fit(ColumnWidths& widths, std::size_t room) const {
     const bool needs_benchmark = !names_cases_ || outline_.results().benchmarks.size() > 1;
-    for (int turn = 1; turn <= dropping_turns; ++turn) {
+    // The last turn takes the values, and a change from zero has no other figure.
+    const bool needs_values = std::ranges::any_of(
+        rows_, [](const Comparison* row) { return !row->change && (row->old_value || row->new_value); });
+    for (int turn = 1; turn <= dropping_turns - (needs_values ? 1 : 0); ++turn) {
       std::size_t whole = 0;
       for (std::size_t column = 0; column < widths.size(); ++column) {
         whole += widths[column] == 0 ? 0 : terminal_columns[column].gap.size() + widths[column];

@@ -35,8 +35,6 @@ struct Series {
   /// Blocks of quick rounds that showed a move. They count only if no thorough ones can be had.
   std::vector<Round> unconfirmed_layouts;
 
-  int screened_rounds = 0;  ///< In layouts that only bore out the verdict as built, and were not kept.
-
   Judgement judgement;
   std::optional<AsBuilt> as_built;  ///< What it was before the layouts were judged.
   Depth basis = Depth::quick;       ///< The rounds that the judgement's figures come from.
@@ -57,8 +55,6 @@ struct Terms {
   double dilution = 1;         ///< See Rule.
   int calm_rounds = rounds_to_see_slow_runs;  ///< See Rule.
   bool gives_up = false;  ///< A change that is known closely and lies at the threshold is left undecided.
-  /// Quick rounds in other layouts count among the calm ones, and may clear a slight loss.
-  bool trusts_screens = false;
 };
 
 /// All the rounds of one case.

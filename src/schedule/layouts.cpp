@@ -43,12 +43,6 @@ constexpr double suspect_loss = 0.3;
 /// In thresholds. Quick rounds cannot be trusted to clear a loss of this size.
 constexpr double serious_loss = 0.75;
 
-/// In thresholds. A larger loss is seldom the layout's doing.
-constexpr double slight_loss = 2;
-
-/// So many layouts put the code at each place in a cache line.
-constexpr int layouts_to_sift = 4;
-
 /// In thresholds. Layouts alone seldom fake a gain of this size.
 constexpr double likely_gain = 0.65;
 
@@ -80,16 +74,7 @@ bool has_surely_shifted(const Series& series) {
 }
 
 bool is_seriously_worse(const Series& series) {
-  const auto is_serious = [&](std::span<const Round> rounds) {
-    return std::ssize(rounds) >= least_rounds && worsening(rounds, series.rule) >= serious_loss;
-  };
-  return has_surely_shifted(series) && (is_serious(series.quick) || is_serious(series.thorough));
-}
-
-bool may_be_regression(const Series& series) {
-  const Verdict verdict = series.judgement.verdict;
-  return is_timed_gate(series) && (verdict == Verdict::regressed || (is_move(verdict) && series.overruled) ||
-                                   (is_open_gate(series) && is_seriously_worse(series)));
+  return has_surely_shifted(series) && worsening(series.quick, series.rule) >= serious_loss;
 }
 
 bool is_calm(const Series& series, const Judgement& over_layouts) {
@@ -148,17 +133,11 @@ bool LayoutTrial::has_move(const CaseRounds& rounds) {
 }
 
 bool LayoutTrial::may_have_regressed(const CaseRounds& rounds) {
-  return std::ranges::any_of(rounds.series, may_be_regression);
-}
-
-bool LayoutTrial::has_only_slight_losses(const CaseRounds& rounds) {
-  return std::ranges::all_of(rounds.series, [](const Series& series) {
-    if (!may_be_regression(series)) {
-      return true;
-    }
-    const double loss = worsening(series.quick, series.rule);
-    return loss > 0.5 && loss < slight_loss && !series.overruled && !series.judgement.slow_runs &&
-           !shows_more_when_thorough(series);
+  return std::ranges::any_of(rounds.series, [](const Series& series) {
+    const Verdict verdict = series.judgement.verdict;
+    return is_timed_gate(series) &&
+           (verdict == Verdict::regressed || (is_move(verdict) && series.overruled) ||
+            (is_open_gate(series) && is_seriously_worse(series)));
   });
 }
 
@@ -172,9 +151,7 @@ bool LayoutTrial::may_hide_move(const CaseRounds& rounds, bool others_moved) {
 
 bool LayoutTrial::is_due(const CaseRounds& rounds, const Terms& terms, bool others_moved) {
   const auto is_ready = [&](const Series& series) {
-    const bool awaits_check = series.awaits == RoundKind::check &&
-                              (std::ssize(series.thorough) < least_rounds || !is_seriously_worse(series));
-    if (!is_timed_gate(series) || awaits_check || series.awaits == RoundKind::dispute) {
+    if (!is_timed_gate(series) || series.awaits == RoundKind::check || series.awaits == RoundKind::dispute) {
       return false;
     }
     // The rounds of a layout are too short to see a rare cost, and too few to see an occasional slow run.
@@ -183,13 +160,9 @@ bool LayoutTrial::is_due(const CaseRounds& rounds, const Terms& terms, bool othe
     }
     const bool is_checked =
         series.thorough.empty() || supports(series.thorough, series.rule, Verdict::unchanged);
-    if (series.awaits == RoundKind::confirmation || is_seriously_worse(series)) {
-      return series.awaits || rounds.quick >= terms.calm_rounds;
-    }
-    // The rounds of a screen see a slow run as well as those that they replace.
-    const int replaced = terms.trusts_screens ? layouts_to_clear : 0;
-    return rounds.quick >= std::max(terms.calm_rounds - replaced, least_rounds) && is_checked &&
-           (others_moved || has_surely_shifted(series));
+    return series.awaits == RoundKind::confirmation ||
+           (rounds.quick >= terms.calm_rounds &&
+            (is_seriously_worse(series) || (is_checked && (others_moved || has_surely_shifted(series)))));
   };
   return rounds.thorough >= terms.checks && std::ranges::any_of(rounds.series, is_open_gate) &&
          std::ranges::all_of(rounds.series,
@@ -317,14 +290,6 @@ bool LayoutTrial::looks_worse(const Series& series) const {
          worsening({&series.layouts.back(), 1}, series.rule) >= 0.5 / dilution_;
 }
 
-/// Quick rounds may clear a loss only while it reads as less than half of what counts.
-bool LayoutTrial::stays_worse(const Series& series) const {
-  return is_timed_gate(series) && std::ssize(series.layouts) >= layouts_to_sift &&
-         judge(series.layouts, series.rule, Look::interim).change.value_or(0) *
-                 (series.rule.better == Better::lower ? 1 : -1) >=
-             series.rule.threshold / 2 / dilution_;
-}
-
 bool LayoutTrial::has_cleared(const CaseRounds& rounds) const {
   return !is_void_ && std::ranges::all_of(rounds.series, [](const Series& series) {
     return !series.as_built || series.judgement.verdict == Verdict::unchanged ||
@@ -384,10 +349,7 @@ void LayoutTrial::end_block(CaseRounds& rounds) {
       std::ranges::any_of(rounds.series, [&](const Series& series) { return looks_worse(series); })) {
     purpose_ = Purpose::screen;
   }
-  has_seen_move_ = purpose_ == Purpose::sift && std::ranges::any_of(rounds.series, [&](const Series& series) {
-                     return stays_worse(series);
-                   });
-  if ((++finished_ == layouts_to_peek && purpose_ == Purpose::peek) || has_seen_move_) {
+  if (++finished_ == layouts_to_peek && purpose_ == Purpose::peek) {
     close(rounds);
   } else if (finished_ == most_layouts_ || is_over) {
     most_layouts_ = finished_;
@@ -412,7 +374,6 @@ void LayoutTrial::close(CaseRounds& rounds) {
                (in_question_[index] || is_move(series.judgement.verdict))) {
       const Judgement judged = judge_layouts(series, Look::interim);
       if (judged.verdict == Verdict::inconclusive && hides_no_slowdown(series)) {
-        series.screened_rounds = rounds_taken_;
         series.layouts.clear();
         continue;
       }

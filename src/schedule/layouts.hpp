@@ -13,8 +13,7 @@ class LayoutTrial {
   enum class Purpose {
     confirm,  ///< A gate has moved. The rounds are thorough, and have the last word.
     screen,  ///< A layout may hide a move, or fake a gain. The rounds are quick, and can only clear the case.
-    sift,  ///< A gate is slightly worse. The rounds are quick, and it needs confirming unless that goes away.
-    glance,  ///< As a screen, but the case meets no change, so under half the threshold is enough.
+    glance,  ///< Likewise, but the case meets no change, so under half the threshold is enough.
     peek,    ///< Nothing has shifted, which may itself be luck. It becomes a screen if a layout looks worse.
   };
 
@@ -24,9 +23,6 @@ class LayoutTrial {
   /// Whether a gate is or may well be worse, which quick rounds cannot dismiss. A gain that is only luck
   /// fails nothing, so they may dismiss that.
   static bool may_have_regressed(const CaseRounds& rounds);
-
-  /// Whether all such losses are small, and quick rounds see them as well as thorough ones do.
-  static bool has_only_slight_losses(const CaseRounds& rounds);
 
   /// Whether luck may be hiding a move. `others_moved` says that some other case has moved.
   static bool may_hide_move(const CaseRounds& rounds, bool others_moved);
@@ -74,7 +70,6 @@ class LayoutTrial {
   void size_next_block(const CaseRounds& rounds);
   int blocks_left(const CaseRounds& rounds) const;
   bool looks_worse(const Series& series) const;
-  bool stays_worse(const Series& series) const;
   void end_block(CaseRounds& rounds);
   Rule rule_for(const Series& series) const;
   bool hides_no_slowdown(const Series& series) const;

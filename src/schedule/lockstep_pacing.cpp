@@ -133,8 +133,7 @@ class LockstepPacing : public Pacing {
             .confirmations = is_dear ? 3 : least_rounds,
             .most_confirmations = is_dear ? 3 : 12,
             .dilution = std::max(is_noisy() ? inflation_.certain() : inflation_.worst(),
-                                 gear_ == 0 ? usual_inflation : 1),
-            .trusts_screens = true};
+                                 gear_ == 0 ? usual_inflation : 1)};
   }
 
   std::string reason() const override {

@@ -41,7 +41,8 @@ Seconds check_time_for(const Circumstances& given, Seconds iteration) {
   if (given.traits.hurries) {  // left to itself, Catch2 takes a hundred samples
     return std::clamp(100 * iteration, Seconds(0.006), Seconds(0.02));
   }
-  if (const Seconds wanted = iterations_of_check * iteration; wanted <= longest_check) {
+  // Harnesses overshoot the time asked for by about 40%, so a check runs over 6,000 iterations.
+  if (const Seconds wanted = 4500 * iteration; wanted <= longest_check) {
     return std::max(wanted, Seconds(0.003));
   }
   // Where no check could get that far, a large suite keeps its checks shorter.

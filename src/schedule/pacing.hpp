@@ -67,9 +67,6 @@ std::string describe_trouble(Trouble trouble);
 /// Why these sides cannot be in memory at once; empty if they can.
 std::string obstacle_in_memory(const Circumstances& given, Sightings sides);
 
-/// Harnesses overshoot the time asked for by about 40%, so a check that can afford it runs over 6,000.
-inline constexpr double iterations_of_check = 4500;
-
 /// How long a sample must be asked to last to see a cost that is paid every few thousand iterations.
 Seconds check_time_for(const Circumstances& given, Seconds iteration);
 

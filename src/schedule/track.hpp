@@ -73,10 +73,7 @@ class Track {
   void give_up_layouts(const std::string& reason);
 
   /// Whether it has gone on to other layouts because it moved.
-  bool has_moved_as_built() const {
-    return layouts_ && (layouts_->purpose() == LayoutTrial::Purpose::confirm ||
-                        layouts_->purpose() == LayoutTrial::Purpose::sift);
-  }
+  bool has_moved_as_built() const { return layouts_ && layouts_->purpose() == LayoutTrial::Purpose::confirm; }
 
   /// Asks again whether it needs layouts, if it was decided without.
   void reconsider();

@@ -24,8 +24,7 @@ void Track::consider_layouts(const Terms& now) {
   left_early_ = next_.has_value();
   conclude(rounds_, now, true, given_.policy.rounds.has_value());
   if (LayoutTrial::may_have_regressed(rounds_)) {
-    const bool sifts = now.trusts_screens && LayoutTrial::has_only_slight_losses(rounds_);
-    begin_layouts(sifts ? LayoutTrial::Purpose::sift : LayoutTrial::Purpose::confirm);
+    begin_layouts(LayoutTrial::Purpose::confirm);
   } else if (left_early_ || LayoutTrial::has_move(rounds_) ||
              (may_hide_move && LayoutTrial::may_hide_move(rounds_, given_.has_moves))) {
     begin_layouts(LayoutTrial::Purpose::screen);

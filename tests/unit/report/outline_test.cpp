@@ -126,6 +126,8 @@ BOOST_AUTO_TEST_CASE(a_narrow_terminal_loses_the_columns_that_say_least) {
   std::ostringstream out;
   write_terminal(out, {.benchmarks = {{.name = "b"}}, .comparisons = {row}}, {.width = 10});
   BOOST_TEST(contains(out.str(), "\n    does not fail the run\n"), out.str());
+  row.change.reset();
+  BOOST_TEST(contains(first_line(10), "->"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

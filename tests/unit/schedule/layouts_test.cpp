@@ -149,47 +149,6 @@ BOOST_AUTO_TEST_CASE(a_large_gain_that_varies_widely_gets_layouts_until_its_inte
   BOOST_TEST((judged.verdict == Verdict::improved && judged.interval && judged.interval->high < 0));
 }
 
-BOOST_AUTO_TEST_CASE(a_screen_that_is_sure_to_come_replaces_calm_rounds_and_still_sees_slow_runs) {
-  for (const double slow_run : {1, 2}) {
-    fake::Suite suite(1, [=, runs = 0, relinked = 0](const fake::Run& run) mutable {
-      const double time = run.side == 0          ? 100
-                          : run.pace.layout == 0 ? 102
-                          : ++relinked % 5 == 0  ? 100 * slow_run
-                                                 : 100;
-      return 0.01 * (++runs % 7) + time;
-    });
-    suite.given.layouts = default_layouts;
-    const Series series = suite.run().cases.at("0").series[0];
-    BOOST_TEST(std::ssize(series.quick) == 8);
-    BOOST_TEST((series.judgement.verdict == Verdict::unchanged) == (slow_run == 1));
-  }
-}
-
-BOOST_AUTO_TEST_CASE(quick_rounds_clear_a_slight_loss_only_if_it_goes_away) {
-  const auto thorough_layouts = [](double built, double relinked, Verdict verdict) {
-    fake::Suite suite = suite_of(1, built, relinked);
-    BOOST_TEST((suite.run().cases.at("0").series[0].judgement.verdict == verdict), relinked);
-    return std::ranges::count_if(suite.batches, [](const Batch& batch) {
-      return batch.pace.layout > 0 && batch.pace.company == Company::none;
-    });
-  };
-  BOOST_TEST(thorough_layouts(107, 101, Verdict::unchanged) == 0);
-  BOOST_TEST(thorough_layouts(107, 103, Verdict::unchanged) >= 8);
-  BOOST_TEST(thorough_layouts(107, 107, Verdict::regressed) >= 3);
-  BOOST_TEST(thorough_layouts(115, 101, Verdict::unchanged) >= 8);
-}
-
-BOOST_AUTO_TEST_CASE(a_loss_that_only_thorough_rounds_call_serious_goes_on_to_layouts) {
-  fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
-    const double built = run.pace.slice < Seconds(0.01) ? 103.5 : 104.9;
-    return 0.3 * (++runs % 7) + (run.side == 0 || run.pace.layout > 0 ? 100 : built);
-  });
-  suite.given.layouts = default_layouts;
-  const Series series = suite.run().cases.at("0").series[0];
-  BOOST_TEST((series.judgement.verdict == Verdict::unchanged && series.as_built));
-  BOOST_TEST(series.thorough.size() <= 8U);
-}
-
 BOOST_AUTO_TEST_CASE(a_small_sure_shift_is_followed_to_the_slowdown_that_it_hides) {
   const Series series = suite_of(1, 102, 112).run().cases.at("0").series[0];
   BOOST_TEST((series.judgement.verdict == Verdict::regressed));
