@@ -122,6 +122,7 @@ std::vector<GeometricMean> Outline::geometric_means() const {
   struct Sum {
     double logs = 0;
     std::size_t cases = 0;
+    bool is_measured = false;  ///< Brief looks alone would give the mean of their noise.
   };
   std::map<GroupKey, std::set<CaseKey>> cases;
   std::map<std::tuple<GroupKey, std::string, Better>, Sum> sums;
@@ -137,12 +138,13 @@ std::vector<GeometricMean> Outline::geometric_means() const {
       auto& sum = sums[{group, row.metric.name, row.metric.better}];
       sum.logs += *ratio;
       ++sum.cases;
+      sum.is_measured |= row.interval || row.verdict != Verdict::unchanged;
     }
   }
   std::vector<GeometricMean> means;
   for (const auto& [key, sum] : sums) {
     const auto& [group, metric, better] = key;
-    if (sum.cases >= 2) {
+    if (sum.cases >= 2 && sum.is_measured) {
       means.push_back({group[0], group[1], group[2], Metric{metric, "", better},
                        std::expm1(sum.logs / static_cast<double>(sum.cases)), sum.cases,
                        std::max(cases[group].size(), sum.cases) - sum.cases});

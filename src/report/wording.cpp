@@ -333,7 +333,8 @@ Lines describe_variants(const Results& results) {
          std::span(run.variants)
              .first(run.view == View::history ? std::min<std::size_t>(run.variants.size(), 1)
                                               : run.variants.size())) {
-      append_once(lines, describe_variant(variant));
+      append_once(lines,
+                  (run.view == View::history ? "the range starts at " : "") + describe_variant(variant));
     }
     if (!run.device.empty()) {
       append_once(lines, printable_line("device: " + run.device));

@@ -108,6 +108,17 @@ BOOST_AUTO_TEST_CASE(the_reading_as_built_says_what_other_layouts_made_of_it) {
   BOOST_TEST(said(Verdict::unchanged, 0, Verdict::unchanged, 0.01) == "");
 }
 
+BOOST_AUTO_TEST_CASE(brief_looks_alone_have_no_mean) {
+  Results results{
+      .benchmarks = {{.name = "b"}},
+      .comparisons = {moved_row("x", Verdict::unchanged, 0.01), moved_row("y", Verdict::unchanged, 0.02)}};
+  results.comparisons[0].interval = {-0.01, 0.03};
+  results.comparisons[1].interval.reset();
+  BOOST_TEST(Outline(results).geometric_means().size() == 1U);
+  results.comparisons[0].interval.reset();
+  BOOST_TEST(Outline(results).geometric_means().empty());
+}
+
 BOOST_AUTO_TEST_CASE(a_narrow_terminal_loses_the_columns_that_say_least) {
   Comparison row = moved_row("parse/large", Verdict::regressed, 0.2);
   row.old_value = 100;
