@@ -1,6 +1,5 @@
 #include "cli/output.hpp"
 
-#include <algorithm>
 #include <iostream>
 
 #include "process/files.hpp"
@@ -19,42 +18,6 @@ namespace {
 bool is_capable_terminal(int descriptor) {
   return terminal_width(descriptor) && environment_variable("TERM") != "dumb";
 }
-
-/// A few lines on stderr that rewrite themselves, and are gone when the work is done.
-class StatusLines {
- public:
-  explicit StatusLines(std::string name) : name_(std::move(name)) {}
-  StatusLines(const StatusLines&) = delete;
-  StatusLines& operator=(const StatusLines&) = delete;
-  ~StatusLines() {
-    if (shown_at_) {
-      std::fputs(erase_below, stderr);
-    }
-  }
-
-  void show(const Progress& progress) {
-    const auto verdicts = std::ranges::count_if(
-        progress.standings, [](const Standing& standing) { return standing.verdict.has_value(); });
-    // Each redraw wakes the terminal, which disturbs the benchmark.
-    if (shown_at_ && progress.elapsed - *shown_at_ < Seconds(0.2) && verdicts == verdicts_) {
-      return;
-    }
-    shown_at_ = progress.elapsed;
-    verdicts_ = verdicts;
-    const auto width = static_cast<std::size_t>(terminal_width(standard_error).value_or(80));
-    const Lines lines = describe_progress(progress, name_, width - 1);
-    // The cursor waits in the first line, so that nothing above is erased if the user moves it.
-    std::cerr << erase_below + join_parts(lines, "\n") +
-                     (lines.size() > 1 ? "\r\033[" + std::to_string(lines.size() - 1) + "A" : "\r");
-  }
-
- private:
-  static constexpr const char* erase_below = "\r\033[J";
-
-  std::string name_;
-  std::ptrdiff_t verdicts_ = 0;
-  std::optional<Seconds> shown_at_;
-};
 
 }  // namespace
 
@@ -89,8 +52,8 @@ std::unique_ptr<Workshop> open_workshop(const Arguments& arguments) {
     return make_workshop(std::cout, {}, [](const std::string& line) { std::cerr << line << '\n'; });
   }
   return make_workshop(std::cout, [](const Job& job) {
-    return [lines = std::make_shared<StatusLines>(job.name)](const Progress& progress) {
-      lines->show(progress);
+    return [lines = std::make_shared<StatusLines>(std::cerr, job.name)](const Progress& progress) {
+      lines->show(progress, static_cast<std::size_t>(terminal_width(standard_error).value_or(80)));
     };
   });
 }

@@ -2,13 +2,21 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
+#include <ostream>
 
 #include "report/numbers.hpp"
 #include "text/escape.hpp"
 #include "text/strings.hpp"
 
 namespace tandem {
+namespace {
+
+constexpr const char* erase_below = "\r\033[J";
+constexpr Seconds between_redraws{0.2};
+
+}  // namespace
 
 Lines describe_progress(const Progress& progress, std::string_view benchmark, std::size_t width) {
   Lines lines;
@@ -34,6 +42,22 @@ Lines describe_progress(const Progress& progress, std::string_view benchmark, st
     line = valid_utf8(line.substr(0, width));
   }
   return lines;
+}
+
+StatusLines::~StatusLines() { terminal_ << (shown_at_ ? erase_below : ""); }
+
+void StatusLines::show(const Progress& progress, std::size_t columns) {
+  const auto verdicts = std::ranges::count_if(
+      progress.standings, [](const Standing& standing) { return standing.verdict.has_value(); });
+  if (shown_at_ && progress.elapsed - *shown_at_ < between_redraws && verdicts == verdicts_) {
+    return;
+  }
+  shown_at_ = progress.elapsed;
+  verdicts_ = verdicts;
+  const Lines lines = describe_progress(progress, benchmark_, columns - 1);
+  // The cursor waits in the first line, so that nothing above is erased if the user moves it.
+  const std::string back = lines.size() > 1 ? fmt::format("\r\033[{}A", lines.size() - 1) : "\r";
+  terminal_ << erase_below + join_parts(lines, "\n") + back;
 }
 
 }  // namespace tandem

@@ -1,6 +1,7 @@
 #include "report/progress.hpp"
 
 #include <boost/test/unit_test.hpp>
+#include <sstream>
 
 #include "text/strings.hpp"
 
@@ -26,6 +27,19 @@ BOOST_AUTO_TEST_CASE(a_narrow_line_keeps_the_end_of_a_name) {
 BOOST_AUTO_TEST_CASE(a_narrow_line_ends_in_a_whole_character) {
   const std::string line = describe_progress({}, "gr\u00f6\u00dfer", 3).at(0);
   BOOST_TEST((line.starts_with("gr") && line == valid_utf8(line) && !contains(line, "e")));
+}
+
+BOOST_AUTO_TEST_CASE(only_a_new_verdict_is_drawn_at_once_and_the_end_erases_all) {
+  std::ostringstream terminal;
+  {
+    StatusLines lines(terminal, "parser");
+    lines.show({.standings = {{"first"}}}, 80);
+    lines.show({.decided = 1, .elapsed = Seconds(0.01), .standings = {{"second"}}}, 80);
+    lines.show({.elapsed = Seconds(0.02), .standings = {{"third", Verdict::improved}}}, 80);
+  }
+  const std::string shown = terminal.str();
+  BOOST_TEST((contains(shown, "first") && !contains(shown, "second") && contains(shown, "third")));
+  BOOST_TEST(shown.ends_with("\r\033[1A\r\033[J"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()
