@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
 
 #include "process/run.hpp"
 #include "process/signals.hpp"
@@ -12,32 +11,31 @@
 
 namespace tandem {
 
-std::optional<Failure> StepRunner::run(const std::vector<std::string>& words, const char* keyword,
-                                       std::optional<Seconds> limit) {
+StepRunner::Step StepRunner::run(const std::vector<std::string>& words, const char* keyword,
+                                 std::optional<Seconds> limit) const {
   if (words.empty()) {
-    return std::nullopt;
+    return {};
   }
   Command command = side_.command;
   command.argv = words;
   const Seconds timeout = limit.value_or(std::max(longest_step, job_.policy.timeout.value_or(Seconds(0))));
   const Output output = executor_.run({.command = command, .timeout = timeout});
-  last_time_ = output.usage.wall;
-  if (output.succeeded()) {
-    return std::nullopt;
+  Step step{.time = output.usage.wall};
+  if (!output.succeeded()) {
+    step.failure = {.message = fmt::format("failed in {} (--{}), which {}; correct that step", keyword,
+                                           lower_case(keyword), describe_ending(output)),
+                    .command = to_shell(command),
+                    .output = output.tail,
+                    .in_step = true};
   }
-  return Failure{.message = fmt::format("failed in {} (--{}), which {}; correct that step", keyword,
-                                        lower_case(keyword), describe_ending(output)),
-                 .command = to_shell(command),
-                 .output = output.tail,
-                 .in_step = true};
+  return step;
 }
 
 std::optional<Failure> StepRunner::before_launch() {
-  if (!std::exchange(has_set_up_, true)) {
-    setup_failure_ = run(side_.steps.setup, "SETUP");
-    setup_time_ = last_time_;
+  if (!setup_) {
+    setup_ = run(side_.steps.setup, "SETUP");
   }
-  if (auto failure = setup_failure_ ? setup_failure_ : run(side_.steps.prepare, "PREPARE")) {
+  if (auto failure = setup_->failure ? setup_->failure : run(side_.steps.prepare, "PREPARE").failure) {
     return failure;
   }
   // A device has been given its copy already.
@@ -51,9 +49,11 @@ std::optional<Failure> StepRunner::before_launch() {
   return std::nullopt;
 }
 
-std::optional<Failure> StepRunner::after_launch() { return run(side_.steps.cleanup, "CLEANUP"); }
+std::optional<Failure> StepRunner::after_launch() const {
+  return run(side_.steps.cleanup, "CLEANUP").failure;
+}
 
-void StepRunner::after_interrupt() {
+void StepRunner::after_interrupt() const {
   constexpr Seconds patience(5);
   const Uninterruptible finishing;
   if (job_.device.empty()) {

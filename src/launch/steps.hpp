@@ -19,24 +19,26 @@ class StepRunner {
   /// SETUP, unless it has run already, and then PREPARE. It also sees that the input is there.
   std::optional<Failure> before_launch();
 
-  std::optional<Failure> after_launch();
+  std::optional<Failure> after_launch() const;
 
-  Seconds setup_time() const { return setup_time_; }
+  Seconds setup_time() const { return setup_ ? setup_->time : Seconds(0); }
 
   /// As `after_launch`, but brief, and in spite of the interrupt.
-  void after_interrupt();
+  void after_interrupt() const;
 
  private:
-  std::optional<Failure> run(const std::vector<std::string>& words, const char* keyword,
-                             std::optional<Seconds> limit = std::nullopt);
+  struct Step {
+    std::optional<Failure> failure;
+    Seconds time{};
+  };
+
+  Step run(const std::vector<std::string>& words, const char* keyword,
+           std::optional<Seconds> limit = std::nullopt) const;
 
   const Job& job_;
   const Side& side_;
   Executor& executor_;
-  bool has_set_up_ = false;
-  Seconds last_time_{};  ///< Of the step that ran last.
-  Seconds setup_time_{};
-  std::optional<Failure> setup_failure_;
+  std::optional<Step> setup_;  ///< Once it has run.
 };
 
 }  // namespace tandem

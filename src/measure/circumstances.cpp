@@ -64,8 +64,8 @@ std::string why_no_lockstep(const Stage& stage) {
   return std::ssize(stage.runners) > agent::most_seats ? "there are too many sides for lockstep" : "";
 }
 
-Circumstances circumstances_of(const Stage& stage, const Survey& survey, const Launcher& launcher, bool solo,
-                               const std::string& why_no_agent) {
+Circumstances circumstances_of(const Stage& stage, const Survey& survey, const Launcher& launcher,
+                               const Inspection& inspection, bool solo, const std::string& why_no_agent) {
   Circumstances given{.benchmark = stage.job.name,
                       .policy = stage.job.policy,
                       .traits = stage.traits,
@@ -79,7 +79,8 @@ Circumstances circumstances_of(const Stage& stage, const Survey& survey, const L
                       .why_no_sharing = why_no_sharing(stage, solo),
                       .memory_bytes = available_memory_bytes().value_or(0),
                       .shared_cache_bytes = shared_cache_bytes().value_or(0)};
-  given.has_same_code = std::ranges::all_of(std::span(stage.job.sides).subspan(1), &Side::identical);
+  given.has_same_code = inspection.other_data.empty() &&
+                        std::ranges::all_of(std::span(stage.job.sides).subspan(1), &Side::identical);
   given.traits.short_samples |= stage.traits.hurries && launcher.has_agent();
   given.traits.fixed_iterations = std::ranges::all_of(
       stage.runners, [](const auto& runner) { return !runner || runner->traits().fixed_iterations; });

@@ -13,7 +13,7 @@ std::vector<int> cores_for_lanes(const Stage& stage);
 std::string why_no_lockstep(const Stage& stage);
 
 /// `solo` is as in Circumstances, and `why_no_agent` comes from `why_no_lockstep` or from the launcher.
-Circumstances circumstances_of(const Stage& stage, const Survey& survey, const Launcher& launcher, bool solo,
-                               const std::string& why_no_agent);
+Circumstances circumstances_of(const Stage& stage, const Survey& survey, const Launcher& launcher,
+                               const Inspection& inspection, bool solo, const std::string& why_no_agent);
 
 }  // namespace tandem

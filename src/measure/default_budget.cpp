@@ -1,6 +1,7 @@
 #include "measure/default_budget.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "sampling/judge.hpp"
 
@@ -17,6 +18,14 @@ constexpr double cases_with_most_surveys = 100;
 constexpr Seconds budget_of_case{1.4};
 
 }  // namespace
+
+std::size_t count_selectors(std::span<const Case> cases) {
+  std::set<std::string_view> selectors;
+  for (const Case& subject : cases) {
+    selectors.insert(subject.selector);
+  }
+  return selectors.size();
+}
 
 Seconds default_budget(std::size_t selectors, Seconds survey_time, Seconds least) {
   const double count = std::max(static_cast<double>(selectors), 1.0);

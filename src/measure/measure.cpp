@@ -8,8 +8,8 @@
 #include "binary/change/change.hpp"
 #include "measure/advice.hpp"
 #include "measure/circumstances.hpp"
-#include "measure/countdown.hpp"
 #include "measure/default_budget.hpp"
+#include "measure/progress_meter.hpp"
 #include "measure/reach.hpp"
 #include "measure/rows.hpp"
 #include "metrics/instrument.hpp"
@@ -25,10 +25,10 @@ class Measurement {
  public:
   Measurement(const Job& job, const OnProgress& on_progress)
       : job_(job),
-        on_progress_(on_progress),
         budget_(job.policy.budget.value_or(
             job.policy.rounds ? unlimited : std::max(traits_of(job.harness).budget, longest_default_budget))),
         longest_budget_(budget_.total()),
+        meter_(on_progress, budget_),
         gating_(job.policy),
         instruments_(make_instruments(job)) {}
 
@@ -44,7 +44,7 @@ class Measurement {
     if (job_.inspector) {
       witness_.emplace(*job_.inspector, job_.sides.size());
     }
-    survey_.emplace(*stage_, *launcher_, budget_, on_survey_, witness_ ? &*witness_ : nullptr);
+    survey_.emplace(*stage_, *launcher_, budget_, on_other_work_, witness_ ? &*witness_ : nullptr);
     beside_rounds([&] { survey_->list(); });
     if (witness_) {
       witness_->turn_to(std::nullopt);
@@ -99,7 +99,7 @@ class Measurement {
 
  private:
   Surveyed surveyed(std::span<const Case> cases) const {
-    return {job_, *stage_, cases, gating_, budget_, on_pass_};
+    return {job_, *stage_, cases, gating_, budget_, on_other_work_};
   }
 
   /// Without a budget from the user, large or slow suites get enough for a verdict, within reason.
@@ -128,13 +128,8 @@ class Measurement {
     return time;
   }
 
-  /// A harness that cannot list tells its selectors only in the survey.
   std::size_t selector_count() const {
-    std::set<std::string_view> selectors;
-    for (const Case& subject : cases_) {
-      selectors.insert(subject.selector);
-    }
-    return std::max<std::size_t>(selectors.size() + survey_->deferred_count(), 1);
+    return std::max<std::size_t>(count_selectors(cases_) + survey_->deferred_count(), 1);
   }
 
   /// A default budget is sized for the survey and the timed rounds, so other work comes on top.
@@ -190,9 +185,8 @@ class Measurement {
   }
 
   Circumstances circumstances(bool solo) const {
-    Circumstances given = circumstances_of(*stage_, *survey_, *launcher_, solo, why_no_agent_);
+    Circumstances given = circumstances_of(*stage_, *survey_, *launcher_, inspection_, solo, why_no_agent_);
     given.selectors = selector_count();
-    given.has_same_code &= inspection_.other_data.empty();
     return given;
   }
 
@@ -241,45 +235,17 @@ class Measurement {
     scheduler_->set_budget(budget_.total());
     scheduler_->add({cases_.begin() + static_cast<std::ptrdiff_t>(std::exchange(scheduled_, cases_.size())),
                      cases_.end()});
-    const Seconds origin = budget_.elapsed() - time_in_rounds_;
-    scheduler_->run(*launcher_, extent, [&] {
-      time_in_rounds_ = budget_.elapsed() - origin;
-      show_progress();
-    });
+    meter_.resume_rounds();
+    scheduler_->run(*launcher_, extent, [&] { meter_.show_rounds(*scheduler_, *survey_); });
     launcher_->set_riders({});
   }
 
-  /// The verdicts so far stay in view while slow cases are surveyed, or an instrument has its pass.
-  void show_other_work(Progress progress, bool is_survey) {
-    if (scheduler_ && is_survey) {
-      show_progress();
-    } else if (on_progress_) {
-      progress.standings = scheduler_ ? scheduler_->progress().standings : progress.standings;
-      on_progress_(progress);
-    }
-  }
-
-  void show_progress() {
-    if (on_progress_) {
-      Progress progress = scheduler_->progress();
-      const Seconds left = countdown_.left(time_in_rounds_, progress.elapsed, *progress.left);
-      progress.cases += survey_->deferred_count();
-      progress.elapsed = budget_.elapsed();
-      progress.left = std::min(left + 2 * least_rounds * survey_->patience() * survey_->deferred_count(),
-                               budget_.remaining());
-      on_progress_(progress);
-    }
-  }
-
   const Job& job_;
-  const OnProgress& on_progress_;
-  OnProgress on_survey_ = [this](const Progress& progress) { show_other_work(progress, true); };
-  OnProgress on_pass_ = [this](const Progress& progress) { show_other_work(progress, false); };
   Budget budget_;
   Seconds longest_budget_;
   Seconds survey_time_{};
-  Seconds time_in_rounds_{};
-  Countdown countdown_;
+  ProgressMeter meter_;
+  OnProgress on_other_work_ = [this](const Progress& progress) { meter_.show_other_work(progress); };
   Gating gating_;
   std::vector<std::unique_ptr<Instrument>> instruments_;
   std::optional<Stage> stage_;

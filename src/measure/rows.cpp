@@ -366,7 +366,7 @@ class RowMaker {
       row.narrowing.push_back({static_cast<int>(row.rounds.size()), *row.interval});
     }
     const SideState& state = subject.sides[series.side];
-    if (state.untouched && !series.rule.exact && !is_move(judgement.verdict) && looks_unchanged(series)) {
+    if (state.untouched && passes_brief_look(series)) {
       if (judgement.verdict == Verdict::inconclusive) {
         row.interval.reset();
         row.narrowing.clear();

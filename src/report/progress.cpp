@@ -30,10 +30,10 @@ Lines describe_progress(const Progress& progress, std::string_view benchmark, st
     const std::size_t room = width - std::min(width, state.size());
     lines.push_back(state + name.substr(name.size() - std::min(name.size(), room)));
   }
-  const std::string count =
-      fmt::format("{:.0f} s  {} of {} decided", progress.elapsed.count(), progress.decided, progress.cases);
+  const bool has_begun = progress.cases > 0 || progress.elapsed > Seconds(0);
   lines.push_back(
-      join_parts({progress.cases > 0 ? count : "",
+      join_parts({has_begun ? fmt::format("{:.0f} s", progress.elapsed.count()) : "",
+                  progress.cases > 0 ? fmt::format("{} of {} decided", progress.decided, progress.cases) : "",
                   progress.left ? fmt::format("about {:.0f} s left", std::ceil(progress.left->count())) : "",
                   printable_line(benchmark)},
                  "  "));

@@ -107,10 +107,7 @@ class TerminalReport {
       return;
     }
     write_table();
-    if (left_out_ > 0 && !rows_.empty()) {
-      out_ << fmt::format("{} not shown; see them with {}\n", count_of(left_out_, "more row"),
-                          printable_line(style_.way_to_more));
-    }
+    write_omissions();
     out_ << (rows_.empty() ? "" : "\n");
     write_charts();
     for (const Ladder& ladder : style_.quiet ? std::vector<Ladder>() : ladders_of(whole.results())) {
@@ -146,6 +143,18 @@ class TerminalReport {
       if (!row->fails || ++with_evidence > most_rows_with_evidence) {
         bare_.insert(row);
       }
+    }
+  }
+
+  void write_omissions() {
+    const auto failures = static_cast<std::size_t>(
+        std::ranges::count_if(bare_, [](const Comparison* row) { return row->fails && !row->failure; }));
+    const std::string omitted =
+        join_parts({left_out_ > 0 ? count_of(left_out_, "more row") : "",
+                    failures > 0 ? "the details of " + count_of(failures, "failure") : ""},
+                   " and ");
+    if (!omitted.empty() && !rows_.empty()) {
+      out_ << fmt::format("{} not shown; see them with {}\n", omitted, printable_line(style_.way_to_more));
     }
   }
 
@@ -274,8 +283,11 @@ class TerminalReport {
       const bool repeated = !failures_shown_.insert(lines).second && lines.size() > 1;
       write_all(repeated ? Lines{lines.front() + " (as above)"} : lines);
     }
+    const bool has_new_suspect =
+        !row.functions.empty() && suspects_shown_.insert(row.functions[0].function).second;
     if (bare_.contains(&row)) {
-      write_all({causes_shown_.insert(row.cause).second ? describe_precision(row) : ""});
+      write_all({causes_shown_.insert(row.cause).second ? describe_precision(row) : "",
+                 has_new_suspect ? describe_suspect(row.functions[0]) : ""});
       return;
     }
     if (outline_.is_main(row)) {
@@ -334,6 +346,7 @@ class TerminalReport {
   std::size_t left_out_ = 0;
   std::set<const Comparison*> bare_;  ///< Shown without their evidence.
   std::set<std::string> causes_shown_{""};
+  std::set<std::string> suspects_shown_;  ///< The functions that lead the rows' explanations.
   bool names_metrics_ = false;
   bool names_cases_ = false;
   Lines footnotes_;

@@ -275,6 +275,10 @@ std::string describe_place(const FunctionChange& change) {
                     " ");
 }
 
+std::string describe_suspect(const FunctionChange& change) {
+  return "look first at " + join_parts({printable_line(change.function), describe_place(change)}, "  ");
+}
+
 Lines describe_functions(const Comparison& row) {
   if (row.functions.empty()) {
     return {};

@@ -47,6 +47,9 @@ std::string describe_schedule(const Comparison& row);
 /// The message, the command and the last lines of its output.
 Lines describe_failure(const Failure& failure, std::size_t most_output_lines);
 
+/// One line for the function that leads an explanation.
+std::string describe_suspect(const FunctionChange& change);
+
 /// A heading, then an aligned line for each; empty if there are none.
 Lines describe_functions(const Comparison& row);
 

@@ -24,7 +24,7 @@ void take_figures_from_confirmation(Series& series, const Rule& rule, double dil
   }
   Judgement alone = judge(series.thorough, rule, Look::only);
   const double direction = series.judgement.change.value_or(0);
-  if (alone.interval && alone.interval->low * direction > 0 && alone.interval->high * direction > 0 &&
+  if (alone.interval && excludes_zero(*alone.interval) && alone.interval->low * direction > 0 &&
       std::abs(alone.change.value_or(0)) >= rule.threshold) {
     alone.verdict = series.judgement.verdict;
     series.judgement = alone;
@@ -179,6 +179,10 @@ bool looks_unchanged(const Series& series, double thresholds) {
   const Judgement& so_far = series.judgement;
   return so_far.old_value == so_far.new_value ||
          (so_far.change && std::abs(*so_far.change) < thresholds * series.rule.threshold);
+}
+
+bool passes_brief_look(const Series& series) {
+  return !series.rule.exact && !is_move(series.judgement.verdict) && looks_unchanged(series);
 }
 
 bool shows_more_when_thorough(const Series& series) {

@@ -78,6 +78,9 @@ bool is_worth_judging(const CaseRounds& rounds);
 /// Whether the change so far is within so many thresholds, however unsure it is.
 bool looks_unchanged(const Series& series, double thresholds = 1);
 
+/// Whether it is `unchanged`, without an interval that says so, if its case meets no change.
+bool passes_brief_look(const Series& series);
+
 /// Whether thorough rounds show a loss well beyond that of quick ones, as a rare cost does.
 bool shows_more_when_thorough(const Series& series);
 

@@ -91,12 +91,11 @@ bool is_gain_near_threshold(const Series& series, const Judgement& over_layouts)
          rounds_needed(series.layouts, series.rule) > std::max(1.5 * taken, 1.0 * rounds_to_see_slow_runs);
 }
 
-/// It looks better, as built and over layouts, and is surely not worse by the threshold. Twice the layouts
-/// that it may have would not tell `improved` from `unchanged`.
-bool is_gain_beyond_reach(const Series& series, const Judgement& over_layouts, const Rule& rule) {
-  return std::ssize(series.layouts) >= layouts_to_clear && over_layouts.interval &&
-         worsening(series.quick, rule) <= -1 && worsening(series.layouts, rule) < -likely_gain &&
-         rules_out_regression(*over_layouts.interval, rule.better, rule.threshold / rule.dilution) &&
+/// It looks better, as built and over layouts. Twice the layouts that it may have would not tell `improved`
+/// from `unchanged`, so it is enough to rule out a regression.
+bool is_gain_beyond_reach(const Series& series, const Rule& rule) {
+  return std::ssize(series.layouts) >= layouts_to_clear && worsening(series.quick, rule) <= -1 &&
+         worsening(series.layouts, rule) < -likely_gain &&
          rounds_needed(series.layouts, rule) > 2 * default_layouts;
 }
 
@@ -281,8 +280,11 @@ bool LayoutTrial::is_decided(const Series& series) const {
   if (purpose_ == Purpose::glance) {
     return is_calm(series, judged);
   }
+  const Rule rule = rule_for(series);
+  const bool is_no_regression =
+      judged.interval && rules_out_regression(*judged.interval, rule.better, rule.threshold / rule.dilution);
   return gives_up_ &&
-         (is_gain_near_threshold(series, judged) || is_gain_beyond_reach(series, judged, rule_for(series)));
+         (is_gain_near_threshold(series, judged) || (is_no_regression && is_gain_beyond_reach(series, rule)));
 }
 
 bool LayoutTrial::looks_worse(const Series& series) const {
@@ -301,7 +303,9 @@ int LayoutTrial::blocks_left(const CaseRounds& rounds) const {
   double needed = purpose_ == Purpose::peek ? layouts_to_peek : 2 * layouts_to_clear;
   for (const Series& series : rounds.series) {
     if (series.gated && std::ssize(series.layouts) >= layouts_to_clear) {
-      needed = std::max({needed, rounds_needed(series.layouts, rule_for(series)), 1.25 * finished_});
+      Rule rule = rule_for(series);
+      rule.allows_gain = gives_up_ && is_gain_beyond_reach(series, rule);
+      needed = std::max({needed, rounds_needed(series.layouts, rule), 1.25 * finished_});
     }
   }
   return std::max(static_cast<int>(std::min<double>(needed, most_layouts_)) - finished_, 1);

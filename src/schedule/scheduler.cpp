@@ -61,9 +61,6 @@ void Scheduler::enqueue(std::size_t index) {
     const Track& track = tracks_[i];
     failed_fast_ |= given_.policy.fail_fast && track.fails_the_run();
     has_new_move_ |= track.has_moved_as_built();
-    if (const auto move = track.settled_move()) {
-      moved_.emplace(move != Verdict::regressed, i);
-    }
     if (const auto wish = track.wish()) {
       ++unit.open;
       // Cases that need their predecessors wait for each other, and then share those launches.
@@ -73,6 +70,9 @@ void Scheduler::enqueue(std::size_t index) {
       unit.time_left = std::max(unit.time_left, track.time_left());
       worse |= track.looks_worse();
       probes |= probes_predecessors(*wish);
+    } else if (const auto verdict = track.standing().value_or(Standing()).verdict;
+               verdict && is_move(*verdict)) {
+      moved_.emplace(verdict != Verdict::regressed, i);
     }
   }
   open_ += unit.open;
@@ -371,25 +371,25 @@ void Scheduler::weigh_lockstep(bool worked, std::optional<Trouble> trouble) {
   }
 }
 
-Progress Scheduler::progress() const {
-  Progress progress{.cases = tracks_.size(),
-                    .decided = tracks_.size() - open_,
-                    .elapsed = spent_,
-                    .left = std::max(time_left_, {})};
+Workload Scheduler::workload() const {
+  return {tracks_.size(), tracks_.size() - open_, spent_, std::max(time_left_, {})};
+}
+
+std::vector<Standing> Scheduler::standings() const {
+  std::vector<Standing> shown;
   const auto show = [&](const Track& track) {
     if (auto standing = track.standing()) {
-      progress.standings.push_back(std::move(*standing));
+      shown.push_back(std::move(*standing));
     }
   };
   if (tracks_.size() <= most_standings) {
     std::ranges::for_each(tracks_, show);
-    return progress;
+    return shown;
   }
-  for (auto move = moved_.begin(); move != moved_.end() && progress.standings.size() < most_standings;
-       ++move) {
+  for (auto move = moved_.begin(); move != moved_.end() && shown.size() < most_standings; ++move) {
     show(tracks_[move->second]);
   }
-  return progress;
+  return shown;
 }
 
 std::pair<std::vector<Case>, Findings> Scheduler::finish() {

@@ -13,6 +13,14 @@ struct Extent {
   Seconds time = Seconds::max();  ///< No round starts once the lanes together have taken this long.
 };
 
+/// The times are those of all lanes together.
+struct Workload {
+  std::size_t cases = 0;
+  std::size_t decided = 0;
+  Seconds done{};
+  Seconds left{};  ///< A guess.
+};
+
 /// Decides what to run next, until every case has a verdict or no round fits in the budget. It starts no
 /// program and reads no clock: all that it knows comes from the sampler.
 ///
@@ -37,8 +45,10 @@ class Scheduler {
   /// Whether it has stopped at a regression, as Policy::fail_fast asks.
   bool has_failed_fast() const { return failed_fast_; }
 
-  /// Its times are those of all lanes together.
-  Progress progress() const;
+  Workload workload() const;
+
+  /// As in Progress.
+  std::vector<Standing> standings() const;
 
   /// Judges what there is, also after `run` has thrown, and returns the cases as they now stand.
   std::pair<std::vector<Case>, Findings> finish();

@@ -107,10 +107,13 @@ int Track::rounds_like_wish() const {
 }
 
 Seconds Track::cost() const {
-  const auto sides = static_cast<double>(subject_.live_sides().size());
   const auto wished = wish();
-  const Seconds sample = wished ? wished->pace.sample_time.value_or(Seconds(0)) : Seconds(0);
-  return std::max(quick_cost_, 1.7 * sides * sample);
+  return wished ? cost_at(wished->pace) : quick_cost_;
+}
+
+Seconds Track::cost_at(const Pace& pace) const {
+  const auto sides = static_cast<double>(subject_.live_sides().size());
+  return std::max(quick_cost_, 1.7 * sides * pace.sample_time.value_or(Seconds(0)));
 }
 
 bool Track::fails_the_run() const {

@@ -52,9 +52,6 @@ class Track {
   /// By the gate that stands out most. Absent if it has ended and only its rows can tell its verdict.
   std::optional<Standing> standing() const;
 
-  /// Set if it needs no more rounds, and has moved.
-  std::optional<Verdict> settled_move() const;
-
   /// Takes a round that was made as wished, in this batch.
   void take(const Wish& wished, Taken& taken, const Batch& batch);
 
@@ -102,6 +99,7 @@ class Track {
   void end_layouts();
   void lose_layout_round();
   void abandon_layouts();
+  Seconds cost_at(const Pace& pace) const;
   const Series* main_gate() const;
   bool has_had_brief_look() const;
   bool plan_first_look();

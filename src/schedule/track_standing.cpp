@@ -36,7 +36,7 @@ Seconds Track::time_left() const {
   }
   const Series* gate = main_gate();
   const bool stays = gate != nullptr && looks_unchanged(*gate, 0.5) && !given_.has_moves;
-  const Seconds thorough = 3.4 * pacing_->pace(RoundKind::confirmation).sample_time.value_or(Seconds(0));
+  const Seconds thorough = cost_at(pacing_->pace(RoundKind::confirmation));
   return rounds_left_ * round +
          (stays ? usual_peek_rounds * round : usual_trial_rounds * std::max(round, thorough));
 }
@@ -50,12 +50,6 @@ const Series* Track::main_gate() const {
   const auto gate = std::ranges::max_element(rounds_.series, {}, weight);
   const bool is_one_pair = subject_.sides.size() == 2 && !subject_.live_sides().empty();
   return is_one_pair && gate != rounds_.series.end() && gate->gated ? &*gate : nullptr;
-}
-
-std::optional<Verdict> Track::settled_move() const {
-  const Series* gate = wish() || out_of_time_ ? nullptr : main_gate();
-  return gate != nullptr && is_move(gate->judgement.verdict) ? std::optional(gate->judgement.verdict)
-                                                             : std::nullopt;
 }
 
 std::optional<Standing> Track::standing() const {
@@ -72,7 +66,7 @@ std::optional<Standing> Track::standing() const {
     return std::nullopt;
   }
   const Verdict verdict = gate->judgement.verdict;
-  const bool is_cleared = subject_.meets_no_change() && !is_move(verdict) && looks_unchanged(*gate);
+  const bool is_cleared = subject_.meets_no_change() && passes_brief_look(*gate);
   // An instrument's own pass may have failed a gate that is not timed.
   const bool knows_all_gates =
       std::ranges::count_if(rounds_.series, &Series::gated) == std::ssize(gating_.gates(subject_));

@@ -71,9 +71,8 @@ std::string variant_label(const Build& build) {
   if (!old_commit) {
     return recipe.name;
   }
-  // To a reader, "current" is the working tree.
   const std::string commit = short_hash(build.info.commit);
-  return recipe.name == "current" ? "commit " + commit : fmt::format("{} ({})", recipe.name, commit);
+  return recipe.is_nameless_commit() ? "commit " + commit : fmt::format("{} ({})", recipe.name, commit);
 }
 
 void run_cmake(const Project& project, const Build& build, const std::string& step,

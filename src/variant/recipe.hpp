@@ -45,6 +45,9 @@ struct Recipe {
 
   bool is_commit() const { return at_baseline || !git_ref.empty(); }
 
+  /// To a reader, "current" is the working tree, so a commit that stands in for it cannot go by that name.
+  bool is_nameless_commit() const { return is_commit() && name == "current"; }
+
   /// Whether the user's own build folder cannot serve.
   bool needs_own_build(const Project& project) const;
 

@@ -13,6 +13,7 @@
 #include "variant/side.hpp"
 #include "variant/store.hpp"
 #include "workflow/pgo/pipeline.hpp"
+#include "workflow/ticker.hpp"
 
 namespace tandem {
 namespace {
@@ -23,24 +24,18 @@ class RealWorkshop : public Workshop {
       : progress_(progress), watch_(std::move(watch)), announce_(std::move(announce)) {}
 
   Build build(const Plan& plan, const Program& program, const Recipe& recipe) override {
-    const OnProgress shown =
-        watch_ ? watch_({.name = recipe.is_commit() && recipe.name == "current" ? "building a commit"
-                                                                                : "building " + recipe.name})
-               : OnProgress();
-    if (shown) {
-      shown({});
+    const Need need = program_needs(plan.project, program);
+    if (need == Need::nothing) {
+      return unbuilt_variant(plan.project, recipe);
     }
-    switch (program_needs(plan.project, program)) {
-      case Need::nothing:
-        return unbuilt_variant(plan.project, recipe);
-      case Need::sources:
-        return check_out_variant(plan.project, recipe);
-      case Need::build:
-        break;
+    // PGO prints its own steps.
+    if (const Pgo* pgo = pgo_of(plan, recipe.name); pgo != nullptr && need == Need::build) {
+      return build_pgo_variant(*this, plan, *pgo, recipe, program.needed_targets());
     }
-    const Pgo* pgo = pgo_of(plan, recipe.name);
-    return pgo != nullptr ? build_pgo_variant(*this, plan, *pgo, recipe, program.needed_targets())
-                          : build_variant(plan.project, recipe, program.needed_targets(), announce_);
+    const std::string work = "building " + (recipe.is_nameless_commit() ? "a commit" : recipe.name);
+    const Ticker ticker(watch_ ? watch_({.name = work}) : OnProgress());
+    return need == Need::sources ? check_out_variant(plan.project, recipe)
+                                 : build_variant(plan.project, recipe, program.needed_targets(), announce_);
   }
 
   Job job_on(const Plan& plan, const Benchmark& benchmark, std::span<const Build> builds,

@@ -1,9 +1,7 @@
 """`tandem compare` on whole programs. Every planted change is several times the size of any noise."""
 
-import contextlib
 import os
 import pty
-import re
 import signal
 import subprocess
 import time
@@ -12,6 +10,7 @@ from pathlib import Path
 import pytest
 from driver import SANITIZED, TANDEM, environment, load, run, tandem
 from scripted import compare, compare_programs, program, suite
+from terminal import Terminal
 
 PATIENT = ("--budget", 600)
 
@@ -140,20 +139,12 @@ def test_colour_and_progress_appear_only_on_a_terminal():
 def test_a_terminal_shows_a_verdict_at_once_and_ctrl_c_puts_the_table_in_its_place(tmp_path):
     sides = [suite(("done", "ns", 9000), ("open", "ns", 9000)),
              suite(("done", "ns", 18000), ("open", "noisy", 9000), COUNTER=tmp_path / "counter")]
-    main, terminal = pty.openpty()
-    driver = subprocess.Popen([TANDEM, "compare", "--harness", "google-benchmark", "--budget", "600",
-                               "--case-threshold", "open=0.001%", *sides],
-                              stdout=terminal, stderr=terminal, env=environment(TERM="xterm", NO_COLOR="1"))
-    os.close(terminal)
-    shown = b""
-    while not re.search(rb"regressed +\+100.0% +done.*\nmeasuring .* so far +open.*\n.*1 of 2 decided", shown):
-        shown += os.read(main, 65536)
-    driver.send_signal(signal.SIGINT)
-    with contextlib.suppress(OSError):
-        while more := os.read(main, 65536):
-            shown += more
-    assert driver.wait() == -signal.SIGINT
-    table = shown.rsplit(b"\x1b[J", 1)[1]
+    with Terminal(TANDEM, "compare", "--harness", "google-benchmark", "--budget", "600",
+                  "--case-threshold", "open=0.001%", *sides) as terminal:
+        terminal.wait_for(rb"regressed +\+100.0% +done.*\nmeasuring .* so far +open.*\n.*1 of 2 decided")
+        terminal.process.send_signal(signal.SIGINT)
+        status, table = terminal.finish()
+    assert status == -signal.SIGINT
     assert table.startswith(b"regressed") and b"interrupted" in table and b"measuring  " not in table
 
 

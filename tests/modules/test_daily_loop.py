@@ -9,6 +9,7 @@ import shutil
 import pytest
 from driver import load
 from project import FAILED, Project, benchmark, google_benchmark_project, prefix, score_program, scored_project
+from terminal import Terminal
 
 TWO = 'tandem_add_benchmark(two TARGET app HARNESS regex SCORES "a=score ([0-9]+)" "b=score ([0-9])")'
 
@@ -64,6 +65,19 @@ def test_a_new_baseline_is_announced_and_is_kept_when_tandem_moves(tmp_path):
         objects |= {(path, path.stat().st_mtime_ns) for path in project.build.glob("tandem/variants/**/main.c.o")}
         shutil.rmtree(place)
     assert announced == [True, False] and len(objects) == 1
+
+
+def test_a_terminal_counts_the_seconds_while_a_baseline_builds(tmp_path):
+    hold = tmp_path / "hold"
+    project = started(tmp_path, benchmark(), f'while(EXISTS "{hold}")', "execute_process(COMMAND sleep 0.1)",
+                      "endwhile()")
+    project.write("main.c", score_program(101))
+    hold.touch()
+    with Terminal(prefix() / "bin/tandem", "compare", "-B", project.build, **project.env) as terminal:
+        terminal.wait_for(rb"(?s)(\d s  building baseline.*){2}")
+        hold.unlink()
+        status, table = terminal.finish()
+    assert status == 0 and b"1 unchanged" in table and b"building" not in table
 
 
 def test_a_mistyped_case_is_refused_before_the_baseline_is_built(tmp_path):

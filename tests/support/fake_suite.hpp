@@ -55,7 +55,8 @@ class Suite : public Sampler {
     scheduler.add(survey());
     scheduler.run(*this, {}, [&] {
       if (is_watched) {
-        progress.push_back(scheduler.progress());
+        const Workload work = scheduler.workload();
+        progress.push_back({work.cases, work.decided, work.done, work.left, scheduler.standings()});
       }
     });
     auto [finished, findings] = scheduler.finish();

@@ -35,6 +35,13 @@ BOOST_AUTO_TEST_CASE(the_default_follows_the_size_and_the_cost_of_a_suite,
   BOOST_TEST(budget_for(1000, 10) == 1400.0);
 }
 
+BOOST_AUTO_TEST_CASE(benchmarks_that_can_only_run_together_count_once) {
+  const std::vector<Case> cases{{.name = "sort/small", .selector = "sort"},
+                                {.name = "find/small", .selector = "find"},
+                                {.name = "sort/large", .selector = "sort"}};
+  BOOST_TEST(count_selectors(cases) == 2U);
+}
+
 BOOST_AUTO_TEST_CASE(setup_and_time_outs_are_told_from_what_a_round_costs) {
   std::vector<Launch> launches;
   SlowExecutor executor(launches, {});

@@ -2,6 +2,7 @@
 
 #include <boost/test/unit_test.hpp>
 
+#include "model/host.hpp"
 #include "process/file_lock.hpp"
 
 using namespace tandem;
@@ -17,6 +18,16 @@ BOOST_AUTO_TEST_CASE(a_tree_with_read_only_parts_is_removed) {
   fs::permissions(file.parent_path(), write, fs::perm_options::remove);
   remove_tree(top.path() / "tree");
   BOOST_TEST(fs::is_empty(top.path()));
+}
+
+BOOST_AUTO_TEST_CASE(a_link_adds_no_bytes_to_a_folder) {
+  const TemporaryDirectory top;
+  write_atomically(top.path() / "tree/own", "abc");
+  write_atomically(top.path() / "outside", "defg");
+  if (abilities().links) {
+    fs::create_symlink(top.path() / "outside", top.path() / "tree/link");
+  }
+  BOOST_TEST(bulk_of(top.path() / "tree").bytes == 3U);
 }
 
 BOOST_AUTO_TEST_CASE(a_lock_excludes_others_and_is_told_to_programs_while_it_is_held) {

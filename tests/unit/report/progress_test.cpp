@@ -20,6 +20,11 @@ BOOST_AUTO_TEST_CASE(verdicts_stand_above_the_count) {
   BOOST_TEST(lines[3] == "2 s  1 of 3 decided  about 5 s left  parser");
 }
 
+BOOST_AUTO_TEST_CASE(work_without_cases_shows_its_time_once_some_has_passed) {
+  BOOST_TEST(describe_progress({}, "building", 79).at(0) == "building");
+  BOOST_TEST(describe_progress({.elapsed = Seconds(3)}, "building", 79).at(0) == "3 s  building");
+}
+
 BOOST_AUTO_TEST_CASE(a_narrow_line_keeps_the_end_of_a_name) {
   BOOST_TEST(describe_progress({.standings = {{"compare256/c/64"}}}, "", 35).at(0).ends_with(" 6/c/64"));
 }

@@ -80,4 +80,15 @@ BOOST_AUTO_TEST_CASE(the_time_left_counts_the_layouts) {
   BOOST_TEST((suite.progress.back().left < Seconds(1e-9)));
 }
 
+BOOST_AUTO_TEST_CASE(the_time_left_follows_a_gain_that_is_left_early) {
+  fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
+    return 0.01 * (++runs % 7) + (run.side == 0 ? 100 : 95.5 + 6 * (run.pace.layout % 5 - 2));
+  });
+  suite.given.layouts = default_layouts;
+  suite.is_watched = true;
+  suite.run();
+  const Progress& nearly_last = suite.progress.at(suite.progress.size() - 2);
+  BOOST_TEST(nearly_last.left.value_or(Seconds::max()) / nearly_last.elapsed < 0.5);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

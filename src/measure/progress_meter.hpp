@@ -1,0 +1,36 @@
+#pragma once
+
+#include "launch/budget.hpp"
+#include "measure/countdown.hpp"
+#include "model/progress.hpp"
+
+namespace tandem {
+
+class Scheduler;
+class Survey;
+
+/// Tells whoever watches how far one job has come.
+class ProgressMeter {
+ public:
+  /// Both must outlive this. Nobody watches if `on_progress` is empty.
+  ProgressMeter(const OnProgress& on_progress, const Budget& budget)
+      : on_progress_(on_progress), budget_(budget) {}
+
+  /// Timed rounds begin, or go on after other work.
+  void resume_rounds() { rounds_began_ = budget_.elapsed() - time_in_rounds_; }
+
+  void show_rounds(const Scheduler& scheduler, const Survey& survey);
+
+  /// For the survey and the instruments' passes. The verdicts so far stay in view.
+  void show_other_work(const Progress& progress) const;
+
+ private:
+  const OnProgress& on_progress_;
+  const Budget& budget_;
+  Countdown countdown_;
+  Seconds rounds_began_{};  ///< As if there had been no other work since.
+  Seconds time_in_rounds_{};
+  std::optional<Progress> after_last_round_;
+};
+
+}  // namespace tandem
