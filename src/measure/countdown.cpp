@@ -12,8 +12,10 @@ Seconds Countdown::left(Seconds now, Seconds work_done, Seconds work_left) {
   // A guess follows the last few rounds, so it is averaged over about a fifth of the time so far.
   const Seconds passed = now - estimated_at_;
   const double weight = std::min(passed / std::max(now / 5, least), 1.0);
-  const Seconds earlier = std::max(estimate_.value_or(guess) - passed, least);
-  estimate_ = estimate_ ? earlier * std::pow(guess / earlier, weight) : guess;
+  // It counts down only as far as the guess, which stands still while the end keeps receding.
+  const Seconds last = estimate_.value_or(guess);
+  const Seconds earlier = std::max(last - passed, std::min(last, guess));
+  estimate_ = earlier * std::pow(guess / earlier, weight);
   estimated_at_ = now;
   return *estimate_;
 }

@@ -62,7 +62,8 @@ double worsening(std::span<const Round> rounds, const Rule& rule);
 /// Whether a few rounds of another kind point the same way as a verdict.
 bool supports(std::span<const Round> rounds, const Rule& rule, Verdict verdict);
 
-/// Roughly how many rounds like these a verdict takes in all.
+/// Roughly how many rounds like these a verdict takes in all. If the rule allows a gain, it is enough to rule
+/// out a loss.
 double rounds_needed(std::span<const Round> rounds, const Rule& rule);
 
 /// Roughly the least threshold at which this many rounds like these show an unchanged case to be unchanged.

@@ -75,7 +75,10 @@ class Track {
   /// Asks again whether it needs layouts, if it was decided without.
   void reconsider();
 
-  void charge(Seconds time) { found_.spent += time; }
+  void charge(Seconds time) {
+    found_.spent += time;
+    recent_cost_ = (recent_cost_ + time) / 2;
+  }
 
   /// Judges what there is. The track is of no further use.
   std::pair<Case, CaseFindings> finish();
@@ -119,7 +122,7 @@ class Track {
   CaseFindings found_;
   std::optional<RoundKind> next_;
   Seconds quick_cost_{};
-  Seconds spent_before_layouts_{};
+  Seconds recent_cost_{};  ///< Of a round. Noise makes rounds longer as they go on.
   double rounds_left_ = rounds_to_see_slow_runs;
   int epoch_ = 0;
   int failures_in_a_row_ = 0;    ///< Of the first side.

@@ -48,7 +48,6 @@ void Track::reconsider() {
 
 void Track::begin_layouts(LayoutTrial::Purpose purpose) {
   layouts_.emplace(rounds_, purpose, given_.layouts, terms());
-  spent_before_layouts_ = found_.spent;
   next_ = layouts_->kind();
   rounds_left_ = layouts_->rounds_left();
   ++epoch_;

@@ -25,9 +25,8 @@ Seconds Track::time_left() const {
   if (!wish()) {
     return {};
   }
-  const int in_layouts = is_trying_layouts() ? layouts_->rounds_taken() : 0;
   if (layouts_) {
-    return rounds_left_ * (in_layouts > 0 ? (found_.spent - spent_before_layouts_) / in_layouts : cost());
+    return rounds_left_ * (layouts_->rounds_taken() > 0 ? recent_cost_ : cost());
   }
   const int taken = rounds_.quick + rounds_.thorough;
   const Seconds round = taken > 0 ? found_.spent / taken : quick_cost_;

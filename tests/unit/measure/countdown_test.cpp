@@ -16,4 +16,13 @@ BOOST_AUTO_TEST_CASE(it_follows_two_lanes_and_passes_over_a_wild_guess) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(it_does_not_run_out_while_the_work_left_stays_the_same) {
+  Countdown countdown;
+  Seconds left{};
+  for (int tenths = 1; tenths <= 300; ++tenths) {
+    left = countdown.left(Seconds(tenths / 10.0), Seconds(tenths / 10.0), Seconds(4));
+  }
+  BOOST_TEST(left.count() == 4, boost::test_tools::tolerance(0.01));
+}
+
 BOOST_AUTO_TEST_SUITE_END()
