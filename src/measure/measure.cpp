@@ -44,7 +44,7 @@ class Measurement {
     if (job_.inspector) {
       witness_.emplace(*job_.inspector, job_.sides.size());
     }
-    survey_.emplace(*stage_, *launcher_, budget_, on_other_work_, witness_ ? &*witness_ : nullptr);
+    survey_.emplace(*stage_, *launcher_, budget_, on_survey_, witness_ ? &*witness_ : nullptr);
     beside_rounds([&] { survey_->list(); });
     if (witness_) {
       witness_->turn_to(std::nullopt);
@@ -99,7 +99,7 @@ class Measurement {
 
  private:
   Surveyed surveyed(std::span<const Case> cases) const {
-    return {job_, *stage_, cases, gating_, budget_, on_other_work_};
+    return {job_, *stage_, cases, gating_, budget_, on_pass_};
   }
 
   /// Without a budget from the user, large or slow suites get enough for a verdict, within reason.
@@ -236,7 +236,8 @@ class Measurement {
     scheduler_->add({cases_.begin() + static_cast<std::ptrdiff_t>(std::exchange(scheduled_, cases_.size())),
                      cases_.end()});
     meter_.resume_rounds();
-    scheduler_->run(*launcher_, extent, [&] { meter_.show_rounds(*scheduler_, *survey_); });
+    scheduler_->run(*launcher_, extent,
+                    [&] { meter_.show_rounds(*scheduler_, survey_->deferred_count(), survey_->patience()); });
     launcher_->set_riders({});
   }
 
@@ -245,7 +246,8 @@ class Measurement {
   Seconds longest_budget_;
   Seconds survey_time_{};
   ProgressMeter meter_;
-  OnProgress on_other_work_ = [this](const Progress& progress) { meter_.show_other_work(progress); };
+  OnProgress on_survey_ = [this](const Progress& progress) { meter_.show_survey(progress); };
+  OnProgress on_pass_ = [this](const Progress& progress) { meter_.show_pass(progress); };
   Gating gating_;
   std::vector<std::unique_ptr<Instrument>> instruments_;
   std::optional<Stage> stage_;

@@ -7,7 +7,6 @@
 namespace tandem {
 
 class Scheduler;
-class Survey;
 
 /// Tells whoever watches how far one job has come.
 class ProgressMeter {
@@ -19,10 +18,14 @@ class ProgressMeter {
   /// Timed rounds begin, or go on after other work.
   void resume_rounds() { rounds_began_ = budget_.elapsed() - time_in_rounds_; }
 
-  void show_rounds(const Scheduler& scheduler, const Survey& survey);
+  /// `deferred` cases are yet to be surveyed, since each has outlasted the survey's `patience`.
+  void show_rounds(const Scheduler& scheduler, std::size_t deferred, Seconds patience);
 
-  /// For the survey and the instruments' passes. The verdicts so far stay in view.
-  void show_other_work(const Progress& progress) const;
+  /// What the rounds have reached stays in view while the deferred cases are surveyed.
+  void show_survey(const Progress& progress) const;
+
+  /// An instrument's pass has a count of its own, below the verdicts so far.
+  void show_pass(Progress progress) const;
 
  private:
   const OnProgress& on_progress_;

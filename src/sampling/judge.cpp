@@ -271,6 +271,7 @@ double rounds_needed(std::span<const Round> rounds, const Rule& rule) {
   const double limit = scale.loss(rule.threshold);
   // A noisy estimate can lie anywhere, so it is believed only as far as it exceeds its own error.
   const double size = std::max(std::abs(estimate.centre) - estimate.standard_error, 0.0);
+  // That a gain may be none does not matter where it only has to rule out a loss.
   const double lead = rule.allows_gain && estimate.centre < 0 ? -estimate.centre : -size;
   const double margin = std::max({0.8 * limit / rule.dilution + lead, 0.7 * (size - limit / 2), limit / 4});
   const double shortfall =

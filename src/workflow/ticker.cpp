@@ -3,10 +3,6 @@
 namespace tandem {
 
 Ticker::Ticker(OnProgress show) {
-  if (!show) {
-    return;
-  }
-  show({});
   ticking_ = std::async(std::launch::async, [show = std::move(show), done = done_.get_future()] {
     const auto started = std::chrono::steady_clock::now();
     while (done.wait_for(std::chrono::seconds(1)) == std::future_status::timeout) {

@@ -6,10 +6,10 @@
 
 namespace tandem {
 
-/// Shows the time that has passed, at once and then each second, for work that reports nothing itself.
+/// Shows the time that has passed each second, for work that reports nothing itself.
 class Ticker {
  public:
-  /// `show` is called on another thread, until this is destroyed. It may be empty.
+  /// `show` is called on another thread, until this is destroyed.
   explicit Ticker(OnProgress show);
   Ticker(const Ticker&) = delete;
   Ticker& operator=(const Ticker&) = delete;

@@ -28,12 +28,14 @@ class RealWorkshop : public Workshop {
     if (need == Need::nothing) {
       return unbuilt_variant(plan.project, recipe);
     }
-    // PGO prints its own steps.
+    const std::string work = "building " + (recipe.is_nameless_commit() ? "a commit" : recipe.name);
+    const OnProgress show = watch_ ? watch_({.name = work}) : [](const Progress&) {};
+    show({});
+    // A ticker would write into the lines that PGO prints for its steps.
     if (const Pgo* pgo = pgo_of(plan, recipe.name); pgo != nullptr && need == Need::build) {
       return build_pgo_variant(*this, plan, *pgo, recipe, program.needed_targets());
     }
-    const std::string work = "building " + (recipe.is_nameless_commit() ? "a commit" : recipe.name);
-    const Ticker ticker(watch_ ? watch_({.name = work}) : OnProgress());
+    const Ticker ticker(show);
     return need == Need::sources ? check_out_variant(plan.project, recipe)
                                  : build_variant(plan.project, recipe, program.needed_targets(), announce_);
   }

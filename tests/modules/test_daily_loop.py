@@ -77,7 +77,8 @@ def test_a_terminal_counts_the_seconds_while_a_baseline_builds(tmp_path):
         terminal.wait_for(rb"(?s)(\d s  building baseline.*){2}")
         hold.unlink()
         status, table = terminal.finish()
-    assert status == 0 and b"1 unchanged" in table and b"building" not in table
+    assert status == 0 and b"1 unchanged" in table
+    assert terminal.shown.rsplit(b"building baseline", 1)[1].startswith(b"\r\r\x1b[J")
 
 
 def test_a_mistyped_case_is_refused_before_the_baseline_is_built(tmp_path):
