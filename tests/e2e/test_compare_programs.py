@@ -1,7 +1,6 @@
 """`tandem compare` on whole programs. Every planted change is several times the size of any noise."""
 
 import os
-import pty
 import signal
 import subprocess
 import time
@@ -123,10 +122,9 @@ def own_peak_kilobytes():
 
 
 def on_terminal(**variables):
-    main, terminal = pty.openpty()
-    kept = {name: value for name, value in environment(TERM="xterm").items() if name != "NO_COLOR"}
-    subprocess.run([TANDEM, "compare", "true", "false"], stdout=terminal, stderr=terminal, env=kept | variables)
-    return os.read(main, 65536).decode()
+    with Terminal(TANDEM, "compare", "true", "false", **variables) as terminal:
+        terminal.finish()
+    return terminal.shown.decode()
 
 
 def test_colour_and_progress_appear_only_on_a_terminal():
@@ -140,7 +138,7 @@ def test_a_terminal_shows_a_verdict_at_once_and_ctrl_c_puts_the_table_in_its_pla
     sides = [suite(("done", "ns", 9000), ("open", "ns", 9000)),
              suite(("done", "ns", 18000), ("open", "noisy", 9000), COUNTER=tmp_path / "counter")]
     with Terminal(TANDEM, "compare", "--harness", "google-benchmark", "--budget", "600",
-                  "--case-threshold", "open=0.001%", *sides) as terminal:
+                  "--case-threshold", "open=0.001%", *sides, NO_COLOR="1") as terminal:
         terminal.wait_for(rb"regressed +\+100.0% +done.*\nmeasuring .* so far +open.*\n.*1 of 2 decided")
         terminal.process.send_signal(signal.SIGINT)
         status, table = terminal.finish()

@@ -16,8 +16,8 @@ PATIENCE = 300
 class Terminal:
     def __init__(self, *argv, **variables):
         self.screen, terminal = pty.openpty()
-        self.process = subprocess.Popen(argv, stdout=terminal, stderr=terminal,
-                                        env=environment(TERM="xterm", NO_COLOR="1", **variables))
+        kept = {name: value for name, value in environment(TERM="xterm").items() if name != "NO_COLOR"}
+        self.process = subprocess.Popen(argv, stdout=terminal, stderr=terminal, env=kept | variables)
         os.close(terminal)
         self.shown = b""
 
