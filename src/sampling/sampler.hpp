@@ -37,6 +37,7 @@ struct Pace {
   bool fast_clock = false;
   Company company = Company::any;
   std::optional<Stretch> stretch;  ///< Of its predecessors, only these run.
+  bool only_untouched = false;     ///< Or only those that meet no change.
   int layout = 0;                  ///< From 1, or 0 for the programs as built.
   int repetitions = 1;
   std::optional<Seconds> sample_time;      ///< Of each repetition.

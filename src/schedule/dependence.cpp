@@ -71,7 +71,8 @@ std::optional<Company> Dependence::probe() const {
   if (state_ == State::to_run_alone || state_ == State::to_run_longer) {
     return Company::none;
   }
-  const bool is_after = state_ == State::to_run_after || state_ == State::to_run_after_few;
+  const bool is_after =
+      state_ == State::to_run_after || state_ == State::to_run_after_few || only_untouched();
   return is_after ? std::optional(Company::predecessors) : std::nullopt;
 }
 
@@ -99,7 +100,7 @@ void Dependence::halve(Stretch stretch) {
   }
 }
 
-void Dependence::learn(Sightings sides) {
+void Dependence::learn(Sightings sides, bool meets_no_change) {
   if (!sleeps_ && std::ranges::any_of(sides, was_cut_short) && ++retakes_ <= most_retakes) {
     return;
   }
@@ -124,8 +125,18 @@ void Dependence::learn(Sightings sides) {
       const auto [low, high] = std::minmax(brief[side], readings[side]);
       nearer[side] = std::clamp(reference_[side], low, high);
     }
+    if (is_odd(nearer) && meets_no_change) {
+      state_ = State::to_run_after_untouched;
+      return;
+    }
     state_ = is_odd(nearer) ? State::to_run_after : State::independent;
     reference_ = brief;
+    return;
+  }
+  if (only_untouched()) {
+    // What these leave behind is the same on all sides, and so can hide no change.
+    state_ = differs(readings, like_ratio) ? State::to_run_after : State::independent;
+    reference_ = first_alone_.value_or(readings);
     return;
   }
   if (state_ == State::to_run_alone) {

@@ -8,6 +8,8 @@ namespace tandem {
 /// Finds out whether a case needs the cases before it. The survey ran it after them. If it later fails or
 /// reads very differently, it runs alone and after them in turn, to tell that from chance. Then it looks for
 /// a few of them that do as well as all: the first and the nearest, or else what is left after halving them.
+///
+/// A case that meets no change is spared that if the predecessors that meet none explain its reading.
 class Dependence {
  public:
   /// `place` and `deferred` are as in Case. It takes this many odd readings to ask for a probe.
@@ -18,6 +20,9 @@ class Dependence {
 
   /// How long the probe's sample has to be, if longer than the survey's.
   std::optional<Seconds> sample_time() const;
+
+  /// As in Pace, for the probe.
+  bool only_untouched() const { return state_ == State::to_run_after_untouched; }
 
   bool is_found() const { return state_ == State::dependent; }
 
@@ -31,13 +36,14 @@ class Dependence {
   bool may_explain_failure();
 
   /// Takes the run that `probe` asked for; no sightings if that failed.
-  void learn(Sightings sides);
+  void learn(Sightings sides, bool meets_no_change);
 
  private:
   enum class State {
     watched,
     to_run_alone,
     to_run_longer,
+    to_run_after_untouched,
     to_run_after,
     to_run_after_few,
     independent,

@@ -236,6 +236,7 @@ void Scheduler::add_predecessors(const Bundle& bids, Batch& batch, Seconds& cost
     by_place.emplace(units_[bid.unit].place, &units_[bid.unit].selector);
   }
   const Stretch stretch = batch.pace.stretch.value_or(Stretch{1, SIZE_MAX});
+  const auto meets_no_change = [&](std::size_t track) { return tracks_[track].subject().meets_no_change(); };
   std::vector<const Unit*> added;
   for (const Unit& unit : units_) {
     const Case& subject = tracks_[unit.tracks.front()].subject();
@@ -243,7 +244,8 @@ void Scheduler::add_predecessors(const Bundle& bids, Batch& batch, Seconds& cost
     const auto served = by_place.lower_bound(unit.place + stretch.nearest);
     const bool is_wanted =
         unit.place == 0 || (served != by_place.end() && served->first - unit.place <= stretch.farthest);
-    if (works && !subject.deferred && is_wanted && !by_place.contains(unit.place)) {
+    const bool is_left_out = batch.pace.only_untouched && !std::ranges::all_of(unit.tracks, meets_no_change);
+    if (works && !subject.deferred && is_wanted && !is_left_out && !by_place.contains(unit.place)) {
       added.push_back(&unit);
     }
   }

@@ -84,6 +84,7 @@ std::optional<Wish> Track::wish() const {
     return Wish{.is_probe = true,
                 .pace = {.company = *company,
                          .stretch = stretch,
+                         .only_untouched = dependence_ && dependence_->only_untouched(),
                          .sample_time = longer.value_or(given_.survey_sample_time)},
                 .epoch = epoch_};
   }
@@ -234,7 +235,7 @@ void Track::take_probe(Taken& taken) {
     }
     return;
   }
-  dependence_->learn(is_whole ? Sightings(sightings) : Sightings());
+  dependence_->learn(is_whole ? Sightings(sightings) : Sightings(), subject_.meets_no_change());
   if (dependence_->is_found()) {
     doubted_.clear();
     found_.after_predecessors = true;

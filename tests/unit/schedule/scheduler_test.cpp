@@ -282,6 +282,27 @@ BOOST_AUTO_TEST_CASE(a_case_keeps_only_as_many_predecessors_as_it_needs) {
   }
 }
 
+BOOST_AUTO_TEST_CASE(an_untouched_case_is_measured_after_its_predecessors_only_if_it_needs_a_touched_one) {
+  for (const std::size_t touched : {0, 5, 6}) {
+    Suite suite(30, [&](const Run& run) {
+      const bool is_served = run.index == 20 && run.follows("0") && run.follows("5");
+      const bool meets_change = run.side == 1 && touched != 6;
+      return (!is_served ? 1 : meets_change ? 12 : 10) * microsecond;
+    });
+    for (std::size_t index = 0; index < 30; ++index) {
+      suite.untouched.insert(index);
+    }
+    suite.untouched.erase(touched);
+    suite.given.startup = Seconds(0);  // so that it shares no launch by chance
+    const Findings findings = suite.run();
+    const auto runs_after_others = std::ranges::count(suite.batches, Company::predecessors,
+                                                      [](const Batch& batch) { return batch.pace.company; });
+    BOOST_TEST((verdict_of(findings, 20) == "regressed") == (touched != 6));
+    BOOST_TEST(findings.cases.at("20").after_predecessors == (touched != 6));
+    BOOST_TEST((runs_after_others == 1) == (touched == 6));
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_failure_that_does_not_repeat_is_not_taken_for_dependence) {
   Suite suite(3, [calls = 0](const Run& run) mutable {
     return run.index == 2 && run.side == 1 && ++calls == 4 ? -1 : microsecond;
