@@ -183,7 +183,8 @@ LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, c
   const bool only_moves = purpose == Purpose::confirm && has_move(rounds);
   for (const Series& series : rounds.series) {
     in_question_.push_back(is_timed_gate(series) &&
-                           (!only_moves || series.judgement.verdict != Verdict::unchanged));
+                           (!only_moves || series.judgement.verdict != Verdict::unchanged ||
+                            !series.unconfirmed_layouts.empty()));
   }
   // A move that only long samples showed needs long samples here too.
   if (std::ranges::any_of(rounds.series, [](const Series& s) { return s.gated && s.overruled; })) {

@@ -155,6 +155,19 @@ BOOST_AUTO_TEST_CASE(a_small_sure_shift_is_followed_to_the_slowdown_that_it_hide
   BOOST_TEST((series.as_built.value_or(AsBuilt()).verdict == Verdict::unchanged));
 }
 
+BOOST_AUTO_TEST_CASE(a_slowdown_that_only_layouts_show_is_confirmed_beside_another_gates_gain) {
+  fake::Suite suite = suite_of(1, 80, 79);
+  suite.given.policy.gates = {{"time"}, {"cost"}};
+  suite.amend = [](std::size_t, Sighting& seen) {
+    const double time = seen.observation.samples[0].values[0];
+    const double cost = time < 79.5 ? time + 50 : time < 90 ? time + 20 : time;
+    seen.observation.samples.push_back({{"cost", ""}, {cost}});
+  };
+  const std::vector<Series> series = suite.run().cases.at("0").series;
+  BOOST_TEST((series.at(0).judgement.verdict == Verdict::improved));
+  BOOST_TEST((series.at(1).judgement.verdict == Verdict::regressed));
+}
+
 BOOST_AUTO_TEST_CASE(a_screen_of_an_unchanged_case_need_only_rule_out_a_slowdown) {
   const auto screened = [](double relinked) {
     fake::Suite suite(1, [=, runs = 0](const fake::Run& run) mutable {
