@@ -56,15 +56,31 @@ bool is_input(const std::string& word) {
   return !word.starts_with('-') && (word.ends_with(".o") || word.ends_with(".a"));
 }
 
+/// Gives each of the words in a list such as `-Wl,--gc-sections,-Map,file` a `-Wl,` of its own.
+std::vector<std::string> with_lists_apart(const std::vector<std::string>& words) {
+  constexpr std::string_view prefix = "-Wl,";
+  std::vector<std::string> apart;
+  for (const std::string_view word : words) {
+    if (!word.starts_with(prefix)) {
+      apart.emplace_back(word);
+      continue;
+    }
+    for (const auto part : split_fields(word.substr(prefix.size()), ',')) {
+      apart.push_back(fmt::format("{}{}", prefix, part));
+    }
+  }
+  return apart;
+}
+
 /// Maps, dependency files and the like belong to the build's own link.
 void drop_other_outputs(std::vector<std::string>& words) {
-  static const Regex output("^(-Wl,)?--?(Map|dependency-file|out-implib|why-extract|reproduce)([=,]|$)");
+  static const Regex output("^(-Wl,)?--?(Map|dependency-file|out-implib|why-extract|reproduce)(=|$)");
   for (auto word = words.begin(); word != words.end();) {
     if (!output.search(*word)) {
       ++word;
       continue;
     }
-    const bool has_value = word->find_first_of("=,", std::string_view("-Wl,").size()) != std::string::npos;
+    const bool has_value = contains(*word, "=");
     auto end = word + 1;
     for (int values = has_value ? 0 : 1; values > 0 && end != words.end(); ++end) {
       values -= *end == "-Xlinker" ? 0 : 1;
@@ -85,6 +101,7 @@ LinkCommand::LinkCommand(const Project& project, const Build& build, const std::
     command_.directory = script.parent_path().parent_path().parent_path();
     command_.argv = command_for(read_bytes(script).value_or(""), command_.directory, file);
   }
+  command_.argv = with_lists_apart(command_.argv);
   static const Regex script("^(-Wl,)?(-T|--script)");
   if (std::ranges::any_of(command_.argv, [](const std::string& word) { return script.search(word); })) {
     throw Error(fmt::format("{} is linked by a linker script", target));

@@ -40,7 +40,8 @@ def only_row(project):
     ("Ninja", "bfd", "STATIC"), ("Unix Makefiles", "gold", "SHARED"), ("Ninja", "lld", "SHARED"),
     ("Ninja Multi-Config", "mold", "STATIC")])
 def test_code_that_only_moved_is_no_regression_and_a_real_one_stands(tmp_path, generator, linker, kind):
-    flags = f"-fuse-ld={linker} -Wl,--gc-sections -Wl,-Map,{tmp_path}/map"
+    before_map = {"bfd": " -Wl,-Map,", "gold": ",-Map=", "lld": ",-Map,", "mold": " -Xlinker -Map -Xlinker "}[linker]
+    flags = f"-fuse-ld={linker} -Wl,--gc-sections{before_map}{tmp_path}/map"
     project = unlucky_project(tmp_path, f"-DCMAKE_EXE_LINKER_FLAGS={flags}", f"-DCMAKE_SHARED_LINKER_FLAGS={flags}",
                               kind=kind, generator=generator, keywords="THRESHOLD 10%")
     select = ("-L", "bench", "-C", "Release")
@@ -61,8 +62,9 @@ def test_code_that_only_moved_is_no_regression_and_a_real_one_stands(tmp_path, g
     (("add_custom_command(TARGET app POST_BUILD COMMAND sed -i s/score/Score/ $<TARGET_FILE:app>)",
       f"tandem_add_benchmark(other TARGET app {SCORE.replace('=score', '=Score')})"), "SKIP changed",
      "does not give the same program"),
-    (("target_link_options(app PRIVATE -T${CMAKE_SOURCE_DIR}/extra.ld)",
-      'file(WRITE extra.ld "SECTIONS { .extra : { *(.extra) } } INSERT AFTER .data")'), "", "linker script"),
+    *[((f"target_link_options(app PRIVATE {option}${{CMAKE_SOURCE_DIR}}/extra.ld)",
+        'file(WRITE extra.ld "SECTIONS { .extra : { *(.extra) } } INSERT AFTER .data")'), "", "linker script")
+      for option in ("-T", "-Wl,--gc-sections,-T,")],
 ])
 def test_without_layouts_the_verdict_as_built_stands(tmp_path, lines, keywords, reason):
     project = unlucky_project(tmp_path, lines=lines, keywords=keywords)
