@@ -23,6 +23,7 @@ struct Traced {
   std::vector<std::size_t> places;  ///< Of their results in the report; see `result_places`.
   std::vector<trace::Hit> hits;
   std::vector<fs::path> loaded;  ///< The files in which the functions were watched.
+  bool makes_code = false;
 };
 
 /// Takes rounds by starting the sides' programs, in whichever schedule a batch asks for.

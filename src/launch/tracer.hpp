@@ -24,6 +24,9 @@ class Tracer {
   /// Whether every function was watched in each file that was loaded.
   bool is_complete() const { return !log().is_incomplete; }
 
+  /// Whether the program made code while it ran, as a JIT compiler does.
+  bool saw_made_code() const { return log().makes_code; }
+
   /// Those of the functions' files that a process loaded with the tracer.
   std::vector<fs::path> loaded_files() const;
 

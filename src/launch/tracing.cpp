@@ -13,7 +13,9 @@ std::optional<Traced> Launcher::read_trace(Attempt attempt, Output output, const
   if (trial.failure || !tracer.is_complete()) {
     return std::nullopt;
   }
-  Traced traced{.cases = std::move(trial.observation), .loaded = tracer.loaded_files()};
+  Traced traced{.cases = std::move(trial.observation),
+                .loaded = tracer.loaded_files(),
+                .makes_code = tracer.saw_made_code()};
   traced.places = runner.result_places(report, traced.cases);
   std::ranges::copy(tracer.hits(), std::back_inserter(traced.hits));
   return traced;

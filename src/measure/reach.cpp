@@ -76,6 +76,9 @@ std::string Reach::trace(std::span<Case> cases, bool wants_untouched) {
         "{} has changed and was not seen to be loaded, as happens to a static program or a copy",
         unseen->file.filename().generic_string());
   }
+  if (!untouched_.empty() && makes_code_) {
+    return "the program makes code while it runs, as a JIT compiler does";
+  }
   for (Case* subject : untouched_) {
     subject->sides[side_].untouched = wants_untouched;
     subject->sides[side_].changes.clear();
@@ -162,6 +165,7 @@ bool Reach::can_share_machine(const Unit& unit) const {
 void Reach::sort_out(std::span<Unit> units, const Traced& traced, Seconds sample_time,
                      std::vector<Unit>& doubtful) {
   loaded_.insert(traced.loaded.begin(), traced.loaded.end());
+  makes_code_ |= traced.makes_code;
   std::map<std::string_view, std::size_t> places;
   for (std::size_t index = 0; index < traced.cases.size(); ++index) {
     if (traced.cases[index].status == CaseStatus::measured) {

@@ -38,6 +38,7 @@ class Reach {
   const Change& change_;
   std::set<fs::path> loaded_;
   std::vector<Case*> untouched_;
+  bool makes_code_ = false;
 };
 
 }  // namespace tandem

@@ -147,6 +147,19 @@ def test_cases_are_watched_on_several_cores_but_two_copies_never_collide(tmp_pat
         assert not list(project.build.rglob("collided"))
 
 
+def test_code_that_is_made_for_some_cases_and_freed_before_the_end_is_seen(tmp_path):
+    source = "#include <sys/mman.h>\n" + MANY.replace("  const char* lock =", """
+      static void* code = mmap(nullptr, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+      static int at_exit = std::atexit([] { munmap(code, 4096); });
+      const char* lock =""").replace("DenseRange(0, 59)", "DenseRange(6, 8)")
+    project = google_benchmark_project(tmp_path, source, "METRICS cost")
+    project.write("cases.cpp", source.replace("return 100", "return 200"))
+    project.configure()
+    project.ctest(status=FAILED)
+    assert "as a JIT compiler does" in project.notes()
+    assert not [row for row in project.results()["comparisons"] if BRIEF in row["notes"]]
+
+
 UNUSED = "int unused(int i) { return i * 3; }"
 
 
@@ -164,6 +177,8 @@ def edited(tmp_path, old, new, *lines):
     ("-static", "", "it is static"),
     ("", "void* signal(int, void*); __attribute__((constructor)) void own(void) { signal(5, 0); }",
      "does not run with breakpoints"),
+    ("", "void* mmap(void*, long, int, int, int, long);"
+         "__attribute__((constructor)) void jit(void) { mmap(0, 4096, 7, 0x22, -1, 0); }", "as a JIT compiler does"),
 ])
 def test_what_cannot_be_accounted_for_counts_as_changed(tmp_path, flags, handler, reason):
     old = score_program("(on ? unused(1) : 100)", f"volatile int on; __attribute__((noipa)) {UNUSED} {handler}")

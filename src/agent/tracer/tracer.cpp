@@ -15,6 +15,7 @@
 #include <span>
 
 #include "agent/trace_protocol.hpp"
+#include "agent/tracer/made_code.hpp"
 
 namespace tandem::trace {
 namespace {
@@ -50,6 +51,7 @@ std::array<Instruction, most_traps> replaced{};
 std::uint32_t hits_seen = 0;
 int report_watch = -1;
 bool is_handling = false;
+int made_code_at_start = 0;  ///< The kernel and an emulator bring some of their own.
 
 Instruction* place_of(std::size_t file, std::uint32_t trap) {
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers
@@ -111,11 +113,18 @@ void set_sprung_traps() {
   }
 }
 
+void look_for_made_code() {
+  if (count_stretches_of_made_code() > made_code_at_start) {
+    log->makes_code = true;
+  }
+}
+
 void handle_signal(int number, siginfo_t* /*details*/, void* context) {
   const int saved_errno = errno;
   auto& next = next_instruction(*static_cast<ucontext_t*>(context));
   if (number != SIGTRAP) {
     set_sprung_traps();
+    look_for_made_code();
   } else if (spring_trap(static_cast<std::uintptr_t>(next) - bytes_past_breakpoint)) {
     next -= bytes_past_breakpoint;
   } else {
@@ -128,6 +137,7 @@ void handle_signal(int number, siginfo_t* /*details*/, void* context) {
 /// The kernel raises the signal within the very call that writes to the report, so the traps are set again
 /// before the next case begins. If it cannot, later cases seem to enter fewer functions than they do.
 void start_handling() {
+  made_code_at_start = count_stretches_of_made_code();
   struct sigaction action {};
   action.sa_sigaction = handle_signal;
   action.sa_flags = SA_SIGINFO | SA_RESTART;
@@ -221,6 +231,7 @@ unsigned see_closed(const std::uintptr_t* cookie) {
       ::sigaction(SIGTRAP, nullptr, &action);
       log->is_incomplete = log->is_incomplete || action.sa_sigaction != handle_signal;
       mapping.state = Mapping::State::closed;
+      look_for_made_code();
     }
   }
   return 0;
