@@ -100,6 +100,24 @@ void Dependence::halve(Stretch stretch) {
   }
 }
 
+/// A cold start slows only the short sample, so the two must differ from the survey in the same way.
+void Dependence::learn_from_longer(const std::vector<double>& readings, bool meets_no_change) {
+  const std::vector<double> brief = first_alone_.value_or(readings);
+  std::vector<double> nearer = readings;
+  for (std::size_t side = 0; side < std::min(nearer.size(), reference_.size()); ++side) {
+    const auto [low, high] = std::minmax(brief[side], readings[side]);
+    nearer[side] = std::clamp(reference_[side], low, high);
+  }
+  if (!is_odd(nearer)) {
+    state_ = State::independent;
+  } else if (meets_no_change) {
+    state_ = State::to_run_after_untouched;
+  } else {
+    state_ = State::to_run_after;
+    reference_ = brief;
+  }
+}
+
 void Dependence::learn(Sightings sides, bool meets_no_change) {
   if (!sleeps_ && std::ranges::any_of(sides, was_cut_short) && ++retakes_ <= most_retakes) {
     return;
@@ -118,19 +136,7 @@ void Dependence::learn(Sightings sides, bool meets_no_change) {
     return;
   }
   if (state_ == State::to_run_longer) {
-    // A cold start slows only the short sample, so the two must differ from the survey in the same way.
-    const std::vector<double> brief = first_alone_.value_or(readings);
-    std::vector<double> nearer = readings;
-    for (std::size_t side = 0; side < std::min(nearer.size(), reference_.size()); ++side) {
-      const auto [low, high] = std::minmax(brief[side], readings[side]);
-      nearer[side] = std::clamp(reference_[side], low, high);
-    }
-    if (is_odd(nearer) && meets_no_change) {
-      state_ = State::to_run_after_untouched;
-      return;
-    }
-    state_ = is_odd(nearer) ? State::to_run_after : State::independent;
-    reference_ = brief;
+    learn_from_longer(readings, meets_no_change);
     return;
   }
   if (only_untouched()) {

@@ -53,6 +53,7 @@ class Dependence {
   bool differs(const std::vector<double>& readings, double ratio) const;
   bool is_odd(const std::vector<double>& readings) const { return differs(readings, ratio_); }
   void halve(Stretch stretch);
+  void learn_from_longer(const std::vector<double>& readings, bool meets_no_change);
 
   State state_ = State::watched;
   double ratio_;                   ///< By which a reading must differ to be odd.

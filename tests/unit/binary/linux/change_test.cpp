@@ -30,7 +30,8 @@ fs::path foreign_tracer() {
   if (!fs::exists(library)) {
     const ToolOutput output =
         run_tool({{"aarch64-linux-gnu-g++", "-std=c++20", "-O2", "-shared", "-fPIC", "-fno-exceptions", "-I.",
-                   "-Wl,--as-needed,-z,now", "agent/tracer/tracer.cpp", "-o", library.generic_string()},
+                   "-Wl,--as-needed,-z,now", "agent/tracer/tracer.cpp", "agent/tracer/made_code.cpp", "-o",
+                   library.generic_string()},
                   {},
                   "../../src"});
     BOOST_TEST_REQUIRE(output.succeeded(), output.err);
