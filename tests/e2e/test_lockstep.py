@@ -108,8 +108,8 @@ def test_no_thread_starts_before_its_side_has_the_turn(tmp_path):
     assert schedules(rows) == {"threaded a/threads:2": "lockstep"}
 
 
-@pytest.mark.parametrize("behaviour, steps", [("nap", 2000 * STEPS), ("deadline", 2000 * STEPS), ("clock", STEPS),
-                                              ("deaf-worker", STEPS)])
+@pytest.mark.parametrize("behaviour, steps", [("long-nap", 2000 * STEPS), ("deadline", 2000 * STEPS),
+                                              ("clock", STEPS), ("deaf-worker", STEPS)])
 def test_threads_that_slices_would_mismeasure_alternate_case_by_case(tmp_path, behaviour, steps):
     old, new = (working(("threaded a", "spin", STEPS), ("threaded odd", kind, steps), ("threaded z", "spin", STEPS))
                 for kind in ("spin", behaviour))

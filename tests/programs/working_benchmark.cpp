@@ -120,6 +120,8 @@ using Behaviour = void (*)(State&, std::int64_t);
 const std::map<std::string, Behaviour> behaviours{
     {"spin", only_spin},
     {"nap", [](State& s, std::int64_t n) { spin_and(s, n, [] { ::usleep(1000); }); }},
+    // On a busy machine, a short sleep may be over before the thread that a signal woke gets a core.
+    {"long-nap", [](State& s, std::int64_t n) { spin_and(s, n, [] { ::usleep(50000); }); }},
     {"back-off",
      [](State& s, std::int64_t n) {
        spin_and(s, n, [] { std::this_thread::sleep_for(std::chrono::milliseconds(1)); });
