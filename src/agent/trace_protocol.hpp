@@ -33,10 +33,11 @@ struct Hit {
 };
 
 struct Log {
-  std::array<char, 4096> report;    ///< The file to which the harness writes its results; may be empty.
-  std::atomic<bool> takes_output;   ///< The first process is to send its stdout and stderr there.
-  std::atomic<bool> is_incomplete;  ///< A trap could not be set, or a hit may not have been noted.
-  std::atomic<bool> makes_code;     ///< A process had code of its own making, after a case or at its end.
+  std::array<char, 4096> report;         ///< The file to which the harness writes its results; may be empty.
+  std::array<char, 4096> report_folder;  ///< It holds nothing else.
+  std::atomic<bool> takes_output;        ///< The first process is to send its stdout and stderr there.
+  std::atomic<bool> is_incomplete;       ///< A trap could not be set, or a hit may not have been noted.
+  std::atomic<bool> makes_code;  ///< A process had code of its own making, after a case or at its end.
   std::uint32_t file_count;
   std::atomic<std::uint32_t> hit_count;
   std::array<File, most_files> files;

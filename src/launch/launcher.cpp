@@ -119,15 +119,22 @@ void Launcher::run_side(std::size_t side, const Batch& batch, Outcome& outcome) 
   });
 }
 
-Scouting Launcher::scout(std::size_t side, const Batch& batch, Seconds limit) {
+Scouting Launcher::scout(std::size_t side, const Batch& batch, Seconds limit,
+                         std::span<const ChangedFunction> functions) {
   Attempt attempt = prepare_solo(side, batch, batch.selectors);
   Launch& launch = attempt.launch;
   launch.longest_silence = limit;
   launch.timeout = std::min(*launch.timeout + limit * std::ssize(batch.selectors), budget_.remaining() / 3);
   attempt.budget_limited = false;
+  const fs::path report = stage_.runners[side]->result_file(0);
+  std::optional<Tracer> tracer;
+  if (!functions.empty()) {
+    tracer.emplace(functions).attach(launch, report);
+  }
   Output output = stage_.runners[side]->execute(launch);
   Trial trial = attempts_.finish(std::move(attempt), std::move(output));
   Scouting scouting;
+  scouting.traced = tracer ? read_trace(side, trial, *tracer, report) : std::nullopt;
   if (!trial.failure) {
     scouting.end = Scouting::End::finished;
   } else if (trial.output.ending == Ending::silent) {

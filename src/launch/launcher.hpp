@@ -10,12 +10,8 @@
 
 namespace tandem {
 
-struct Scouting {
-  enum class End { finished, slow, failed };
-  End end = End::failed;
-  Outcome outcome;               ///< Of the cases that were finished.
-  std::optional<Failure> crash;  ///< A failure other than running out of time.
-};
+inline constexpr const char* no_breakpoints =
+    "the program does not run with breakpoints, as when it is static or handles SIGTRAP";
 
 /// What a launch with the tracer showed.
 struct Traced {
@@ -24,6 +20,14 @@ struct Traced {
   std::vector<trace::Hit> hits;
   std::vector<fs::path> loaded;  ///< The files in which the functions were watched.
   bool makes_code = false;
+};
+
+struct Scouting {
+  enum class End { finished, slow, failed };
+  End end = End::failed;
+  Outcome outcome;               ///< Of the cases that were finished.
+  std::optional<Failure> crash;  ///< A failure other than running out of time.
+  std::optional<Traced> traced;  ///< If it finished, and its breakpoints all worked.
 };
 
 /// Takes rounds by starting the sides' programs, in whichever schedule a batch asks for.
@@ -49,7 +53,9 @@ class Launcher : public Sampler {
   void run_side(std::size_t side, const Batch& batch, Outcome& outcome);
 
   /// As `run_side`, in one launch that ends if a case goes on for this long. Needs `Traits::closing`.
-  Scouting scout(std::size_t side, const Batch& batch, Seconds limit);
+  /// It is traced if there are functions to watch.
+  Scouting scout(std::size_t side, const Batch& batch, Seconds limit,
+                 std::span<const ChangedFunction> functions = {});
 
   /// Runs each batch on its one side, and sees when it enters these functions. Throws OutOfTime, and Error if
   /// that cannot be told.
@@ -76,7 +82,7 @@ class Launcher : public Sampler {
   Traced trace_alone(const Batch& batch, std::span<const ChangedFunction> functions);
   std::vector<std::optional<Traced>> trace_on_lanes(std::span<const Batch> batches,
                                                     std::span<const ChangedFunction> functions);
-  std::optional<Traced> read_trace(Attempt attempt, Output output, const Tracer& tracer,
+  std::optional<Traced> read_trace(std::size_t side, const Trial& trial, const Tracer& tracer,
                                    const fs::path& report) const;
   std::vector<Launch> prepare_flight(std::size_t lane, Flight& flight);
   Taken land(std::size_t lane, Flight flight, std::vector<Output> outputs);

@@ -42,8 +42,12 @@ Tracer::Tracer(std::span<const ChangedFunction> functions)
 
 void Tracer::attach(Launch& launch, const fs::path& report, bool takes_output) {
   if (!report.empty()) {
-    write_atomically(report, "");
-    store_path(report, log().report);
+    const fs::path file = folder_.path() / "report";
+    write_atomically(file, "");
+    fs::remove(report);
+    fs::create_symlink(file, report);
+    store_path(file, log().report);
+    store_path(folder_.path(), log().report_folder);
     log().takes_output = takes_output;
   }
   Environment& environment = launch.command.environment;

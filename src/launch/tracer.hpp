@@ -2,20 +2,21 @@
 
 #include "agent/trace_protocol.hpp"
 #include "model/change.hpp"
+#include "process/files.hpp"
 #include "process/shared_memory.hpp"
 
 namespace tandem {
 
 /// Sees which of some functions one launch enters, in all its threads and processes. It sets a breakpoint on
-/// each in memory, so the launch is no measurement.
+/// each in memory, which costs microseconds for each case that enters it.
 class Tracer {
  public:
   /// The functions of a file must be together and by address, and its path absolute. Throws Error.
   explicit Tracer(std::span<const ChangedFunction> functions);
 
-  /// `report` is the file to which the launch writes its results, and is created empty. With `takes_output`
-  /// the launch's stdout and stderr go there. Without a report, all hits count as before it.
-  /// A guarded launch must have the agent, through which it writes the report.
+  /// `report` is the file to which the launch writes its results, and is there for as long as the tracer is.
+  /// With `takes_output` the launch's stdout and stderr go there. Without a report, all hits count as before
+  /// it. A guarded launch must have the agent, through which it writes the report.
   void attach(Launch& launch, const fs::path& report = {}, bool takes_output = false);
 
   /// A trap is the index of a function.
@@ -35,6 +36,7 @@ class Tracer {
 
   SharedMemory image_;
   SharedMemory log_;
+  TemporaryDirectory folder_;  ///< Of the report, to which its path is only a link.
 };
 
 }  // namespace tandem

@@ -6,17 +6,14 @@
 
 namespace tandem {
 
-std::optional<Traced> Launcher::read_trace(Attempt attempt, Output output, const Tracer& tracer,
+std::optional<Traced> Launcher::read_trace(std::size_t side, const Trial& trial, const Tracer& tracer,
                                            const fs::path& report) const {
-  const Runner& runner = *stage_.runners[attempt.side];
-  Trial trial = attempts_.finish(std::move(attempt), std::move(output));
   if (trial.failure || !tracer.is_complete()) {
     return std::nullopt;
   }
-  Traced traced{.cases = std::move(trial.observation),
-                .loaded = tracer.loaded_files(),
-                .makes_code = tracer.saw_made_code()};
-  traced.places = runner.result_places(report, traced.cases);
+  Traced traced{
+      .cases = trial.observation, .loaded = tracer.loaded_files(), .makes_code = tracer.saw_made_code()};
+  traced.places = stage_.runners[side]->result_places(report, traced.cases);
   std::ranges::copy(tracer.hits(), std::back_inserter(traced.hits));
   return traced;
 }
@@ -30,9 +27,10 @@ Traced Launcher::trace_alone(const Batch& batch, std::span<const ChangedFunction
   tracer.attach(attempt.launch, report, prints);
   Output output = runner.execute(attempt.launch);
   attempt.launch.log = prints ? report : fs::path();
-  auto traced = read_trace(std::move(attempt), std::move(output), tracer, report);
+  const Trial trial = attempts_.finish(std::move(attempt), std::move(output));
+  auto traced = read_trace(batch.sides.front(), trial, tracer, report);
   if (!traced) {
-    throw Error("the program does not run with breakpoints, as when it is static or handles SIGTRAP");
+    throw Error(no_breakpoints);
   }
   return std::move(*traced);
 }
@@ -74,8 +72,8 @@ std::vector<std::optional<Traced>> Launcher::trace_on_lanes(std::span<const Batc
     auto done = running.extract(Spawner::first_to_answer(spawners));
     Watched& watched = done.mapped();
     const fs::path report = report_of(watched.attempt);
-    found[watched.index] =
-        read_trace(std::move(watched.attempt), spawners[done.key()].receive().at(0), *watched.tracer, report);
+    const Trial trial = attempts_.finish(std::move(watched.attempt), spawners[done.key()].receive().at(0));
+    found[watched.index] = read_trace(batches[watched.index].sides.front(), trial, *watched.tracer, report);
     traces_alone_ |= !found[watched.index];
     if (!traces_alone_ && next < batches.size()) {
       start(done.key(), next++);

@@ -51,6 +51,7 @@ class Measurement {
     }
     why_no_agent_ = why_no_lockstep(*stage_);
     why_no_agent_ = why_no_agent_.empty() ? launcher_->load_agent() : why_no_agent_;
+    beside_rounds([&] { find_changes(); });
     survey_cases([&] { survey_->run_quick(); });
     share_false_alarms();
     if (survey_->deferred_count() > 0) {
@@ -150,7 +151,23 @@ class Measurement {
     }
   }
 
-  /// Finds what has changed on each side, and which of the cases that have no rounds yet run it.
+  const Change& change_of(std::size_t side) {
+    auto& change = changes_[side];
+    if (!change) {
+      change = std::make_shared<Change>(find_change(job_.sides[0].programs, job_.sides[side].programs));
+    }
+    return *change;
+  }
+
+  void find_changes() {
+    for (std::size_t side = 1; side < job_.sides.size(); ++side) {
+      if (!job_.sides[side].programs.empty() && !job_.sides[side].identical && survey_->has_cases_on(side)) {
+        survey_->watch(side, change_of(side).functions);
+      }
+    }
+  }
+
+  /// Finds out which of the cases that have no rounds yet run what has changed on each side.
   void follow_changes() {
     const auto fresh = std::span(cases_).subspan(scheduled_);
     for (std::size_t side = 1; side < job_.sides.size(); ++side) {
@@ -160,15 +177,16 @@ class Measurement {
           })) {
         continue;
       }
-      if (!changes_.contains(side)) {
-        changes_[side] = std::make_shared<Change>(find_change(job_.sides[0].programs, own.programs));
-      }
+      const Change& change = change_of(side);
+      const Watching watching = survey_->take_watching(side);
       const auto data = inspection_.other_data.find(side);
-      std::string obstacle =
-          data != inspection_.other_data.end() ? data->second : changes_[side]->unaccounted;
+      std::string obstacle = data != inspection_.other_data.end() ? data->second : change.unaccounted;
       const Circumstances given = circumstances(false);
-      const std::string failure = Reach(*launcher_, given, side, *changes_[side])
-                                      .trace(fresh, obstacle.empty() && !job_.policy.all_cases);
+      const std::string failure =
+          watching.has_failed
+              ? no_breakpoints
+              : Reach(*launcher_, given, side, change)
+                    .trace(fresh, watching.launches, obstacle.empty() && !job_.policy.all_cases);
       obstacle = obstacle.empty() ? failure : obstacle;
       if (!obstacle.empty() && !job_.policy.all_cases) {
         note_once(notes_, "any case may meet the change, because " + obstacle);

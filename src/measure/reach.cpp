@@ -12,9 +12,36 @@ namespace tandem {
 namespace {
 
 /// Shared data that is built on first use moves to another case in each pass, so the passes must end.
-constexpr int most_passes = 4;
+constexpr int most_passes = 5;
 
-constexpr Seconds longest_traced_launch{10};
+/// A case that ends too soon for the first of these gets another, by the speed that it showed there.
+constexpr int counted_passes = 2;
+
+/// A harness overshoots the time that it is asked for by about this much, and so does a check.
+constexpr double harness_overshoot = 1.4;
+
+/// A case is often a little faster in a long run than it was in the survey.
+constexpr double warm_speed = 1.07;
+
+Seconds cpu_time_of_iteration(const CaseObservation& seen) {
+  return Seconds(value_of(seen, "cpu-time").value_or(0) * 1e-9);
+}
+
+/// The least that the survey saw, if that tells how long any number of iterations take.
+std::optional<Seconds> steady_iteration(const Case& subject) {
+  std::optional<Seconds> least;
+  for (const std::size_t side : subject.live_sides()) {
+    const auto& first = subject.sides[side].first;
+    if (!first || first->observation.timing != Timing::usual) {
+      return std::nullopt;
+    }
+    const Seconds cpu = cpu_time_of_iteration(first->observation);
+    if (cpu > Seconds(1e-10) && 2 * cpu > iteration_time(*first)) {
+      least = std::min(least.value_or(cpu), cpu);
+    }
+  }
+  return least;
+}
 
 void add_changes(std::vector<std::uint32_t>& changes, std::span<const trace::Hit> hits) {
   std::ranges::transform(hits, std::back_inserter(changes), &trace::Hit::trap);
@@ -49,7 +76,7 @@ class Timeline {
 
 }  // namespace
 
-std::string Reach::trace(std::span<Case> cases, bool wants_untouched) {
+std::string Reach::trace(std::span<Case> cases, std::span<const Traced> surveyed, bool wants_untouched) {
   std::vector<Unit> units;
   std::map<std::string_view, std::size_t> by_selector;
   for (Case& subject : cases) {
@@ -59,10 +86,10 @@ std::string Reach::trace(std::span<Case> cases, bool wants_untouched) {
       (is_new ? units.emplace_back() : units[entry->second]).push_back(&subject);
     }
   }
-  std::ranges::stable_sort(units, {}, [](const Unit& unit) { return unit.front()->place; });
   try {
-    for (int pass = 0; pass < (wants_untouched ? most_passes : 1) && !units.empty(); ++pass) {
-      units = run_pass(std::move(units), pass == 0);
+    units = first_pass(std::move(units), surveyed);
+    for (int pass = 1; wants_untouched && pass < most_passes && !units.empty(); ++pass) {
+      units = pass <= counted_passes ? counted_pass(units) : run_pass(units, Length::timed);
     }
   } catch (const OutOfTime&) {
     return "the budget had no room to see what each case runs";
@@ -86,22 +113,45 @@ std::string Reach::trace(std::span<Case> cases, bool wants_untouched) {
   return "";
 }
 
-/// A rare path shows only in a long sample, so a case is watched for as long as its check would run. A large
-/// suite gets less for each.
+/// A large suite gets less for each case.
+Seconds Reach::longest_proof() const { return check_time_for(given_, Seconds(1)); }
+
+/// A rare path shows only in a long sample, so a case is watched for as long as its check would run.
 Seconds Reach::time_to_prove(const Unit& unit) const {
   Seconds time{};
   for (const Case* subject : given_.traits.short_samples ? std::span(unit) : std::span<Case* const>()) {
     const Sighting& first = *subject->sides[side_].first;
-    const Seconds check =
-        std::min(check_time_for(given_, iteration_time(first)), check_time_for(given_, Seconds(1)));
+    const Seconds check = std::min(check_time_for(given_, iteration_time(first)), longest_proof());
     const bool obeys = first.observation.timing != Timing::own_length && iteration_time(first) < check;
     time = std::max(time, obeys ? check : Seconds(0));
   }
   return time;
 }
 
-/// Returns the units that have entered no changed function, and are not yet known to be untouched.
-std::vector<Reach::Unit> Reach::run_pass(std::vector<Unit> units, bool is_first) {
+/// The harness would overshoot, and get there in several tries. So where it can be, it is told the
+/// iterations.
+Watch Reach::watch_for(const Unit& unit, Length length) const {
+  const Case& subject = *unit.front();
+  const Seconds proof = length == Length::brief ? Seconds(0) : time_to_prove(unit);
+  Watch watch{.selector = given_.policy.together ? "" : subject.selector,
+              .time = std::max(proof, given_.survey_sample_time),
+              .cost = subject.sides[side_].first->cost};
+  const bool can_count = can_count_ && given_.traits.fixed_iterations && given_.starts_cheaply() &&
+                         unit.size() == 1 && !given_.policy.together && proof > Seconds(0);
+  if (const auto iteration = steady_iteration(subject); iteration && can_count && length == Length::counted) {
+    const Seconds aim = std::min(harness_overshoot * proof, warm_speed * longest_proof());
+    // One that seems far faster now may have lacked an earlier case, which the next launch may hold.
+    const auto warm = warm_iterations_.find(subject.name);
+    watch.iteration = warm == warm_iterations_.end()
+                          ? *iteration
+                          : std::clamp(warm->second / warm_speed, *iteration / 2, *iteration);
+    watch.iterations = static_cast<std::int64_t>(std::ceil(aim / watch.iteration));
+  }
+  return watch;
+}
+
+/// The survey's own launches serve for the units that they ran.
+std::vector<Reach::Unit> Reach::first_pass(std::vector<Unit> units, std::span<const Traced> surveyed) {
   std::vector<Unit> doubtful;
   if (change_.functions.empty()) {
     for (const Unit& unit : units) {
@@ -109,47 +159,49 @@ std::vector<Reach::Unit> Reach::run_pass(std::vector<Unit> units, bool is_first)
     }
     return doubtful;
   }
-  const auto time_for = [&](const Unit& unit) {
-    return std::max(is_first && units.size() > 1 ? Seconds(0) : time_to_prove(unit),
-                    given_.survey_sample_time);
-  };
-  // Cases whose times are alike share a launch, and all do if a start-up is dear.
-  const auto class_of = [&](const Unit& unit) {
-    return given_.starts_cheaply() ? std::ilogb(time_for(unit).count()) : 0;
-  };
-  std::ranges::stable_sort(units, {}, class_of);
-  const auto cost_of = [&](const Unit& unit) {
-    return std::max(unit.front()->sides[side_].first->cost, 2 * time_for(unit));
-  };
-  Seconds whole{};
-  for (const Unit& unit : units) {
-    whole += cost_of(unit);
-  }
-  // A few launches for each lane let them end together.
-  const bool parallel = launcher_.can_trace_on_lanes() &&
-                        std::ranges::all_of(units, [&](const Unit& unit) { return can_share_machine(unit); });
-  const Seconds room =
-      std::min(longest_traced_launch,
-               parallel ? std::max(whole / (3 * given_.lanes), 10 * given_.startup) : longest_traced_launch);
-  std::vector<Batch> batches;
-  std::vector<std::span<Unit>> parts;
-  for (std::size_t first = 0, end = 0; first < units.size(); first = end) {
-    Batch& batch = batches.emplace_back(Batch{.sides = {side_}, .pace = {.parallel = parallel}});
-    Seconds cost{};
-    std::size_t bytes = 0;
-    for (; end < units.size() && class_of(units[end]) == class_of(units[first]) && cost < room &&
-           bytes < conventions().most_selector_bytes / 2;
-         ++end) {
-      batch.pace.sample_time = std::max(batch.pace.sample_time, {time_for(units[end])});
-      batch.selectors.push_back(given_.policy.together ? "" : units[end].front()->selector);
-      cost += std::max(cost_of(units[end]), 2 * batch.pace.sample_time.value_or(Seconds(0)));
-      bytes += units[end].front()->selector.size() + 1;
+  for (const Traced& traced : surveyed) {
+    std::set<std::string_view> names;
+    for (const CaseObservation& seen : traced.cases) {
+      names.insert(seen.name);
     }
-    batch.expected = given_.startup + cost;
-    parts.push_back(std::span(units).subspan(first, end - first));
+    const auto ran = std::ranges::stable_partition(
+        units, [&](const Unit& unit) { return !names.contains(unit.front()->name); });
+    sort_out(std::span(ran), traced, {.sample_time = given_.survey_sample_time}, doubtful);
+    units.erase(ran.begin(), ran.end());
   }
-  launcher_.trace(batches, change_.functions, [&](std::size_t index, const Traced& traced) {
-    sort_out(parts[index], traced, batches[index].pace.sample_time.value_or(Seconds(0)), doubtful);
+  std::ranges::move(run_pass(units, units.size() > 1 ? Length::brief : Length::timed),
+                    std::back_inserter(doubtful));
+  return doubtful;
+}
+
+/// Its launches hold few cases, so one that needs an earlier one may fail there.
+std::vector<Reach::Unit> Reach::counted_pass(const std::vector<Unit>& units) {
+  try {
+    return run_pass(units, Length::counted);
+  } catch (const Error&) {
+    can_count_ = false;
+    return run_pass(units, Length::timed);
+  }
+}
+
+std::vector<Reach::Unit> Reach::run_pass(std::vector<Unit> units, Length length) {
+  std::ranges::stable_sort(units, {}, [](const Unit& unit) { return unit.front()->place; });
+  std::vector<Watch> watches;
+  watches.reserve(units.size());
+  for (const Unit& unit : units) {
+    watches.push_back(watch_for(unit, length));
+  }
+  // A case may run a change only after an earlier case, so the first pass keeps them together.
+  const bool parallel = length != Length::brief && launcher_.can_trace_on_lanes() &&
+                        std::ranges::all_of(units, [&](const Unit& unit) { return can_share_machine(unit); });
+  const TracePlan plan = plan_traces(watches, given_, side_, parallel);
+  std::vector<Unit> doubtful;
+  launcher_.trace(plan.batches, change_.functions, [&](std::size_t index, const Traced& traced) {
+    std::vector<Unit> part;
+    for (const std::size_t member : plan.members[index]) {
+      part.push_back(units[member]);
+    }
+    sort_out(part, traced, plan.batches[index].pace, doubtful);
   });
   return doubtful;
 }
@@ -162,14 +214,20 @@ bool Reach::can_share_machine(const Unit& unit) const {
   });
 }
 
-void Reach::sort_out(std::span<Unit> units, const Traced& traced, Seconds sample_time,
+void Reach::sort_out(std::span<const Unit> units, const Traced& traced, const Pace& pace,
                      std::vector<Unit>& doubtful) {
   loaded_.insert(traced.loaded.begin(), traced.loaded.end());
   makes_code_ |= traced.makes_code;
   std::map<std::string_view, std::size_t> places;
+  std::map<std::string_view, Seconds> watched;
   for (std::size_t index = 0; index < traced.cases.size(); ++index) {
-    if (traced.cases[index].status == CaseStatus::measured) {
-      places.emplace(traced.cases[index].name, traced.places[index]);
+    if (const CaseObservation& seen = traced.cases[index]; seen.status == CaseStatus::measured) {
+      places.emplace(seen.name, traced.places[index]);
+      if (pace.iterations) {
+        warm_iterations_[seen.name] = cpu_time_of_iteration(seen);
+      }
+      watched.emplace(seen.name, pace.iterations ? *pace.iterations * cpu_time_of_iteration(seen)
+                                                 : pace.sample_time.value_or(Seconds(0)));
     }
   }
   const Timeline timeline(traced);
@@ -188,7 +246,8 @@ void Reach::sort_out(std::span<Unit> units, const Traced& traced, Seconds sample
       add_changes(subject->sides[side_].changes, hits);
       is_touched |= !hits.empty();
       const bool is_clean = timeline.before(place->second).empty();
-      (is_clean && time_to_prove({subject}) <= sample_time ? untouched_ : rest).push_back(subject);
+      (is_clean && time_to_prove({subject}) <= watched.at(subject->name) ? untouched_ : rest)
+          .push_back(subject);
     }
     // A case that comes after a change in its own unit cannot be run without it.
     std::erase_if(rest, [&](Case* subject) {

@@ -8,6 +8,9 @@
 namespace tandem {
 namespace {
 
+/// A breakpoint costs about 10 microseconds in each case that reaches it. More could pass for a sample.
+constexpr std::size_t most_watched_functions = 32;
+
 /// The end if the program stopped after its last case.
 std::vector<std::string>::iterator first_unfinished(std::vector<std::string>& selectors, Outcome& outcome) {
   const auto finished = outcome.sightings();
@@ -18,6 +21,13 @@ std::vector<std::string>::iterator first_unfinished(std::vector<std::string>& se
 }
 
 }  // namespace
+
+void Survey::watch(std::size_t side, std::span<const ChangedFunction> functions) {
+  if (functions.size() <= most_watched_functions && stage_.traits.writes_result_file &&
+      launcher_.has_agent()) {
+    watching_[side].functions = functions;
+  }
+}
 
 /// Takes the slow ones out of the selectors, and surveys the others. Returns false if a launch failed.
 bool Survey::scout(Selectors& selectors) {
@@ -48,7 +58,7 @@ Scouting::End Survey::scout_side(std::size_t side, Selectors& selectors, Seconds
   for (Batch rest = batch_for(side, selectors); !rest.selectors.empty();) {
     Scouting scouting;
     try {
-      scouting = launcher_.scout(side, rest, limit);
+      scouting = scout_once(side, rest, limit);
     } catch (const OutOfTime&) {
       scouting.end = Scouting::End::failed;
     }
@@ -69,6 +79,20 @@ Scouting::End Survey::scout_side(std::size_t side, Selectors& selectors, Seconds
     rest.selectors.erase(rest.selectors.begin(), slow + 1);
   }
   return end;
+}
+
+/// A program may not bear breakpoints, so what goes wrong with them is not held against it.
+Scouting Survey::scout_once(std::size_t side, const Batch& batch, Seconds limit) {
+  Watching& watching = watching_[side];
+  Scouting scouting = launcher_.scout(side, batch, limit, watching.functions);
+  if (scouting.traced) {
+    watching.launches.push_back(std::move(*scouting.traced));
+  } else if (!watching.functions.empty() && scouting.end != Scouting::End::slow) {
+    watching.functions = {};
+    scouting = launcher_.scout(side, batch, limit);
+    watching.has_failed = scouting.end == Scouting::End::finished;
+  }
+  return scouting;
 }
 
 /// A crash that did not repeat in smaller launches belongs to the case that was running, unless it was

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <utility>
 
 #include "launch/launcher.hpp"
 #include "measure/share.hpp"
@@ -9,6 +10,13 @@
 #include "sampling/findings.hpp"
 
 namespace tandem {
+
+/// What the survey has seen of one side's changed functions.
+struct Watching {
+  std::span<const ChangedFunction> functions;  ///< Empty once it has stopped.
+  std::vector<Traced> launches;
+  bool has_failed = false;  ///< The program failed with breakpoints, and then ran without them.
+};
 
 /// Lists the sides' cases, keeps this shard's, and runs each once on each side that has it. Those runs warm
 /// up, show what is added, removed, skipped or broken, and tell how to schedule the rest.
@@ -23,6 +31,9 @@ class Survey {
 
   void list();
 
+  /// Whether that side and the first have both listed some.
+  bool has_cases_on(std::size_t side) const { return !listed_[0].empty() && !listed_[side].empty(); }
+
   /// This shard's part of all the selectors.
   double shard_share() const;
 
@@ -36,12 +47,19 @@ class Survey {
   /// A case that goes on for this long is left for `run_deferred`.
   Seconds patience() const;
 
+  /// Asks it to see which cases of a side enter these functions, if it can do so at no cost to its own work.
+  /// They must outlive `run_quick`.
+  void watch(std::size_t side, std::span<const ChangedFunction> functions);
+
   void run_quick();
   void run_deferred();
   std::size_t deferred_count() const { return deferred_.size(); }
 
   /// The cases found since the last call, also if a run has thrown.
   std::vector<Case> take_cases();
+
+  /// What `watch` has shown since the last call.
+  Watching take_watching(std::size_t side) { return std::exchange(watching_[side], {}); }
 
   /// The deferred cases that were never run.
   std::vector<Case> take_unsurveyed();
@@ -65,6 +83,7 @@ class Survey {
   bool can_scout() const;
   bool scout(Selectors& selectors);
   Scouting::End scout_side(std::size_t side, Selectors& selectors, Seconds limit, Outcome& outcome);
+  Scouting scout_once(std::size_t side, const Batch& batch, Seconds limit);
   void keep_crash();
   void find_hidden_startup();
   void run_in_batches(const Selectors& selectors);
@@ -92,7 +111,8 @@ class Survey {
   std::map<std::size_t, std::string> deferred_;  ///< By place.
   Seconds survey_sample_time_{};
   Seconds hidden_startup_{};
-  std::optional<Crash> crash_;  ///< Of the last scouting launch.
+  std::optional<Crash> crash_;                ///< Of the last scouting launch.
+  std::map<std::size_t, Watching> watching_;  ///< By side.
   Selectors chatter_;
   std::set<std::string> names_;
   std::vector<Case> cases_;

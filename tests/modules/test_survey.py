@@ -147,6 +147,61 @@ def test_cases_are_watched_on_several_cores_but_two_copies_never_collide(tmp_pat
         assert not list(project.build.rglob("collided"))
 
 
+def with_more_changes(source, count):
+    """The survey itself is traced only if few functions have changed."""
+    return source + "".join(f"int spare{index}() {{ return {index} * changed(); }}\n" for index in range(count))
+
+
+def reached_in(tmp_path, source, status=FAILED):
+    """The project, and the numbers of the cases that are measured in full once `changed` costs twice as much."""
+    project = google_benchmark_project(tmp_path, source, "METRICS cost")
+    project.write("cases.cpp", source.replace("return 100", "return 200").replace("* changed()", "- changed()"))
+    project.configure()
+    project.ctest(status=status)
+    rows = [row for row in project.results()["comparisons"] if row["gated"]]
+    return project, {int(row["case"].split("/")[1]) for row in rows if BRIEF not in row["notes"]}
+
+
+COST = "state.range(0) % 30 == 7 ? changed() : 100;"
+
+
+@pytest.mark.parametrize("more", [0, 40])
+def test_a_change_that_a_case_runs_only_after_a_far_earlier_case_is_seen(tmp_path, more):
+    source = MANY.replace(COST, """100; static bool is_filled; is_filled |= state.range(0) == 1;
+                                   if (is_filled && state.range(0) == 58) { benchmark::DoNotOptimize(changed()); }""")
+    assert reached_in(tmp_path, with_more_changes(source, more), 0)[1] == {58}
+
+
+def test_a_rare_path_is_seen_when_cases_are_told_their_iterations(tmp_path):
+    """A step is a chain of 400 multiplications, so the survey's millisecond ends before the 5,000th."""
+    source = MANY.replace(COST, "100;").replace("for (auto _ : state) { benchmark::ClobberMemory(); }", """
+        unsigned long count = 0, chain = 3;
+        for (auto _ : state) {
+          for (int i = 0; i < 400; ++i) { chain *= chain; benchmark::DoNotOptimize(chain); }
+          if (++count == 5000 && state.range(0) == 7) { changed(); }
+        }""").replace("DenseRange(0, 59)", "DenseRange(5, 9)")
+    assert reached_in(tmp_path, source, 0)[1] == {7}
+
+
+def test_a_case_that_crashes_without_an_earlier_one_does_not_make_all_meet_the_change(tmp_path):
+    """The two differ too much in speed to be told the same number of iterations."""
+    source = MANY.replace("for (auto _ : state) { benchmark::ClobberMemory(); }", """
+        static bool is_filled; is_filled |= state.range(0) == 5;
+        if (state.range(0) == 6 && !is_filled) { std::abort(); }
+        for (auto _ : state) { for (int i = state.range(0) == 6 ? 100 : 1; i > 0; --i) { benchmark::DoNotOptimize(i); } }
+        """).replace("DenseRange(0, 59)", "DenseRange(5, 7)")
+    project, reached = reached_in(tmp_path, source)
+    assert reached - {6} == {7} and "breakpoints" not in project.notes()
+
+
+@pytest.mark.parametrize("handler", ["SIG_DFL", "[](int) { _exit(0); }"])
+def test_a_suite_that_does_not_bear_breakpoints_is_surveyed_without_them(tmp_path, handler):
+    source = MANY.replace(COST, "100; if (state.range(0) == 7) { changed(); }").replace("(0, 59)", "(6, 8)")
+    source += f"#include <csignal>\nauto before = std::signal(SIGTRAP, {handler});\n"
+    project, reached = reached_in(tmp_path, source, 0)
+    assert reached == {6, 7, 8} and "does not run with breakpoints" in project.notes()
+
+
 def test_code_that_is_made_for_some_cases_and_freed_before_the_end_is_seen(tmp_path):
     source = "#include <sys/mman.h>\n" + MANY.replace("  const char* lock =", """
       static void* code = mmap(nullptr, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

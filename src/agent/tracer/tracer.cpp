@@ -2,7 +2,6 @@
 // file's code has run, which a preloaded library cannot rely on.
 #include <fcntl.h>
 #include <link.h>
-#include <sys/inotify.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -49,7 +48,6 @@ struct Mapping {
 std::array<Mapping, most_files> mappings{};
 std::array<Instruction, most_traps> replaced{};
 std::uint32_t hits_seen = 0;
-int report_watch = -1;
 bool is_handling = false;
 int made_code_at_start = 0;  ///< The kernel and an emulator bring some of their own.
 
@@ -99,9 +97,6 @@ bool spring_trap(std::uintptr_t address) {
 }
 
 void set_sprung_traps() {
-  std::array<char, 1024> events;
-  while (::read(report_watch, events.data(), events.size()) > 0) {
-  }
   for (; hits_seen < std::min<std::size_t>(log->hit_count, most_hits); ++hits_seen) {
     const std::uint32_t trap = log->hits[hits_seen].trap;
     for (std::size_t file = 0; file < log->file_count; ++file) {
@@ -148,12 +143,12 @@ void start_handling() {
     return;
   }
   ::sigaction(report_signal, &action, nullptr);
-  report_watch = ::inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
+  // An inotify descriptor would serve too, but closing one keeps each process waiting for milliseconds.
+  const int folder = ::open(log->report_folder.data(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   const f_owner_ex owner{F_OWNER_TID, ::getpid()};
-  ::inotify_add_watch(report_watch, log->report.data(), IN_MODIFY);
-  ::fcntl(report_watch, F_SETFL, O_NONBLOCK | O_ASYNC);
-  ::fcntl(report_watch, F_SETSIG, report_signal);
-  ::fcntl(report_watch, F_SETOWN_EX, &owner);
+  ::fcntl(folder, F_SETSIG, report_signal);
+  ::fcntl(folder, F_SETOWN_EX, &owner);
+  ::fcntl(folder, F_NOTIFY, DN_MODIFY | DN_MULTISHOT);
 }
 
 void set_traps(std::size_t file, const link_map* map) {
