@@ -248,7 +248,9 @@ class Measurement {
     }
     launcher_->set_riders(riders);
     if (!scheduler_) {
-      scheduler_.emplace(circumstances(solo), gating_);
+      Circumstances given = circumstances(solo);
+      given.has_riders = !riders.empty();
+      scheduler_.emplace(std::move(given), gating_);
     }
     scheduler_->set_budget(budget_.total());
     scheduler_->add({cases_.begin() + static_cast<std::ptrdiff_t>(std::exchange(scheduled_, cases_.size())),

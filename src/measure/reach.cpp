@@ -136,8 +136,10 @@ Watch Reach::watch_for(const Unit& unit, Length length) const {
   Watch watch{.selector = given_.policy.together ? "" : subject.selector,
               .time = std::max(proof, given_.survey_sample_time),
               .cost = subject.sides[side_].first->cost};
+  // That takes many launches, which steps before and after each would make dear.
   const bool can_count = can_count_ && given_.traits.fixed_iterations && given_.starts_cheaply() &&
-                         unit.size() == 1 && !given_.policy.together && proof > Seconds(0);
+                         given_.why_no_sharing.empty() && unit.size() == 1 && !given_.policy.together &&
+                         proof > Seconds(0);
   if (const auto iteration = steady_iteration(subject); iteration && can_count && length == Length::counted) {
     const Seconds aim = std::min(harness_overshoot * proof, warm_speed * longest_proof());
     // One that seems far faster now may have lacked an earlier case, which the next launch may hold.
@@ -150,7 +152,7 @@ Watch Reach::watch_for(const Unit& unit, Length length) const {
   return watch;
 }
 
-/// The survey's own launches serve for the units that they ran.
+/// The survey's own launches serve for the units that they ran. Of two, the later has left out fewer cases.
 std::vector<Reach::Unit> Reach::first_pass(std::vector<Unit> units, std::span<const Traced> surveyed) {
   std::vector<Unit> doubtful;
   if (change_.functions.empty()) {
@@ -159,7 +161,8 @@ std::vector<Reach::Unit> Reach::first_pass(std::vector<Unit> units, std::span<co
     }
     return doubtful;
   }
-  for (const Traced& traced : surveyed) {
+  for (auto launch = surveyed.rbegin(); launch != surveyed.rend(); ++launch) {
+    const Traced& traced = *launch;
     std::set<std::string_view> names;
     for (const CaseObservation& seen : traced.cases) {
       names.insert(seen.name);

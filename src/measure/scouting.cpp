@@ -87,7 +87,7 @@ Scouting Survey::scout_once(std::size_t side, const Batch& batch, Seconds limit)
   Scouting scouting = launcher_.scout(side, batch, limit, watching.functions);
   if (scouting.traced) {
     watching.launches.push_back(std::move(*scouting.traced));
-  } else if (!watching.functions.empty() && scouting.end != Scouting::End::slow) {
+  } else if (!watching.functions.empty() && (scouting.crash || scouting.end == Scouting::End::finished)) {
     watching.functions = {};
     scouting = launcher_.scout(side, batch, limit);
     watching.has_failed = scouting.end == Scouting::End::finished;

@@ -23,6 +23,7 @@ struct Circumstances {
   bool has_same_code = false;   ///< And data, on all sides, so that none can be luckier in its layout.
   bool has_moves = false;       ///< Some case has moved as built, so a layout may hide a move in another.
   bool solo = false;            ///< A metric needs each launch to run one selector, with its core to itself.
+  bool has_riders = false;      ///< Rounds give metrics that the survey did not.
   std::string why_no_sharing;   ///< Empty if two sides may run on one core at the same time.
   std::string why_no_lockstep;  ///< Empty if they may also do so in lockstep.
   std::int64_t memory_bytes = 0;

@@ -4,6 +4,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "schedule/survey_look.hpp"
+
 namespace tandem {
 namespace {
 
@@ -34,6 +36,7 @@ Scheduler::Scheduler(Circumstances given, const Gating& gating)
 void Scheduler::add(std::vector<Case> cases) {
   const std::size_t first_new = units_.size();
   std::unordered_map<std::string, std::size_t> by_selector;
+  std::vector<Track*> added;
   for (Case& subject : cases) {
     const auto [entry, is_new] = by_selector.try_emplace(subject.selector, units_.size());
     if (is_new) {
@@ -41,8 +44,9 @@ void Scheduler::add(std::vector<Case> cases) {
     }
     survey_cost_ += is_new && !subject.deferred ? subject.first_cost() : Seconds(0);
     units_[entry->second].tracks.push_back(tracks_.size());
-    tracks_.emplace_back(std::move(subject), given_, gating_);
+    added.push_back(&tracks_.emplace_back(std::move(subject), given_, gating_));
   }
+  use_survey_as_look(added);
   for (std::size_t unit = first_new; unit < units_.size(); ++unit) {
     enqueue(unit);
   }

@@ -40,7 +40,7 @@ Track::Track(Case subject, const Circumstances& given, const Gating& gating)
   const bool is_long =
       std::ranges::any_of(first, [](const Sighting* s) { return s->cost > longest_warm_up; });
   if (is_long && !given.solo && pacing_->pace(RoundKind::quick).schedule == Schedule::turns) {
-    record(first, subject_.live_sides(), Depth::quick);
+    record(rounds_, first, subject_.live_sides(), Depth::quick);
     for (Series& series : rounds_.series) {
       series.warm_up.reset();
     }
@@ -217,7 +217,8 @@ void Track::take(const Wish& wished, Taken& taken, const Batch& batch) {
     dependence_->watch(sightings);
   }
   if (decision.action == Decision::Action::count || decision.action == Decision::Action::shift) {
-    record(sightings, batch.sides, depth);
+    record(rounds_, sightings, batch.sides, depth);
+    failures_in_a_row_ = 0;
   }
   follow(decision);
 }
@@ -325,20 +326,19 @@ void Track::follow(const Decision& decision) {
   }
 }
 
-void Track::record(Sightings sightings, const Order& order, Depth depth) {
+void Track::record(CaseRounds& into, Sightings sightings, const Order& order, Depth depth) const {
   const Order sides = subject_.live_sides();
   const CaseObservation& first = sightings[0]->observation;
   for (const auto& sample : first.samples) {
     const auto old_value = value_of(first, sample.metric.name);
     for (std::size_t place = 1; old_value && place < sides.size(); ++place) {
       if (const auto new_value = value_of(sightings[place]->observation, sample.metric.name)) {
-        gating_.record(subject_, rounds_, sample.metric, sides[place],
+        gating_.record(subject_, into, sample.metric, sides[place],
                        {*old_value, *new_value, runs_before(order, 0, sides[place])}, depth);
       }
     }
   }
-  ++(depth == Depth::quick ? rounds_.quick : rounds_.thorough);
-  failures_in_a_row_ = 0;
+  ++(depth == Depth::quick ? into.quick : into.thorough);
 }
 
 /// The rounds that see an occasional slow run are taken as far as the case's even share of the budget goes.
@@ -421,7 +421,7 @@ std::pair<Case, CaseFindings> Track::finish() {
   if (rounds_.quick == 0 && !subject_.live_sides().empty()) {
     // With no time for a round, the survey's own run can still show a plain slowdown.
     rounds_ = {};
-    record(first_sightings(), subject_.live_sides(), Depth::quick);
+    record(rounds_, first_sightings(), subject_.live_sides(), Depth::quick);
     std::erase_if(rounds_.series, [](const Series& series) {
       return !series.gated || !judge(series.quick, series.rule, Look::last).plain;
     });

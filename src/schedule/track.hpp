@@ -52,6 +52,10 @@ class Track {
   /// By the gate that stands out most. Absent if it has ended and only its rows can tell its verdict.
   std::optional<Standing> standing() const;
 
+  /// In thresholds, by the gate that shifted most. Absent unless the survey could serve as its brief look.
+  std::optional<double> shift_in_survey();
+  void take_survey_as_look();
+
   /// Takes a round that was made as wished, in this batch.
   void take(const Wish& wished, Taken& taken, const Batch& batch);
 
@@ -92,7 +96,8 @@ class Track {
   bool keep_failures(Taken& taken);
   void adopt_failures(const std::vector<SideState>& states);
   void take_probe(Taken& taken);
-  void record(Sightings sightings, const Order& order, Depth depth);
+  void record(CaseRounds& into, Sightings sightings, const Order& order, Depth depth) const;
+  CaseRounds rounds_of_survey();
   void follow(const Decision& decision);
   bool is_trying_layouts() const { return layouts_ && layouts_->is_open(); }
   void take_layout_round(const Wish& wished, Taken& taken, const Batch& batch);

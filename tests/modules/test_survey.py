@@ -173,11 +173,11 @@ def test_a_change_that_a_case_runs_only_after_a_far_earlier_case_is_seen(tmp_pat
 
 
 def test_a_rare_path_is_seen_when_cases_are_told_their_iterations(tmp_path):
-    """A step is a chain of 400 multiplications, so the survey's millisecond ends before the 5,000th."""
+    """A step is a chain of 1,000 multiplications, so the survey's millisecond ends before the 5,000th."""
     source = MANY.replace(COST, "100;").replace("for (auto _ : state) { benchmark::ClobberMemory(); }", """
         unsigned long count = 0, chain = 3;
         for (auto _ : state) {
-          for (int i = 0; i < 400; ++i) { chain *= chain; benchmark::DoNotOptimize(chain); }
+          for (int i = 0; i < 1000; ++i) { chain *= chain; benchmark::DoNotOptimize(chain); }
           if (++count == 5000 && state.range(0) == 7) { changed(); }
         }""").replace("DenseRange(0, 59)", "DenseRange(5, 9)")
     assert reached_in(tmp_path, source, 0)[1] == {7}
