@@ -3,6 +3,7 @@
 The cases report times of their own, so no verdict owes anything to the machine."""
 
 import pytest
+from metrics import TOOLS
 from project import APP, FAILED, Project, benchmark, google_benchmark_project, score_program
 
 BRIEF = "it runs no changed code and reads no changed data, so it got only a brief look"
@@ -152,11 +153,19 @@ def with_more_changes(source, count):
     return source + "".join(f"int spare{index}() {{ return {index} * changed(); }}\n" for index in range(count))
 
 
-def reached_in(tmp_path, source, status=FAILED):
+@pytest.fixture
+def recent_library():
+    """The settings for a Google Benchmark that can be told its iterations."""
+    if not (TOOLS / "lib" / "libbenchmark.so").exists():
+        pytest.skip("TANDEM_TEST_TOOLS has no recent Google Benchmark")
+    return f"-DCMAKE_CXX_FLAGS=-I{TOOLS}/include", f"-DCMAKE_EXE_LINKER_FLAGS=-L{TOOLS}/lib -Wl,-rpath,{TOOLS}/lib"
+
+
+def reached_in(tmp_path, source, status=FAILED, settings=()):
     """The project, and the numbers of the cases that are measured in full once `changed` costs twice as much."""
     project = google_benchmark_project(tmp_path, source, "METRICS cost")
     project.write("cases.cpp", source.replace("return 100", "return 200").replace("* changed()", "- changed()"))
-    project.configure()
+    project.configure(*settings)
     project.ctest(status=status)
     rows = [row for row in project.results()["comparisons"] if row["gated"]]
     return project, {int(row["case"].split("/")[1]) for row in rows if BRIEF not in row["notes"]}
@@ -172,7 +181,7 @@ def test_a_change_that_a_case_runs_only_after_a_far_earlier_case_is_seen(tmp_pat
     assert reached_in(tmp_path, with_more_changes(source, more), 0)[1] == {58}
 
 
-def test_a_rare_path_is_seen_when_cases_are_told_their_iterations(tmp_path):
+def test_a_rare_path_is_seen_when_cases_are_told_their_iterations(tmp_path, recent_library):
     """A step is a chain of 1,000 multiplications, so the survey's millisecond ends before the 5,000th."""
     source = MANY.replace(COST, "100;").replace("for (auto _ : state) { benchmark::ClobberMemory(); }", """
         unsigned long count = 0, chain = 3;
@@ -180,17 +189,17 @@ def test_a_rare_path_is_seen_when_cases_are_told_their_iterations(tmp_path):
           for (int i = 0; i < 1000; ++i) { chain *= chain; benchmark::DoNotOptimize(chain); }
           if (++count == 5000 && state.range(0) == 7) { changed(); }
         }""").replace("DenseRange(0, 59)", "DenseRange(5, 9)")
-    assert reached_in(tmp_path, source, 0)[1] == {7}
+    assert reached_in(tmp_path, source, 0, recent_library)[1] == {7}
 
 
-def test_a_case_that_crashes_without_an_earlier_one_does_not_make_all_meet_the_change(tmp_path):
+def test_a_case_that_crashes_without_an_earlier_one_does_not_make_all_meet_the_change(tmp_path, recent_library):
     """The two differ too much in speed to be told the same number of iterations."""
     source = MANY.replace("for (auto _ : state) { benchmark::ClobberMemory(); }", """
         static bool is_filled; is_filled |= state.range(0) == 5;
         if (state.range(0) == 6 && !is_filled) { std::abort(); }
         for (auto _ : state) { for (int i = state.range(0) == 6 ? 100 : 1; i > 0; --i) { benchmark::DoNotOptimize(i); } }
         """).replace("DenseRange(0, 59)", "DenseRange(5, 7)")
-    project, reached = reached_in(tmp_path, source)
+    project, reached = reached_in(tmp_path, source, FAILED, recent_library)
     assert reached - {6} == {7} and "breakpoints" not in project.notes()
 
 
