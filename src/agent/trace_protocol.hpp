@@ -14,6 +14,8 @@ inline constexpr const char* log_variable = "TANDEM_TRACE";
 /// A guarded program may open nothing for writing. The variable is then empty, and the log is open here.
 inline constexpr int log_descriptor = 200;
 
+inline constexpr int breakpoint_signal = 5;
+
 inline constexpr std::size_t most_files = 256;
 inline constexpr std::size_t most_traps = std::size_t{1} << 20;
 inline constexpr std::size_t most_hits = std::size_t{1} << 22;
@@ -37,7 +39,8 @@ struct Log {
   std::array<char, 4096> report_folder;  ///< It holds nothing else.
   std::atomic<bool> takes_output;        ///< The first process is to send its stdout and stderr there.
   std::atomic<bool> is_incomplete;       ///< A trap could not be set, or a hit may not have been noted.
-  std::atomic<bool> makes_code;  ///< A process had code of its own making, after a case or at its end.
+  std::atomic<bool> makes_code;   ///< A process had code of its own making, after a case or at its end.
+  std::atomic<bool> slows_calls;  ///< Before glibc 2.35, any auditor slows each call into a library.
   std::uint32_t file_count;
   std::atomic<std::uint32_t> hit_count;
   std::array<File, most_files> files;

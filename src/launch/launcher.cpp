@@ -6,9 +6,13 @@
 
 #include "launch/blame.hpp"
 #include "launch/lockstep.hpp"
+#include "sampling/activity.hpp"
 
 namespace tandem {
 namespace {
+
+/// A few dozen breakpoints add too little to so long a sample to pass for a slowdown.
+constexpr Seconds sample_beyond_breakpoints{0.01};
 
 std::size_t bytes_of(std::span<const std::string> selectors) {
   return std::accumulate(
@@ -135,6 +139,7 @@ Scouting Launcher::scout(std::size_t side, const Batch& batch, Seconds limit,
   Trial trial = attempts_.finish(std::move(attempt), std::move(output));
   Scouting scouting;
   scouting.traced = tracer ? read_trace(side, trial, *tracer, report) : std::nullopt;
+  scouting.was_trapped = tracer && Tracer::has_killed(trial.output);
   if (!trial.failure) {
     scouting.end = Scouting::End::finished;
   } else if (trial.output.ending == Ending::silent) {
@@ -146,6 +151,9 @@ Scouting Launcher::scout(std::size_t side, const Batch& batch, Seconds limit,
     trial.observation = stage_.runners[side]->read_unfinished(0);
   }
   attempts_.add(scouting.outcome, {}, std::move(trial));
+  for (Sighting& sighting : scouting.outcome.sightings()) {
+    sighting.may_show_breakpoints = tracer && sample_length(sighting) < sample_beyond_breakpoints;
+  }
   return scouting;
 }
 

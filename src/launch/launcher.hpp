@@ -20,6 +20,7 @@ struct Traced {
   std::vector<trace::Hit> hits;
   std::vector<fs::path> loaded;  ///< The files in which the functions were watched.
   bool makes_code = false;
+  bool slows_calls = false;  ///< See trace::Log.
 };
 
 struct Scouting {
@@ -28,6 +29,7 @@ struct Scouting {
   Outcome outcome;               ///< Of the cases that were finished.
   std::optional<Failure> crash;  ///< A failure other than running out of time.
   std::optional<Traced> traced;  ///< If it finished, and its breakpoints all worked.
+  bool was_trapped = false;      ///< A breakpoint may be what killed it.
 };
 
 /// Takes rounds by starting the sides' programs, in whichever schedule a batch asks for.

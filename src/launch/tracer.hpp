@@ -28,6 +28,13 @@ class Tracer {
   /// Whether the program made code while it ran, as a JIT compiler does.
   bool saw_made_code() const { return log().makes_code; }
 
+  bool slows_calls() const { return log().slows_calls; }
+
+  /// Whether the launch died of a breakpoint's signal, as when one of its threads blocks that.
+  static bool has_killed(const Output& output) {
+    return output.ending == Ending::signalled && output.code == trace::breakpoint_signal;
+  }
+
   /// Those of the functions' files that a process loaded with the tracer.
   std::vector<fs::path> loaded_files() const;
 

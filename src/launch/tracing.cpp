@@ -11,8 +11,10 @@ std::optional<Traced> Launcher::read_trace(std::size_t side, const Trial& trial,
   if (trial.failure || !tracer.is_complete()) {
     return std::nullopt;
   }
-  Traced traced{
-      .cases = trial.observation, .loaded = tracer.loaded_files(), .makes_code = tracer.saw_made_code()};
+  Traced traced{.cases = trial.observation,
+                .loaded = tracer.loaded_files(),
+                .makes_code = tracer.saw_made_code(),
+                .slows_calls = tracer.slows_calls()};
   traced.places = stage_.runners[side]->result_places(report, traced.cases);
   std::ranges::copy(tracer.hits(), std::back_inserter(traced.hits));
   return traced;

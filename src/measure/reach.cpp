@@ -20,6 +20,10 @@ constexpr int counted_passes = 2;
 /// A harness overshoots the time that it is asked for by about this much, and so does a check.
 constexpr double harness_overshoot = 1.4;
 
+/// An iteration may take longer the more there are, so a harness multiplies their number by no more at a
+/// time.
+constexpr double longest_leap = 14;
+
 /// A case is often a little faster in a long run than it was in the survey.
 constexpr double warm_speed = 1.07;
 
@@ -147,7 +151,9 @@ Watch Reach::watch_for(const Unit& unit, Length length) const {
     watch.iteration = warm == warm_iterations_.end()
                           ? *iteration
                           : std::clamp(warm->second / warm_speed, *iteration / 2, *iteration);
-    watch.iterations = static_cast<std::int64_t>(std::ceil(aim / watch.iteration));
+    const auto surveyed = static_cast<double>(subject.sides[side_].first->observation.iterations.value_or(1));
+    const bool is_foreseeable = aim / *iteration <= longest_leap * surveyed;
+    watch.iterations = is_foreseeable ? static_cast<std::int64_t>(std::ceil(aim / watch.iteration)) : 0;
   }
   return watch;
 }
@@ -179,9 +185,11 @@ std::vector<Reach::Unit> Reach::first_pass(std::vector<Unit> units, std::span<co
 
 /// Its launches hold few cases, so one that needs an earlier one may fail there.
 std::vector<Reach::Unit> Reach::counted_pass(const std::vector<Unit>& units) {
+  const std::size_t known = untouched_.size();
   try {
     return run_pass(units, Length::counted);
   } catch (const Error&) {
+    untouched_.resize(known);
     can_count_ = false;
     return run_pass(units, Length::timed);
   }

@@ -81,17 +81,23 @@ Scouting::End Survey::scout_side(std::size_t side, Selectors& selectors, Seconds
   return end;
 }
 
-/// A program may not bear breakpoints, so what goes wrong with them is not held against it.
+/// A program may not bear breakpoints, so what only they bring about is not held against it.
 Scouting Survey::scout_once(std::size_t side, const Batch& batch, Seconds limit) {
   Watching& watching = watching_[side];
   Scouting scouting = launcher_.scout(side, batch, limit, watching.functions);
   if (scouting.traced) {
-    watching.launches.push_back(std::move(*scouting.traced));
-  } else if (!watching.functions.empty() && (scouting.crash || scouting.end == Scouting::End::finished)) {
-    watching.functions = {};
-    scouting = launcher_.scout(side, batch, limit);
-    watching.has_failed = scouting.end == Scouting::End::finished;
+    const bool was_slowed = watching.launches.emplace_back(std::move(*scouting.traced)).slows_calls;
+    return was_slowed ? launcher_.scout(side, batch, limit) : scouting;
   }
+  if (watching.functions.empty() || (!scouting.crash && scouting.end != Scouting::End::finished)) {
+    return scouting;
+  }
+  const auto functions = std::exchange(watching.functions, {});
+  if (scouting.crash && !scouting.was_trapped && !launcher_.scout(side, batch, limit, functions).crash) {
+    return scouting;
+  }
+  scouting = launcher_.scout(side, batch, limit);
+  watching.has_failed = scouting.end != Scouting::End::failed;
   return scouting;
 }
 

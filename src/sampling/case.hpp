@@ -16,6 +16,7 @@ struct Sighting {
   Seconds cost{};      ///< Its selector's part of the launch, with set-up and without the program's start-up.
   bool alone = false;  ///< The launch ran no other selector.
   std::optional<std::int64_t> resident_bytes;  ///< While it was being timed, where that is known.
+  bool may_show_breakpoints = false;           ///< In its time, which then is no evidence of a slowdown.
 };
 
 enum class Presence { absent, present, skipped, failed };

@@ -49,7 +49,7 @@ double Gating::threshold(const Case& subject, const std::string& metric) const {
 Series Gating::start_series(const Case& subject, const Metric& metric, std::size_t side) const {
   const auto first_value = [&](std::size_t which) {
     const auto& first = subject.sides[which].first;
-    return first ? value_of(first->observation, metric.name) : std::nullopt;
+    return first && !first->may_show_breakpoints ? value_of(first->observation, metric.name) : std::nullopt;
   };
   const auto before = first_value(0);
   const auto after = first_value(side);

@@ -418,7 +418,8 @@ std::pair<Case, CaseFindings> Track::finish() {
   }
   adopt_failures(doubted_);
   adopt_failures(first_failure_);
-  if (rounds_.quick == 0 && !subject_.live_sides().empty()) {
+  if (rounds_.quick == 0 && !subject_.live_sides().empty() &&
+      std::ranges::none_of(first_sightings(), &Sighting::may_show_breakpoints)) {
     // With no time for a round, the survey's own run can still show a plain slowdown.
     rounds_ = {};
     record(rounds_, first_sightings(), subject_.live_sides(), Depth::quick);

@@ -211,6 +211,28 @@ def test_a_suite_that_does_not_bear_breakpoints_is_surveyed_without_them(tmp_pat
     assert reached == {6, 7, 8} and "does not run with breakpoints" in project.notes()
 
 
+def test_one_crash_of_a_survey_with_breakpoints_is_an_error(tmp_path):
+    source = MANY.replace("(0, 59)", "(6, 8)").replace(COST, f"""100; const char* mark = "{tmp_path}/crashed";
+        if (state.range(0) == 7 && changed() > 100 && access(mark, F_OK) != 0) {{ mkdir(mark, 0700); abort(); }}""")
+    project, _ = reached_in(tmp_path, source)
+    assert project.verdicts("case")["run/7"] == "error" and "breakpoints" not in project.notes()
+
+
+def test_the_survey_is_the_first_watch_of_a_small_change_and_the_next_needs_one_try(tmp_path, recent_library):
+    """Each launch with breakpoints notes the length that it was asked for."""
+    source = MANY.replace("BENCHMARK_MAIN();", f"""#include <fstream>
+        int main(int count, char** words) {{
+          for (int i = 0; std::getenv("LD_AUDIT") && i < count; ++i) {{
+            std::ofstream("{tmp_path}/watched", std::ios::app) << words[i] << '\\n';
+          }}
+          benchmark::Initialize(&count, words);
+          benchmark::RunSpecifiedBenchmarks();
+        }}""").replace("{ benchmark::ClobberMemory(); }", "{ benchmark::DoNotOptimize(lock); }")
+    assert reached_in(tmp_path, source, FAILED, recent_library)[1] == {7, 37}
+    lengths = [word.split("=")[1] for word in (tmp_path / "watched").read_text().split() if "_min_time=" in word]
+    assert lengths[0] == "0.001s" and "0.001s" not in lengths[1:] and any(word.endswith("x") for word in lengths)
+
+
 def test_code_that_is_made_for_some_cases_and_freed_before_the_end_is_seen(tmp_path):
     source = "#include <sys/mman.h>\n" + MANY.replace("  const char* lock =", """
       static void* code = mmap(nullptr, 4096, PROT_READ | PROT_EXEC, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -37,6 +37,8 @@ constexpr std::uintptr_t bytes_past_breakpoint = 0;
 auto& next_instruction(ucontext_t& context) { return context.uc_stack.ss_size; }
 #endif
 
+static_assert(breakpoint_signal == SIGTRAP);
+
 Log* log = nullptr;
 
 /// A file that is closed keeps its traps. At exit, others' destructors may still call into it.
@@ -201,7 +203,13 @@ unsigned see_closed(const std::uintptr_t* cookie) __asm__("la_objclose");
 
 unsigned agree_on_version(unsigned version) {
   open_log();
-  return log == nullptr ? 0 : std::min<unsigned>(version, LAV_CURRENT);
+  if (log == nullptr) {
+    return 0;
+  }
+  if (version < 2) {  // which came with glibc 2.35
+    log->slows_calls = true;
+  }
+  return std::min<unsigned>(version, LAV_CURRENT);
 }
 
 unsigned see_opened(link_map* map, Lmid_t /*space*/, std::uintptr_t* /*cookie*/) {

@@ -64,4 +64,14 @@ BOOST_AUTO_TEST_CASE(it_seldom_clears_a_slowdown_at_the_threshold_whatever_the_n
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_time_that_may_show_breakpoints_is_no_slowdown_when_no_round_fits) {
+  for (const bool is_traced : {false, true}) {
+    fake::Suite suite = untouched_suite(1, 100, 0);
+    suite.untouched.clear();
+    suite.rounds_left = 0;
+    suite.amend = [&](std::size_t, Sighting& sighting) { sighting.may_show_breakpoints = is_traced; };
+    BOOST_TEST(suite.run().cases.at("0").series.empty() == is_traced);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
