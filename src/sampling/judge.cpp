@@ -244,6 +244,12 @@ bool supports(std::span<const Round> rounds, const Rule& rule, Verdict verdict) 
   return loss <= (verdict == Verdict::improved ? 0 : scale.loss(rule.threshold * 0.75));
 }
 
+bool has_slow_runs(std::span<const Round> rounds, const Rule& rule) {
+  const LossScale scale(rule);
+  const std::vector<double> losses = scale.losses(rounds);
+  return total_loss(losses) > std::max(median(losses), 0.0) + scale.loss(rule.threshold / 2) + rounding_slack;
+}
+
 bool is_measured_closely(std::span<const Round> rounds) {
   const Estimate estimate = trimmed_estimate(LossScale({}).losses(rounds));
   return half_width(estimate, interval_level, Look::only) <= std::max(0.1 * std::abs(estimate.centre), 0.01);

@@ -50,6 +50,9 @@ struct Judgement {
 Judgement judge(std::span<const Round> rounds, const Rule& rule, Look look,
                 std::optional<Round> warm_up = std::nullopt);
 
+/// Whether their total time is worse than their median by half the threshold. Needs a round.
+bool has_slow_runs(std::span<const Round> rounds, const Rule& rule);
+
 /// Whether the rounds give the size of their change to within a tenth of it, or to within 1%.
 bool is_measured_closely(std::span<const Round> rounds);
 

@@ -190,6 +190,10 @@ bool shows_more_when_thorough(const Series& series) {
          worsening(series.thorough, series.rule) > worsening(series.quick, series.rule) + 1.5;
 }
 
+bool shows_slow_runs(const Series& series) {
+  return series.gated && std::ssize(series.quick) >= least_rounds && has_slow_runs(series.quick, series.rule);
+}
+
 bool is_worth_judging(const CaseRounds& rounds) {
   const int all = rounds.quick + rounds.thorough;
   return all % (1 + all / 64) == 0;

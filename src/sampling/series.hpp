@@ -84,6 +84,9 @@ bool passes_brief_look(const Series& series);
 /// Whether thorough rounds show a loss well beyond that of quick ones, as a rare cost does.
 bool shows_more_when_thorough(const Series& series);
 
+/// Whether a gate's quick rounds take far longer in total than most of them suggest.
+bool shows_slow_runs(const Series& series);
+
 /// Judges every series for the last time. A verdict that stopped its case keeps the look that gave it.
 void conclude(CaseRounds& rounds, const Terms& terms, bool stopped_by_verdict, bool fixed);
 

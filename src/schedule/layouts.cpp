@@ -172,11 +172,12 @@ bool LayoutTrial::has_timed_gate(const CaseRounds& rounds) {
   return std::ranges::any_of(rounds.series, is_timed_gate);
 }
 
-LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, const Terms& terms)
+LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, const Terms& terms, int owed)
     : purpose_(purpose),
       dilution_(terms.dilution),
       gives_up_(terms.gives_up && limit <= default_layouts),
       most_layouts_(limit),
+      owed_(owed),
       kind_(RoundKind::quick),
       block_starts_(rounds.series.size()),
       all_rounds_(rounds.series.size()) {
@@ -198,7 +199,7 @@ LayoutTrial::LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, c
 /// The quick rounds as built tell the noise at first. The trial's own are often longer, and so calmer.
 void LayoutTrial::size_next_block(const CaseRounds& rounds) {
   blocks_left_ = blocks_left(rounds);
-  block_size_ = 1;
+  block_size_ = purpose_ == Purpose::peek ? std::max((owed_ + 1) / layouts_to_peek, 1) : 1;
   for (std::size_t index = 0; index < all_rounds_.size(); ++index) {
     const Series& series = rounds.series[index];
     if (!is_timed_gate(series) || series.quick.empty()) {
@@ -334,8 +335,31 @@ void LayoutTrial::take(CaseRounds& rounds, int layout, Sightings sightings, cons
       all_rounds_[index].push_back({*before, *after, runs_before(order, 0, series.side)});
     }
   }
-  if (++block_rounds_ == block_size_) {
+  if (rounds_taken_ == owed_) {
+    settle_debt(rounds);
+  }
+  if (open_ && ++block_rounds_ == block_size_) {
     end_block(rounds);
+  }
+}
+
+/// A slow run stands out from what layouts do, so it is looked for among all the rounds together.
+void LayoutTrial::settle_debt(CaseRounds& rounds) {
+  std::vector<Series> joined = rounds.series;
+  bool has_slow_run = false;
+  for (std::size_t index = 0; index < all_rounds_.size(); ++index) {
+    Series& series = joined[index];
+    series.layouts.clear();
+    std::ranges::copy(all_rounds_[index], std::back_inserter(series.quick));
+    has_slow_run |= shows_slow_runs(series);
+  }
+  if (has_slow_run) {
+    rounds.series = std::move(joined);
+    rounds.quick += owed_;
+    open_ = false;
+    is_void_ = true;
+  } else {
+    owed_ = 0;
   }
 }
 

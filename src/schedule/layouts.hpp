@@ -34,7 +34,11 @@ class LayoutTrial {
   /// Whether any gate was timed, and so could depend on the layout.
   static bool has_timed_gate(const CaseRounds& rounds);
 
-  LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, const Terms& terms);
+  /// So many of the rounds that see an occasional slow run can be left to a peek or a screen.
+  static constexpr int most_owed = 8;
+
+  /// `owed` is how many the case has left to it.
+  LayoutTrial(const CaseRounds& rounds, Purpose purpose, int limit, const Terms& terms, int owed);
 
   Purpose purpose() const { return purpose_; }
 
@@ -43,6 +47,10 @@ class LayoutTrial {
 
   /// Whether it is void because its quick rounds showed a move.
   bool has_seen_move() const { return has_seen_move_; }
+
+  /// Whether the case must go on as built, because it is void and has not made up for the rounds owed. If
+  /// those held a slow run, they have joined the quick ones.
+  bool leaves_debt() const { return is_void_ && !has_seen_move_ && owed_ > 0; }
 
   /// Whether it has ended as a glance should, with every gate unchanged or near enough.
   bool has_cleared(const CaseRounds& rounds) const;
@@ -70,6 +78,7 @@ class LayoutTrial {
   void size_next_block(const CaseRounds& rounds);
   int blocks_left(const CaseRounds& rounds) const;
   bool looks_worse(const Series& series) const;
+  void settle_debt(CaseRounds& rounds);
   void end_block(CaseRounds& rounds);
   Rule rule_for(const Series& series) const;
   bool hides_no_slowdown(const Series& series) const;
@@ -81,6 +90,7 @@ class LayoutTrial {
   bool gives_up_;                  ///< On a gain that lies near the threshold.
   std::vector<bool> in_question_;  ///< By series.
   int most_layouts_;
+  int owed_;  ///< 0 once they have been taken, and held no slow run.
   int block_size_ = 1;
   int blocks_left_ = 1;  ///< A guess, which counts the open one.
   RoundKind kind_;

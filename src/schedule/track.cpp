@@ -316,6 +316,7 @@ void Track::follow(const Decision& decision) {
     next_ = RoundKind::quick;
   } else if (decision.action == Decision::Action::shift) {
     for (Series& series : rounds_.series) {
+      is_erratic_ |= shows_slow_runs(series);
       series.quick.clear();
     }
     rounds_.quick = 0;
@@ -346,7 +347,7 @@ Terms Track::terms() const {
   Terms terms = pacing_->terms();
   const Seconds share = given_.budget / static_cast<double>(given_.selectors);
   const double affordable = share / std::max(quick_cost_, Seconds(1e-6));
-  // A round that lockstep lost may have been the slow one.
+  // A round that lockstep lost may have been the slow one, and so may one that a new pace has replaced.
   const int wanted = rounds_to_see_slow_runs * (is_erratic_ ? 2 : 1);
   terms.calm_rounds = static_cast<int>(std::clamp<double>(affordable, least_rounds, wanted));
   terms.gives_up = !given_.policy.budget && !given_.policy.fail_inconclusive;
@@ -395,6 +396,9 @@ void Track::plan_next_round() {
     return;
   }
   const Terms now = terms();
+  if (leave_calm_rounds_to_layouts(now)) {
+    return;
+  }
   next_ = next_round(rounds_, now, given_.policy.rounds);
   next_ = has_had_brief_look() ? std::nullopt : next_;
   looks_worse_ = false;

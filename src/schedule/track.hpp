@@ -102,6 +102,7 @@ class Track {
   bool is_trying_layouts() const { return layouts_ && layouts_->is_open(); }
   void take_layout_round(const Wish& wished, Taken& taken, const Batch& batch);
   bool may_need_layouts() const;
+  bool leave_calm_rounds_to_layouts(const Terms& now);
   void consider_layouts(const Terms& now);
   void begin_layouts(LayoutTrial::Purpose purpose);
   void end_layouts();
@@ -129,16 +130,18 @@ class Track {
   Seconds quick_cost_{};
   Seconds recent_cost_{};  ///< Of a round. Noise makes rounds longer as they go on.
   double rounds_left_ = rounds_to_see_slow_runs;
+  int owed_rounds_ = 0;  ///< Left to its layouts.
   int epoch_ = 0;
   int failures_in_a_row_ = 0;    ///< Of the first side.
   int struck_in_ = -1;           ///< The epoch in which it last waited or strayed.
-  bool is_erratic_ = false;      ///< It did so in some rounds and not in others.
+  bool is_erratic_ = false;      ///< It did so in only some rounds, or had slow runs at another pace.
   bool must_be_vetted_ = false;  ///< Its survey waited, and only a run alone tells whether this case did.
   bool in_lockstep_ = false;
   bool is_trusted_ = false;      ///< It has had a round in lockstep, so the agent is not what breaks it.
   bool has_surprised_ = false;   ///< It meets no change, and its first rounds did not bear that out.
   bool left_early_ = false;      ///< It went on to other layouts before it had a verdict as built.
   bool stays_as_built_ = false;  ///< It did so, and they came to nothing.
+  bool has_owed_ = false;        ///< It leaves rounds to its layouts only once.
   bool looks_worse_ = false;
   bool out_of_time_ = false;
 };

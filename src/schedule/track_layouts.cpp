@@ -14,6 +14,30 @@ bool Track::may_need_layouts() const {
   return can_link && !subject_.meets_no_change() && !given_.has_same_code;
 }
 
+/// A case that is `unchanged` but for the rounds that see a slow run takes the last of them in other layouts,
+/// which it needs anyway. Returns whether it has begun those.
+bool Track::leave_calm_rounds_to_layouts(const Terms& now) {
+  const int owed = now.calm_rounds - rounds_.quick;
+  if (!in_lockstep_ || !may_need_layouts() || given_.layouts < LayoutTrial::most_owed || stays_as_built_ ||
+      has_owed_ || now.calm_rounds != rounds_to_see_slow_runs || owed <= 0 || owed > LayoutTrial::most_owed ||
+      (dependence_ && dependence_->probe()) || !LayoutTrial::has_timed_gate(rounds_)) {
+    return false;
+  }
+  Terms sooner = now;
+  sooner.calm_rounds = rounds_.quick;
+  const auto is_open = [](const Series& series) {
+    return series.gated && (series.judgement.verdict != Verdict::unchanged || series.basis != Depth::quick);
+  };
+  if (next_round(rounds_, sooner, std::nullopt) || std::ranges::any_of(rounds_.series, is_open)) {
+    return false;
+  }
+  has_owed_ = true;
+  owed_rounds_ = owed;
+  next_.reset();
+  consider_layouts(sooner);
+  return true;
+}
+
 /// Goes on to other layouts if the case needs them. Once that is sure, more rounds as built are of no use.
 void Track::consider_layouts(const Terms& now) {
   const bool may_hide_move = may_need_layouts();
@@ -47,7 +71,8 @@ void Track::reconsider() {
 }
 
 void Track::begin_layouts(LayoutTrial::Purpose purpose) {
-  layouts_.emplace(rounds_, purpose, given_.layouts, terms());
+  layouts_.emplace(rounds_, purpose, given_.layouts, terms(),
+                   purpose == LayoutTrial::Purpose::confirm ? 0 : owed_rounds_);
   next_ = layouts_->kind();
   rounds_left_ = layouts_->rounds_left();
   ++epoch_;
@@ -64,8 +89,9 @@ void Track::end_layouts() {
   }
   if (layouts_->has_seen_move() && !is_glance) {
     begin_layouts(LayoutTrial::Purpose::confirm);
-  } else if (layouts_->is_void() && (is_glance || left_early_)) {
-    stays_as_built_ = !is_glance;
+  } else if (layouts_->leaves_debt() || (layouts_->is_void() && (is_glance || left_early_))) {
+    stays_as_built_ = left_early_ && !is_glance;
+    owed_rounds_ = 0;
     layouts_.reset();
     ++epoch_;
     plan_next_round();

@@ -34,7 +34,7 @@ bool calibrate(const Noise& noise, std::optional<double> slices_add, double layo
   const double cleared = percent(none.unchanged, none.cases);
   const double caught = percent(twice.regressed, twice.cases);
   fmt::print("| {} | {} | {} | {} | {:.1f}% | {:.1f}% | {:.1f}% | {:.1f}% | {:.0f} | {:.0f} |\n",
-             layout_noise > 0 ? fmt::format("layouts, {:g}%", 100 * layout_noise) : noise.name,
+             layout_noise > 0 ? fmt::format("{}, layouts {:g}%", noise.name, 100 * layout_noise) : noise.name,
              slices_add ? "lockstep" : "turns", none.red_runs, half.red_runs, missed, cleared, caught,
              percent(twice.covered, twice.cases), none.rounds / none.cases, twice.rounds / twice.cases);
   std::fflush(stdout);
@@ -59,15 +59,20 @@ int main(int argc, char** argv) {
     for (const auto slices_add : {std::optional<double>(), std::optional(0.3)}) {
       kept = calibrate(noises[1], slices_add, layout_noise, share) && kept;
     }
+    kept = calibrate(calm_noise(), 0.3, layout_noise, share) && kept;
   }
   for (const auto& noise : noises) {
     for (const auto slices_add : {std::optional<double>(), std::optional(0.3)}) {
       kept = calibrate(noise, slices_add, 0, share) && kept;
     }
   }
-  const Tally fifth = simulate(one_slow_run_in_five(), 5000, 1000);
-  fmt::print("\nOne run in five twice as slow: {:.1f}% regressed, {:.1f}% unchanged.\n",
-             percent(fifth.regressed, fifth.cases), percent(fifth.unchanged, fifth.cases));
+  for (const auto& [name, in_lockstep, has_layouts] : {std::tuple{"in turns", false, false},
+                                                       {"in lockstep", true, false},
+                                                       {"in lockstep with layouts", true, true}}) {
+    const Tally fifth = simulate(one_slow_run_in_five(in_lockstep, has_layouts), 5000, 1000);
+    fmt::print("\nOne run in five twice as slow, {}: {:.1f}% regressed, {:.1f}% unchanged.\n", name,
+               percent(fifth.regressed, fifth.cases), percent(fifth.unchanged, fifth.cases));
+  }
   fmt::print("\n{}\n", kept ? "Every promise holds." : "A promise is broken.");
   return kept ? 0 : 1;
 }

@@ -74,6 +74,11 @@ inline std::vector<Noise> synthetic_noises() {
   };
 }
 
+/// So little that a verdict takes no more rounds than it needs to see a slow run.
+inline Noise calm_noise() {
+  return {"calm", [](Random& r, double t, bool) { return t * (1 + 0.01 * r.normal()); }};
+}
+
 /// Replays recorded times of identical runs, one number a line, from a random round on.
 inline Noise replayed_noise(const fs::path& trace) {
   std::vector<double> times;
@@ -105,12 +110,15 @@ struct Scenario {
 
 /// One run in five of the new side takes twice as long. A tiny true change lets the clock tell the sides
 /// apart.
-inline Scenario one_slow_run_in_five() {
+inline Scenario one_slow_run_in_five(bool in_lockstep = false, bool has_layouts = false) {
   const Clock clock = [](Random& r, double time, bool) {
-    const double slowdown = time > 100 && r.chance(0.2) ? 2 : 1;
+    const double slowdown = time > 100 + 1e-8 && r.chance(0.2) ? 2 : 1;
     return time * slowdown * (1 + 0.01 * r.normal());
   };
-  return {{"slow fifth", clock}, 1, 1e-9};
+  return {.noise = {"slow fifth", clock},
+          .change = 1e-9,
+          .slices_add = in_lockstep ? std::optional(0.0) : std::nullopt,
+          .layout_noise = has_layouts ? 1e-12 : 0};
 }
 
 inline Findings run_scenario(const Scenario& scenario, std::uint64_t seed) {

@@ -44,6 +44,7 @@ BOOST_AUTO_TEST_CASE(a_layout_raises_no_alarm_and_hides_no_slowdown_in_a_suite) 
   }
   // A lone case is the hardest, since no other moves when luck cancels its slowdown.
   BOOST_TEST(simulate({noise, 1, 0.05, 0.05, 600, 0.3, 0.035}, 1000, 1).unchanged <= 50);
+  BOOST_TEST(simulate({calm_noise(), 1, 0.05, 0.05, 600, 0.3, 0.035}, 500, 1).unchanged <= 25);
 }
 
 BOOST_AUTO_TEST_CASE(noise_is_not_taken_for_a_plain_slowdown_in_a_few_rounds) {
@@ -67,6 +68,10 @@ BOOST_AUTO_TEST_CASE(one_slow_run_in_five_is_seldom_called_unchanged) {
   const Tally tally = simulate(one_slow_run_in_five(), 800, 1);
   BOOST_TEST(tally.unchanged <= 40);
   BOOST_TEST(tally.regressed >= 740);
+  // Lockstep starts again at another pace when it meets such noise, and must not forget it.
+  for (const bool has_layouts : {false, true}) {
+    BOOST_TEST(simulate(one_slow_run_in_five(true, has_layouts), 400, 1).unchanged <= 40);
+  }
 }
 
 BOOST_AUTO_TEST_SUITE_END()

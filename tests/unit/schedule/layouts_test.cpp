@@ -38,6 +38,31 @@ BOOST_AUTO_TEST_CASE(a_case_that_meets_the_change_and_has_not_moved_gets_two_lay
   }
 }
 
+BOOST_AUTO_TEST_CASE(a_calm_case_takes_half_its_rounds_in_other_layouts_unless_those_fail) {
+  for (const double relinked : {100, -1}) {
+    fake::Suite suite = suite_of(1, 100, relinked);
+    const Series series = suite.run().cases.at("0").series[0];
+    const auto is_relinked = [](const Batch& batch) { return batch.pace.layout > 0; };
+    BOOST_TEST((series.judgement.verdict == Verdict::unchanged));
+    BOOST_TEST(std::ssize(series.quick) == (relinked > 0 ? 8 : rounds_to_see_slow_runs));
+    BOOST_TEST((relinked < 0 || std::ranges::count_if(suite.batches, is_relinked) >= 8));
+  }
+}
+
+BOOST_AUTO_TEST_CASE(a_slow_run_counts_wherever_among_the_first_rounds_it_falls) {
+  for (int slow = 1; slow <= rounds_to_see_slow_runs; ++slow) {
+    fake::Suite suite(1, [=, runs = 0](const fake::Run& run) mutable {
+      const bool is_counted =
+          run.side == 1 && run.pace.schedule == Schedule::lockstep && run.pace.slice < thorough_slice;
+      runs += is_counted ? 1 : 0;
+      return (is_counted && runs == slow ? 200 : 100) + 0.01 * (runs % 7);
+    });
+    suite.given.layouts = default_layouts;
+    BOOST_TEST(std::ssize(suite.run().cases.at("0").series[0].quick) > rounds_to_see_slow_runs,
+               "round " << slow);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(a_peek_that_fails_leaves_the_verdict_and_says_so) {
   fake::Suite suite = suite_of(1, 100, -1);
   const CaseFindings found = suite.run().cases.at("0");
@@ -192,7 +217,7 @@ BOOST_AUTO_TEST_CASE(cases_that_reach_the_layouts_at_different_times_share_their
   suite.given.startup = Seconds(0.02);
   suite.run();
   const auto is_relinked = [](const Batch& batch) { return batch.pace.layout > 0; };
-  BOOST_TEST(std::ranges::count_if(suite.batches, is_relinked) < 70);  // apart, they take over 120
+  BOOST_TEST(std::ranges::count_if(suite.batches, is_relinked) < 90);  // apart, they take over 120
 }
 
 BOOST_AUTO_TEST_CASE(a_change_at_the_threshold_as_built_does_not_wait_for_a_verdict_there) {
