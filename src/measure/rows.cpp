@@ -335,7 +335,8 @@ class RowMaker {
       notes.push_back(fmt::format("its figures are from {}, which can understate a change", quick_rounds()));
     }
     if (series.judgement.verdict == Verdict::unchanged && !series.rule.exact &&
-        series.basis == Depth::quick && std::ssize(series.quick) < rounds_to_see_slow_runs) {
+        series.basis == Depth::quick &&
+        std::ssize(series.quick) + series.relinked_rounds < rounds_to_see_slow_runs) {
       notes.push_back(
           fmt::format("fewer than {} rounds can miss an occasional slow run", rounds_to_see_slow_runs));
     }

@@ -93,8 +93,12 @@ Scouting Survey::scout_once(std::size_t side, const Batch& batch, Seconds limit)
     return scouting;
   }
   const auto functions = std::exchange(watching.functions, {});
-  if (scouting.crash && !scouting.was_trapped && !launcher_.scout(side, batch, limit, functions).crash) {
-    return scouting;
+  if (scouting.crash && !scouting.was_trapped) {
+    Scouting again = launcher_.scout(side, batch, limit, functions);
+    const bool went_further = again.outcome.sightings().size() > scouting.outcome.sightings().size();
+    if (again.end == Scouting::End::finished || (went_further && !again.crash)) {
+      return scouting;
+    }
   }
   scouting = launcher_.scout(side, batch, limit);
   watching.has_failed = scouting.end != Scouting::End::failed;

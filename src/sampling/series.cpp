@@ -191,7 +191,7 @@ bool shows_more_when_thorough(const Series& series) {
 }
 
 bool shows_slow_runs(const Series& series) {
-  return series.gated && std::ssize(series.quick) >= least_rounds && has_slow_runs(series.quick, series.rule);
+  return series.gated && series.quick.size() > 2 && has_slow_runs(series.quick, series.rule);
 }
 
 bool is_worth_judging(const CaseRounds& rounds) {

@@ -35,6 +35,8 @@ struct Series {
   /// Blocks of quick rounds that showed a move. They count only if no thorough ones can be had.
   std::vector<Round> unconfirmed_layouts;
 
+  int relinked_rounds = 0;  ///< Quick ones in other layouts, which helped to look for slow runs.
+
   Judgement judgement;
   std::optional<AsBuilt> as_built;  ///< What it was before the layouts were judged.
   Depth basis = Depth::quick;       ///< The rounds that the judgement's figures come from.

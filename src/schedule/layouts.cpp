@@ -345,22 +345,25 @@ void LayoutTrial::take(CaseRounds& rounds, int layout, Sightings sightings, cons
 
 /// A slow run stands out from what layouts do, so it is looked for among all the rounds together.
 void LayoutTrial::settle_debt(CaseRounds& rounds) {
-  std::vector<Series> joined = rounds.series;
-  bool has_slow_run = false;
   for (std::size_t index = 0; index < all_rounds_.size(); ++index) {
-    Series& series = joined[index];
-    series.layouts.clear();
-    std::ranges::copy(all_rounds_[index], std::back_inserter(series.quick));
-    has_slow_run |= shows_slow_runs(series);
+    Series joined = rounds.series[index];
+    std::ranges::copy(all_rounds_[index], std::back_inserter(joined.quick));
+    if (shows_slow_runs(joined)) {
+      withdraw(rounds);
+      return;
+    }
   }
-  if (has_slow_run) {
-    rounds.series = std::move(joined);
-    rounds.quick += owed_;
-    open_ = false;
-    is_void_ = true;
-  } else {
-    owed_ = 0;
+  for (Series& series : rounds.series) {
+    series.relinked_rounds = owed_;
   }
+  owed_ = 0;
+}
+
+void LayoutTrial::withdraw(CaseRounds& rounds) {
+  std::ranges::for_each(rounds.series, [](Series& series) { series.layouts.clear(); });
+  open_ = false;
+  is_void_ = true;
+  is_withdrawn_ = true;
 }
 
 void LayoutTrial::end_block(CaseRounds& rounds) {

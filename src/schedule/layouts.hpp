@@ -48,9 +48,12 @@ class LayoutTrial {
   /// Whether it is void because its quick rounds showed a move.
   bool has_seen_move() const { return has_seen_move_; }
 
-  /// Whether the case must go on as built, because it is void and has not made up for the rounds owed. If
-  /// those held a slow run, they have joined the quick ones.
-  bool leaves_debt() const { return is_void_ && !has_seen_move_ && owed_ > 0; }
+  /// Whether it has yet to take the rounds owed, and find no slow run in them.
+  bool is_in_debt() const { return owed_ > 0 && !has_seen_move_; }
+
+  /// Ends it as void, because a round that was owed went wrong or was slow.
+  void withdraw(CaseRounds& rounds);
+  bool is_withdrawn() const { return is_withdrawn_; }
 
   /// Whether it has ended as a glance should, with every gate unchanged or near enough.
   bool has_cleared(const CaseRounds& rounds) const;
@@ -102,6 +105,7 @@ class LayoutTrial {
   std::vector<std::vector<Round>> all_rounds_;  ///< By series.
   bool open_ = true;
   bool is_void_ = false;
+  bool is_withdrawn_ = false;
   bool has_seen_move_ = false;
 };
 

@@ -132,9 +132,9 @@ class Track {
   double rounds_left_ = rounds_to_see_slow_runs;
   int owed_rounds_ = 0;  ///< Left to its layouts.
   int epoch_ = 0;
-  int failures_in_a_row_ = 0;    ///< Of the first side.
-  int struck_in_ = -1;           ///< The epoch in which it last waited or strayed.
-  bool is_erratic_ = false;      ///< It did so in only some rounds, or had slow runs at another pace.
+  int failures_in_a_row_ = 0;  ///< Of the first side.
+  int struck_in_ = -1;         ///< The epoch in which it last waited or strayed.
+  bool is_erratic_ = false;    ///< It did so in only some rounds, or had odd ones at another pace or layout.
   bool must_be_vetted_ = false;  ///< Its survey waited, and only a run alone tells whether this case did.
   bool in_lockstep_ = false;
   bool is_trusted_ = false;      ///< It has had a round in lockstep, so the agent is not what breaks it.

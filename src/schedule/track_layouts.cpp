@@ -59,7 +59,7 @@ void Track::consider_layouts(const Terms& now) {
 }
 
 void Track::reconsider() {
-  if (layouts_ && layouts_->purpose() == LayoutTrial::Purpose::peek) {
+  if (layouts_ && layouts_->purpose() == LayoutTrial::Purpose::peek && may_need_layouts()) {
     layouts_->close(rounds_);
     layouts_.reset();
     next_.reset();
@@ -89,9 +89,13 @@ void Track::end_layouts() {
   }
   if (layouts_->has_seen_move() && !is_glance) {
     begin_layouts(LayoutTrial::Purpose::confirm);
-  } else if (layouts_->leaves_debt() || (layouts_->is_void() && (is_glance || left_early_))) {
+  } else if (layouts_->is_void() && (is_glance || left_early_ || layouts_->is_in_debt())) {
     stays_as_built_ = left_early_ && !is_glance;
     owed_rounds_ = 0;
+    is_erratic_ |= layouts_->is_withdrawn();
+    for (Series& series : rounds_.series) {
+      series.judgement = {};  // those that are no gates would keep it
+    }
     layouts_.reset();
     ++epoch_;
     plan_next_round();
@@ -101,6 +105,10 @@ void Track::end_layouts() {
 void Track::take_layout_round(const Wish& wished, Taken& taken, const Batch& batch) {
   std::vector<SideState> states(subject_.sides.size());
   const auto sightings = sight(taken, states);
+  if (sightings.size() < subject_.live_sides().size() && layouts_->is_in_debt()) {
+    lose_layout_round();
+    return;
+  }
   if (sightings.size() < subject_.live_sides().size()) {
     give_up_layouts("it failed once it was linked again");
     return;
@@ -129,8 +137,12 @@ void Track::give_up_layouts(const std::string& reason) {
   end_layouts();
 }
 
+/// A crash or a wait may be the case's own, which only rounds as built can tell.
 void Track::lose_layout_round() {
-  if (++lost_layout_rounds_ > most_lost_layout_rounds) {
+  if (layouts_->is_in_debt()) {
+    layouts_->withdraw(rounds_);
+    end_layouts();
+  } else if (++lost_layout_rounds_ > most_lost_layout_rounds) {
     give_up_layouts("its rounds failed once it was linked again");
   }
 }

@@ -98,6 +98,11 @@ BOOST_AUTO_TEST_CASE(a_row_says_when_its_figures_tell_less_than_its_rounds_did) 
   BOOST_TEST((contains(open(0.001), "can understate") && !contains(open(-0.01), "can understate")));
 }
 
+BOOST_AUTO_TEST_CASE(rounds_in_other_layouts_count_among_those_that_see_a_slow_run) {
+  BOOST_TEST(contains(notes_on({.judgement = {Verdict::unchanged}}), "fewer than 16 rounds"));
+  BOOST_TEST(notes_on({.relinked_rounds = 8, .judgement = {Verdict::unchanged}}).empty());
+}
+
 BOOST_AUTO_TEST_CASE(each_round_runs_both_sides_in_the_reverse_order_of_the_last) {
   Job job = two_sides();
   job.policy.rounds = 6;

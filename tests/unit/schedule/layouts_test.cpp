@@ -44,7 +44,8 @@ BOOST_AUTO_TEST_CASE(a_calm_case_takes_half_its_rounds_in_other_layouts_unless_t
     const Series series = suite.run().cases.at("0").series[0];
     const auto is_relinked = [](const Batch& batch) { return batch.pace.layout > 0; };
     BOOST_TEST((series.judgement.verdict == Verdict::unchanged));
-    BOOST_TEST(std::ssize(series.quick) == (relinked > 0 ? 8 : rounds_to_see_slow_runs));
+    BOOST_TEST(std::ssize(series.quick) == (relinked > 0 ? 8 : 2 * rounds_to_see_slow_runs));
+    BOOST_TEST(series.relinked_rounds == (relinked > 0 ? 8 : 0));
     BOOST_TEST((relinked < 0 || std::ranges::count_if(suite.batches, is_relinked) >= 8));
   }
 }
@@ -61,6 +62,27 @@ BOOST_AUTO_TEST_CASE(a_slow_run_counts_wherever_among_the_first_rounds_it_falls)
     BOOST_TEST(std::ssize(suite.run().cases.at("0").series[0].quick) > rounds_to_see_slow_runs,
                "round " << slow);
   }
+}
+
+BOOST_AUTO_TEST_CASE(a_rare_crash_that_first_shows_in_another_layout_is_looked_for_as_built) {
+  fake::Suite suite = suite_of(1, 100, 100);
+  suite.trouble = [launches = 0](std::size_t, const Pace&) mutable {
+    return ++launches % 12 == 0 ? std::optional(Trouble::fails) : std::nullopt;
+  };
+  suite.run();
+  BOOST_TEST((layouts_linked(suite) > 0 && suite.cases[0].sides[1].presence == Presence::failed));
+}
+
+BOOST_AUTO_TEST_CASE(a_metric_that_is_no_gate_is_judged_on_all_rounds_after_a_return_from_layouts) {
+  fake::Suite suite(1, [runs = 0](const fake::Run& run) mutable {
+    runs += static_cast<int>(run.side);
+    return (run.side == 1 && runs > 11 ? 200 : 100) + 0.01 * (runs % 7);
+  });
+  suite.amend = [](std::size_t, Sighting& sighting) {
+    sighting.observation.samples.push_back({{"other", "ns"}, sighting.observation.samples[0].values});
+  };
+  suite.given.layouts = default_layouts;
+  BOOST_TEST(suite.run().cases.at("0").series.at(1).judgement.change.value_or(0) > 0.2);
 }
 
 BOOST_AUTO_TEST_CASE(a_peek_that_fails_leaves_the_verdict_and_says_so) {
