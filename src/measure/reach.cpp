@@ -158,7 +158,7 @@ Watch Reach::watch_for(const Unit& unit, Length length) const {
   return watch;
 }
 
-/// The survey's own launches serve for the units that they ran. Of two, the later has left out fewer cases.
+/// The survey's own launches serve for the units that they ran.
 std::vector<Reach::Unit> Reach::first_pass(std::vector<Unit> units, std::span<const Traced> surveyed) {
   std::vector<Unit> doubtful;
   if (change_.functions.empty()) {
@@ -167,8 +167,7 @@ std::vector<Reach::Unit> Reach::first_pass(std::vector<Unit> units, std::span<co
     }
     return doubtful;
   }
-  for (auto launch = surveyed.rbegin(); launch != surveyed.rend(); ++launch) {
-    const Traced& traced = *launch;
+  for (const Traced& traced : surveyed) {
     std::set<std::string_view> names;
     for (const CaseObservation& seen : traced.cases) {
       names.insert(seen.name);

@@ -86,7 +86,8 @@ Scouting Survey::scout_once(std::size_t side, const Batch& batch, Seconds limit)
   Watching& watching = watching_[side];
   Scouting scouting = launcher_.scout(side, batch, limit, watching.functions);
   if (scouting.traced) {
-    const bool was_slowed = watching.launches.emplace_back(std::move(*scouting.traced)).slows_calls;
+    const bool was_slowed = scouting.traced->slows_calls;
+    watching.launches.insert(watching.launches.begin(), std::move(*scouting.traced));
     return was_slowed ? launcher_.scout(side, batch, limit) : scouting;
   }
   if (watching.functions.empty() || (!scouting.crash && scouting.end != Scouting::End::finished)) {

@@ -14,7 +14,7 @@ namespace tandem {
 /// What the survey has seen of one side's changed functions.
 struct Watching {
   std::span<const ChangedFunction> functions;  ///< Empty once it has stopped.
-  std::vector<Traced> launches;
+  std::vector<Traced> launches;                ///< The latest first, since it has left out the fewest cases.
   bool has_failed = false;  ///< The program failed with breakpoints, and then ran without them.
 };
 

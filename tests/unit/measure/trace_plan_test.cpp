@@ -31,10 +31,12 @@ BOOST_AUTO_TEST_CASE(cases_of_like_speed_share_a_number_of_iterations) {
 }
 
 BOOST_AUTO_TEST_CASE(cases_without_iterations_stay_together_and_in_order_on_one_lane) {
-  std::vector<Watch> watches;
+  std::vector<Watch> watches(200);
   std::vector<std::string> selectors;
-  for (int index = 0; index < 200; ++index) {
-    watches.push_back({selectors.emplace_back(std::to_string(index)), proof, Seconds(0.003)});
+  selectors.reserve(watches.size());
+  for (Watch& watch : watches) {
+    selectors.push_back(std::to_string(selectors.size()));
+    watch = {selectors.back(), proof, Seconds(0.003)};
   }
   const TracePlan plan = plan_traces(watches, quick_start, 1, false);
   BOOST_TEST((plan.batches.size() == 1 && plan.batches[0].selectors == selectors));
