@@ -197,7 +197,8 @@ def test_a_case_that_crashes_without_an_earlier_one_does_not_make_all_meet_the_c
     source = MANY.replace("for (auto _ : state) { benchmark::ClobberMemory(); }", """
         static bool is_filled; is_filled |= state.range(0) == 5;
         if (state.range(0) == 6 && !is_filled) { std::abort(); }
-        for (auto _ : state) { for (int i = state.range(0) == 6 ? 100 : 1; i > 0; --i) { benchmark::DoNotOptimize(i); } }
+        const int steps = state.range(0) == 6 ? 100 : 1;
+        for (auto _ : state) { for (int i = steps; i > 0; --i) { benchmark::DoNotOptimize(i); } }
         """).replace("DenseRange(0, 59)", "DenseRange(5, 7)")
     project, reached = reached_in(tmp_path, source, FAILED, recent_library)
     assert reached - {6} == {7} and "breakpoints" not in project.notes()
